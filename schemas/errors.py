@@ -1,0 +1,15 @@
+"""Failures that a person can act on. Each message names the input, the cause and the next step."""
+
+
+class MedkgError(Exception):
+    """Ends a command with its message and `exit_code`, without a traceback."""
+
+    exit_code = 1
+
+
+class UsageError(MedkgError):
+    exit_code = 2
+
+
+class BadInputError(MedkgError):
+    """One file or record cannot be read. A run records it as a dead letter and goes on."""
