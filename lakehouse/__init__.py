@@ -1,0 +1,1 @@
+"""Delta tables, the ledger, the views and maintenance: the only truth."""

@@ -1,0 +1,96 @@
+"""A stage's pending work, and the rows that a batch of it reads."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from importlib import resources
+from typing import Any, NamedTuple
+
+import pyarrow.dataset as ds
+from msgspec import Struct
+
+from lakehouse.ledger import Version
+from lakehouse.sql import Views
+from lakehouse.store import Lakehouse
+from lakehouse.tables import TABLES, Row, from_arrow, stored_schema
+from schemas.errors import MedkgError
+
+_MAX_VERSIONS = 5000  # in a batch, however small they are
+
+
+class Shard(NamedTuple):
+    number: int = 0
+    total: int = 1
+
+    def holds(self, version_id: str) -> bool:
+        return int(version_id[:8], 16) % self.total == self.number
+
+
+class Work(Struct):
+    """Versions that share a recipe so far, and for each the winning attempt of every stage it has been through."""
+
+    recipe: str
+    versions: list[Version]
+    attempts: dict[str, dict[str, str]]
+
+    @property
+    def size(self) -> int:
+        return sum(version.size for version in self.versions)
+
+
+def pending_work(views: Views, stage: str, step: str, after: str, batch_size: int, shard: Shard) -> Iterator[Work]:
+    """What `after` has done and `stage` has not, by the version of it that `step` names."""
+    sql = resources.files("lakehouse").joinpath("pending.sql").read_text("utf-8")
+    found = views.stream(sql, {"stage": stage, "step": step, "after": after})
+    work, size = None, 0
+    for row in found:
+        if not shard.holds(row["version_id"]):
+            continue
+        recipe, attempts = row.pop("recipe"), dict(row.pop("attempts"))
+        if work is None or work.recipe != recipe or size >= batch_size or len(work.versions) >= _MAX_VERSIONS:
+            if work:
+                yield work
+            work, size = Work(recipe, [], {}), 0
+        work.versions.append(Version(**row))
+        work.attempts[row["version_id"]] = attempts
+        size += row["size"]
+    if work:
+        yield work
+
+
+class StoredRows:
+    """Earlier stages' rows for a batch. A table is read once, when it is first asked for."""
+
+    def __init__(self, lake: Lakehouse, work: Work) -> None:
+        self._lake = lake
+        self._work = work
+        self._tables: dict[type[Struct], dict[str, list[Any]]] = {}
+
+    def all(self, kind: type[Row], version: Version) -> list[Row]:
+        if kind not in self._tables:
+            self._tables[kind] = self._read(kind)
+        return self._tables[kind][version.version_id]
+
+    def one(self, kind: type[Row], version: Version) -> Row:
+        rows = self.all(kind, version)
+        if len(rows) != 1:
+            raise MedkgError(f"the table {TABLES[kind].name} lacks what the ledger records for {version.origin}")
+        return rows[0]
+
+    def _read(self, kind: type[Row]) -> dict[str, list[Row]]:
+        stage = TABLES[kind].stage
+        wanted = {version_id: won[stage] for version_id, won in self._work.attempts.items() if stage in won}
+        attempts = set(wanted.values())
+        by_version: dict[str, list[Row]] = defaultdict(list)
+        if not attempts:
+            return by_version
+        files = ds.dataset(self._lake.files(kind, attempts), stored_schema(kind), "parquet")
+        table = files.to_table(
+            filter=ds.field("attempt_id").isin(attempts) & ds.field("version_id").isin(wanted),
+            use_threads=False,
+            fragment_readahead=1,
+        )
+        keys = zip(table["version_id"].to_pylist(), table["attempt_id"].to_pylist(), strict=True)
+        for (version_id, attempt_id), row in zip(keys, from_arrow(kind, table), strict=True):
+            if wanted[version_id] == attempt_id:
+                by_version[version_id].append(row)
+        return by_version

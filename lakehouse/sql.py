@@ -1,0 +1,141 @@
+"""A DuckDB connection with the views over one consistent state of the lakehouse."""
+
+import glob
+import re
+import secrets
+import tempfile
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from functools import cache
+from importlib import resources
+from typing import Any
+
+import duckdb
+import pyarrow as pa
+from msgspec import Struct
+
+from lakehouse.store import Lakehouse
+from lakehouse.tables import STAGE_TABLES, TABLES, record_schema, stored_schema
+from schemas.errors import MedkgError, UsageError
+
+WORKING_MEMORY = "600MB"  # for our own passes over whole tables; DuckDB spills what is more to disk
+
+_STORED = {f"stored_{table.name}": kind for kind, table in TABLES.items()}
+_COMMENT = re.compile(r"--.*")
+_LISTS_VIEWS = re.compile(r"\bshow\b|information_schema|duckdb_|sqlite_|pg_", re.IGNORECASE)
+_WORD = re.compile(r"\w+")
+_SQL_TYPES = {
+    pa.string(): "VARCHAR",
+    pa.int64(): "BIGINT",
+    pa.float64(): "DOUBLE",
+    pa.bool_(): "BOOLEAN",
+    pa.binary(): "BLOB",
+    pa.timestamp("us", "UTC"): "TIMESTAMPTZ",
+    pa.list_(pa.string()): "VARCHAR[]",
+}
+
+
+@cache
+def view_definitions() -> dict[str, str]:
+    """Each view's SQL, in the dialect that DuckDB and Spark share.
+
+    A stage's table `T` is seen as `live_T`: the rows of winning attempts on current versions. That is also the
+    view `T`, unless a file in `views/` defines it.
+    """
+    written = {
+        file.name.removesuffix(".sql"): _COMMENT.sub("", file.read_text("utf-8"))
+        for file in resources.files("lakehouse").joinpath("views").iterdir()
+    }
+    derived = {}
+    for kind, table in STAGE_TABLES.items():
+        columns = ", ".join(f"stored.{name}" for name in record_schema(kind).names if name != "doc_id")
+        derived[f"live_{table.name}" if table.name in written else table.name] = (
+            f"SELECT live.doc_id, {columns}, live.version_id, live.activity_id FROM stored_{table.name} AS stored "
+            "JOIN live_attempts AS live ON stored.version_id = live.version_id AND stored.attempt_id = live.attempt_id"
+        )
+    return derived | written
+
+
+class Views:
+    """Defines a view when a query first names it, since each table costs a read of its log and footers."""
+
+    def __init__(self, lake: Lakehouse, memory_limit: str | None = None) -> None:
+        self._lake = lake
+        self._defined: set[str] = set()
+        self.connection = duckdb.connect(
+            config={
+                "autoinstall_known_extensions": False,
+                "python_enable_replacements": False,
+                "temp_directory": f"{tempfile.gettempdir()}/medkg-{secrets.token_hex(8)}",
+            }
+        )
+        self.connection.execute("SET TimeZone = 'UTC'; SET enable_progress_bar = false")
+        if memory_limit:
+            self.connection.execute(f"SET memory_limit = {_literal(memory_limit)}")
+        # The ledger is opened first: whatever it names was written before it, and so is in the tables opened later.
+        self.define(["stored_ledger"])
+
+    def query(self, sql: str, parameters: object = None) -> duckdb.DuckDBPyConnection:
+        self.define(_WORD.findall(sql.lower()))
+        return self.connection.execute(sql, parameters)
+
+    def batches(self, sql: str, parameters: object = None, rows: int = 500) -> pa.RecordBatchReader:
+        """The result in flat memory. No other query may run until the last batch is read."""
+        self.define(_WORD.findall(sql.lower()))
+        result = self.connection.sql(sql, params=parameters)
+        if result is None:
+            raise UsageError("the statement gives no rows; the views are read-only, and take SELECT, SHOW or DESCRIBE")
+        return result.to_arrow_reader(rows)
+
+    def user_query(self, sql: str) -> pa.RecordBatchReader:
+        if not _LISTS_VIEWS.search(sql):
+            # On a wrong name, try again with every view defined, so that "Did you mean" can offer the right one.
+            with suppress(duckdb.CatalogException):
+                return self.batches(sql, rows=20_000)
+        self.define(view_definitions())
+        return self.batches(sql, rows=20_000)
+
+    def value(self, sql: str, parameters: object = None) -> Any:
+        row = self.query(sql, parameters).fetchone()
+        return row[0] if row else None
+
+    def stream(self, sql: str, parameters: object = None) -> Iterator[dict[str, Any]]:
+        for batch in self.batches(sql, parameters):
+            yield from batch.to_pylist()
+
+    def define(self, names: Iterable[str]) -> None:
+        for name in names:
+            if name in self._defined:
+                continue
+            if name in _STORED:
+                self._defined.add(name)
+                definition = self._scan(_STORED[name])
+            elif definition := view_definitions().get(name, ""):
+                self._defined.add(name)
+                self.define(re.findall(r"(?:FROM|JOIN)\s+(\w+)", definition))
+            else:
+                continue
+            self.connection.execute(f"CREATE VIEW {name} AS {definition}")
+
+    def _scan(self, kind: type[Struct]) -> str:
+        # The empty, typed half supplies the columns of a table that has no rows yet, or that an older release wrote.
+        columns = ", ".join(f'CAST(NULL AS {_SQL_TYPES[f.type]}) AS "{f.name}"' for f in stored_schema(kind))
+        empty = f"SELECT {columns} WHERE false"
+        files = ", ".join(_literal(glob.escape(file)) for file in self._lake.files(kind))
+        if not files:
+            return empty
+        scan = f"read_parquet([{files}], union_by_name = true, hive_partitioning = false)"
+        return f"{empty} UNION ALL BY NAME SELECT * FROM {scan}"
+
+
+@contextmanager
+def explained() -> Iterator[None]:
+    """DuckDB's own words say best what is wrong with a query, or which file cannot be read."""
+    try:
+        yield
+    except duckdb.Error as error:
+        raise MedkgError(str(error)) from error
+
+
+def _literal(text: str) -> str:
+    return "'" + text.replace("'", "''") + "'"

@@ -1,0 +1,85 @@
+"""Appending to and reading from the Delta tables. Every access goes by URI, so a folder and a bucket are alike."""
+
+import json
+import secrets
+from collections.abc import Collection
+
+import pyarrow as pa
+from deltalake import DeltaTable, WriterProperties, write_deltalake
+from deltalake.exceptions import DeltaError, TableNotFoundError
+from msgspec import Struct
+from pyarrow import fs
+
+from lakehouse.tables import TABLES
+from schemas.errors import MedkgError
+
+FORMAT_VERSION = 1
+WRITER = WriterProperties(compression="ZSTD", compression_level=1, max_row_group_bytes=16 << 20)
+# Statistics on other columns would copy documents' text into the Delta log.
+_CONFIGURATION = {"delta.dataSkippingStatsColumns": "attempt_id"}
+
+
+class Lakehouse:
+    def __init__(self, uri: str) -> None:
+        self.uri = uri
+        self.filesystem, self._root = fs.FileSystem.from_uri(uri)
+        self._format_file = f"{self._root}/format.json"
+        self.exists = self.filesystem.get_file_info(self._format_file).is_file
+        if self.exists:
+            self._check_format()
+
+    def open(self, kind: type[Struct]) -> DeltaTable | None:
+        """A table comes into being with its first rows."""
+        if not self.filesystem.get_file_info(f"{self._root}/{TABLES[kind].name}").type:
+            return None
+        try:
+            return DeltaTable(self._table_uri(kind))
+        except TableNotFoundError:
+            return None
+
+    def files(self, kind: type[Struct], attempts: Collection[str] | None = None) -> list[str]:
+        """The table's current files; with `attempts`, only those that can hold their rows."""
+        table = self.open(kind)
+        if table is None:
+            return []
+        if attempts is None:
+            return table.file_uris()
+        return table.file_uris(file_pruning_predicate=[("attempt_id", "in", list(attempts))])
+
+    def append(self, kind: type[Struct], rows: pa.Table) -> None:
+        if not self.exists:
+            self._write_format()
+        try:
+            if self.open(kind) is None:
+                self._create(kind, rows.schema)
+            write_deltalake(self._table_uri(kind), rows, mode="append", schema_mode="merge", writer_properties=WRITER)
+        except (DeltaError, OSError) as error:
+            raise MedkgError(f"could not write {self._table_uri(kind)}: {error}; run again to resume") from error
+
+    def _create(self, kind: type[Struct], schema: pa.Schema) -> None:
+        try:
+            DeltaTable.create(self._table_uri(kind), schema, mode="ignore", configuration=_CONFIGURATION)
+        except DeltaError:
+            # Another shard may have won the race to create it.
+            if self.open(kind) is None:
+                raise
+
+    def _table_uri(self, kind: type[Struct]) -> str:
+        return f"{self.uri}/{TABLES[kind].name}"
+
+    def _check_format(self) -> None:
+        with self.filesystem.open_input_stream(self._format_file) as file:
+            found = json.loads(file.read())["format_version"]
+        if found > FORMAT_VERSION:
+            raise MedkgError(
+                f"{self.uri} has storage format {found}, and this medkg reads formats up to {FORMAT_VERSION}; "
+                "upgrade medkg to open it"
+            )
+
+    def _write_format(self) -> None:
+        self.filesystem.create_dir(self._root)
+        draft = f"{self._format_file}.{secrets.token_hex(4)}"
+        with self.filesystem.open_output_stream(draft) as file:
+            file.write(json.dumps({"format_version": FORMAT_VERSION}).encode())
+        self.filesystem.move(draft, self._format_file)
+        self.exists = True

@@ -1,0 +1,85 @@
+"""The stored tables: their names, the stage that writes each, and their Arrow form."""
+
+from collections.abc import Sequence
+from datetime import datetime
+from functools import cache
+from operator import attrgetter
+from types import NoneType
+from typing import Any, Literal, NamedTuple, TypeVar, get_args, get_origin
+
+import pyarrow as pa
+from msgspec import Struct, structs
+
+from schemas.documents import Block, Chunk, Document, Embedding, StatedTerm, TableCell
+from schemas.facts import AdverseEvent, Arm, ArmResult, Effect, Study, StudyIntervention
+from schemas.ledger import LedgerEntry, RawRecord
+
+Row = TypeVar("Row", bound=Struct)
+
+
+class Table(NamedTuple):
+    name: str
+    stage: str | None
+
+
+TABLES: dict[type[Struct], Table] = {
+    LedgerEntry: Table("ledger", None),
+    RawRecord: Table("raw", "ingest"),
+    Document: Table("documents", "parse"),
+    Block: Table("blocks", "parse"),
+    TableCell: Table("table_cells", "parse"),
+    StatedTerm: Table("stated_terms", "parse"),
+    Chunk: Table("chunks", "chunk"),
+    Study: Table("studies", "extract"),
+    Arm: Table("arms", "extract"),
+    StudyIntervention: Table("study_interventions", "extract"),
+    Effect: Table("effects", "extract"),
+    ArmResult: Table("arm_results", "extract"),
+    AdverseEvent: Table("adverse_events", "extract"),
+    Embedding: Table("embeddings", "embed"),
+}
+STAGE_TABLES = {kind: table for kind, table in TABLES.items() if table.stage}
+
+_SCALARS = {
+    str: pa.string(),
+    int: pa.int64(),
+    float: pa.float64(),
+    bool: pa.bool_(),
+    bytes: pa.binary(),
+    datetime: pa.timestamp("us", "UTC"),
+}
+
+
+def _arrow_type(annotation: Any) -> pa.DataType:
+    origin = get_origin(annotation)
+    if origin is None:
+        return _SCALARS[annotation]
+    if origin is Literal:
+        return pa.string()
+    (inner,) = (argument for argument in get_args(annotation) if argument is not NoneType)
+    return pa.list_(_arrow_type(inner)) if origin is Sequence else _arrow_type(inner)
+
+
+@cache
+def record_schema(kind: type[Struct]) -> pa.Schema:
+    return pa.schema([(field.encode_name, _arrow_type(field.type)) for field in structs.fields(kind)])
+
+
+def stored_schema(kind: type[Struct]) -> pa.Schema:
+    """A stage's rows also name the document version and the attempt that they belong to."""
+    keys = [("version_id", pa.string()), ("attempt_id", pa.string())] if kind in STAGE_TABLES else []
+    return pa.schema([*record_schema(kind), *keys])
+
+
+def to_arrow(kind: type[Row], rows: Sequence[Row]) -> pa.Table:
+    schema = record_schema(kind)
+    columns = zip(kind.__struct_fields__, schema.types, strict=True)
+    return pa.table([pa.array(list(map(attrgetter(name), rows)), type_) for name, type_ in columns], schema=schema)
+
+
+def from_arrow(kind: type[Row], table: pa.Table) -> list[Row]:
+    """Columns added to a record type since the rows were written take their defaults."""
+    fields = [field for field in structs.fields(kind) if field.encode_name in table.column_names]
+    names = [field.name for field in fields]
+    columns = [table[field.encode_name].to_pylist() for field in fields]
+    return [kind(**dict(zip(names, values, strict=True))) for values in zip(*columns, strict=True)]

@@ -1,0 +1,105 @@
+"""The one document model. Offsets count the code points of `Document.text`."""
+
+from collections.abc import Sequence
+from typing import Literal
+
+from msgspec import Struct
+
+BlockType = Literal["title", "heading", "paragraph", "list_item", "table", "caption", "footnote"]
+TermKind = Literal[
+    "condition",
+    "keyword",
+    "intervention",
+    "other_name",
+    "mesh",
+    "product",
+    "generic_name",
+    "ingredient",
+    "drug_class",
+    "package",
+    "registration",
+    "reference",
+    "retracts",
+]
+
+PATH_SEPARATOR = " > "
+CELL_SEPARATOR = " | "
+
+
+class Document(Struct, kw_only=True):
+    source: str
+    source_id: str
+    doc_id: str = ""  # `source:source_id` unless given
+    title: str | None = None
+    year: int | None = None
+    doi: str | None = None
+    pmid: str | None = None
+    pmcid: str | None = None
+    url: str | None = None
+    licence: str | None = None
+    publisher: str | None = None  # the journal, sponsor or labeler
+    document_types: Sequence[str] = ()
+    language: str | None = None
+    revision: str = ""  # the source's own version and date, written so that newer sorts later
+    deleted: bool = False
+    retracted: bool = False
+    shared_id: str | None = None  # an id that other sources give the same text: a PMCID or a set id
+    work_key: str | None = None  # a wider identity, where the record states one: a PMID or an FDA application
+    flags: Sequence[str] = ()
+    text: str = ""
+
+    def __post_init__(self) -> None:
+        self.doc_id = self.doc_id or f"{self.source}:{self.source_id}"
+
+
+class Block(Struct, gc=False):
+    block_type: BlockType
+    path: str
+    start_char: int
+    end_char: int
+    text: str
+    locator: str  # the way back into the raw record: a JSON pointer, an XPath or a line number
+    section_code: str | None = None  # the LOINC code of a label's section
+    depth: int = 0  # of a list item; 1 is the outermost list
+    table_id: str | None = None  # of a table, its caption and its footnotes
+    header_rows: int = 0
+    row_locators: Sequence[str] = ()  # one for each line of a table that was rendered from JSON
+    page: int | None = None
+    flags: Sequence[str] = ()
+
+
+class TableCell(Struct, gc=False):
+    table_id: str
+    row_index: int
+    column_index: int
+    text: str
+    start_char: int
+    end_char: int
+    is_header: bool = False
+    row_span: int = 1
+    column_span: int = 1
+
+
+class StatedTerm(Struct, frozen=True, gc=False):
+    """A name or identifier that a record gives as data, such as a trial's other name for its drug."""
+
+    kind: TermKind
+    name: str
+    code: str | None = None  # a CURIE
+    subject: str | None = None  # what it is said of: the drug that has this other name, class or ingredient
+
+
+class Chunk(Struct, gc=False):
+    chunk_id: str
+    path: str
+    start_char: int
+    end_char: int
+    text: str
+    tokens: int  # words and punctuation marks, whatever the encoder
+    header: str | None = None  # the caption and header rows of a table that began in an earlier chunk
+
+
+class Embedding(Struct, gc=False):
+    chunk_id: str
+    input_hash: str  # of the encoder and the text that it was given: the key of the cache
+    vector: bytes  # little-endian float32, of unit length

@@ -1,0 +1,39 @@
+"""Raw records, and the ledger of what each stage did with them."""
+
+from datetime import datetime
+from typing import Literal
+
+from msgspec import Struct
+
+Format = Literal["ctgov", "pubmed", "jats", "spl", "openfda", "text", "markdown", "json_text", "rejected"]
+
+
+class RawRecord(Struct):
+    format: Format
+    origin: str  # the file, then `!/` before an archive's member, and `#` before a record's place in the file
+    content_hash: str  # SHA-256
+    content: bytes
+    received_at: datetime
+
+
+class LedgerEntry(Struct, kw_only=True):
+    """One stage's result for one version of one document. Writing it is what makes the stage's rows visible."""
+
+    version_id: str
+    attempt_id: str
+    stage: str
+    status: Literal["done", "failed"]
+    recipe: str  # the versions of this stage, its model and the stages before it
+    activity_id: str
+    software: str
+    model: str | None = None
+    origin: str
+    doc_id: str | None = None
+    source: str | None = None
+    source_id: str | None = None
+    revision: str | None = None  # from parse, the document's; from ingest, when a text's file was saved
+    deleted: bool = False
+    size: int = 0  # bytes of the raw record, then characters of its text
+    row_count: int = 0
+    reason: str | None = None
+    finished_at: datetime

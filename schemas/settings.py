@@ -1,0 +1,80 @@
+"""The settings: one YAML file, overridden by `MEDKG__SECTION__KEY` variables."""
+
+import os
+from collections.abc import Mapping
+from datetime import timedelta
+from pathlib import Path
+from typing import Annotated, Any
+
+import msgspec
+from msgspec import Meta, Struct
+
+from schemas.errors import UsageError
+
+Positive = Annotated[int, Meta(ge=1)]
+MEGABYTE = 1 << 20
+VARIABLE_PREFIX = "MEDKG__"
+
+
+class Limits(Struct, frozen=True, forbid_unknown_fields=True):
+    record_mb: Positive = 64
+    json_file_mb: Positive = 1024  # openFDA's bulk files are single JSON values, which are read whole
+    unpacked_mb: Positive = 512
+    unpack_ratio: Positive = 200  # lets a large archive past `unpacked_mb`; real ones expand 5 to 25 times
+    archive_depth: Positive = 4
+
+
+class EncoderSettings(Struct, frozen=True, forbid_unknown_fields=True):
+    model: str = "Xenova/all-MiniLM-L6-v2"  # a Hugging Face name, or a folder with the same layout
+    weights: str = "onnx/model_quantized.onnx"
+    window_tokens: Annotated[int, Meta(ge=16)] = 256
+
+
+class RunSettings(Struct, frozen=True, forbid_unknown_fields=True):
+    workers: Positive | None = None  # None: one for each core
+
+
+class Maintenance(Struct, frozen=True, forbid_unknown_fields=True):
+    compact_at_files: Annotated[int, Meta(ge=2)] = 50
+    grace_hours: Positive = 6  # how long readers and writers that are under way may take
+
+    @property
+    def grace(self) -> timedelta:
+        return timedelta(hours=self.grace_hours)
+
+
+class Settings(Struct, frozen=True, forbid_unknown_fields=True):
+    limits: Limits = Limits()
+    encoder: EncoderSettings = EncoderSettings()
+    run: RunSettings = RunSettings()
+    maintenance: Maintenance = Maintenance()
+
+
+def load_settings(file: Path, variables: Mapping[str, str] = os.environ) -> Settings:
+    values = _read_yaml(file) if file.exists() else {}
+    settings = _validate(values, str(file))
+    for name in sorted(name for name in variables if name.startswith(VARIABLE_PREFIX)):
+        section, _, key = name.removeprefix(VARIABLE_PREFIX).lower().partition("__")
+        values[section] = values.get(section, {}) | {key: variables[name]}
+        settings = _validate(values, name)
+    return settings
+
+
+def _read_yaml(file: Path) -> dict[str, Any]:
+    import yaml
+
+    try:
+        values = yaml.safe_load(file.read_bytes()) or {}
+    except yaml.YAMLError as error:
+        raise UsageError(f"{file} is not valid YAML: {error}") from error
+    if not isinstance(values, dict):
+        raise UsageError(f"{file} must hold sections such as `limits:`; see docs/settings.md")
+    # A section whose keys are all commented out reads as null.
+    return {section: keys for section, keys in values.items() if keys is not None}
+
+
+def _validate(values: dict[str, Any], origin: str) -> Settings:
+    try:
+        return msgspec.convert(values, Settings, strict=False)
+    except msgspec.ValidationError as error:
+        raise UsageError(f"bad setting in {origin}: {error}; see docs/settings.md") from error
