@@ -1,0 +1,32 @@
+"""Checks that a fact's numbers can be true together. A row that fails is kept, with a flag."""
+
+from schemas.facts import RATIOS, Effect, Flag
+
+_LOWEST_PLAUSIBLE_LEVEL = 0.5
+
+
+def interval_flags(value: float | None, low: float | None, high: float | None) -> list[Flag]:
+    if low is not None and high is not None and low > high:
+        return [Flag.REVERSED_INTERVAL]
+    if value is not None and ((low is not None and value < low) or (high is not None and value > high)):
+        return [Flag.VALUE_OUTSIDE_INTERVAL]
+    return []
+
+
+def effect_flags(effect: Effect) -> list[Flag]:
+    flags = interval_flags(effect.value, effect.ci_low, effect.ci_high)
+    # A lower limit that is rounded to zero is fine.
+    if effect.measure in RATIOS and ((effect.value is not None and effect.value <= 0) or (effect.ci_low or 0) < 0):
+        flags.append(Flag.NON_POSITIVE_RATIO)
+    has_interval = effect.ci_low is not None or effect.ci_high is not None
+    if has_interval and effect.ci_level is not None and not _LOWEST_PLAUSIBLE_LEVEL <= effect.ci_level < 1:
+        flags.append(Flag.DOUBTFUL_CI_LEVEL)
+    if effect.p_value is not None and not 0 <= effect.p_value <= 1:
+        flags.append(Flag.P_OUT_OF_RANGE)
+    return flags
+
+
+def count_flags(affected: int | None, at_risk: int | None) -> list[Flag]:
+    return (
+        [Flag.MORE_AFFECTED_THAN_AT_RISK] if affected is not None and at_risk is not None and affected > at_risk else []
+    )

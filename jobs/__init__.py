@@ -1,0 +1,1 @@
+"""The stages: one subpackage each, named as in `med stage`."""

@@ -1,0 +1,98 @@
+"""Stores the records found in files as raw bytes, each once."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from datetime import UTC, datetime
+from hashlib import sha256
+from pathlib import Path
+
+import pyarrow as pa
+from msgspec import Struct, field
+
+from jobs.ingest.files import read_paths
+from jobs.ingest.inputs import Found, Record, Rejected, Skipped
+from jobs.progress import progress
+from lakehouse.ledger import Activity, Outcome, Version, commit
+from lakehouse.sql import Views
+from lakehouse.store import Lakehouse
+from schemas.home import Home
+from schemas.identity import digest
+from schemas.ledger import RawRecord
+from schemas.settings import MEGABYTE
+
+_ACTIVITY = Activity("ingest", "ingest 1")
+_PACK_BYTES = 16 * MEGABYTE
+_PACK_RECORDS = 20_000
+
+_ALREADY_STORED = """
+    SELECT version_id, max(revision), bool_or(version_id IN (SELECT version_id FROM current_versions))
+    FROM stored_ledger
+    WHERE stage = 'ingest' AND version_id IN (SELECT unnest($ids))
+    GROUP BY version_id
+"""
+
+
+class Intake(Struct):
+    """What one run found. Whether a record is kept or rejected is known only once it is parsed."""
+
+    new: list[pa.Array] = field(default_factory=list)  # version ids, in Arrow because there can be millions
+    known: list[pa.Array] = field(default_factory=list)
+    skipped: Counter[str] = field(default_factory=Counter)
+
+
+def ingest(home: Home, paths: Iterable[Path]) -> Intake:
+    lake = Lakehouse(home.lakehouse_uri)
+    intake = Intake()
+    with progress("ingest") as bar:
+        for pack in _packs(read_paths(paths, home.settings.limits, home.folder), intake.skipped):
+            outcomes = {outcome.version.version_id: outcome for outcome in map(_outcome, pack)}
+            intake.skipped["repeated in the input"] += len(pack) - len(outcomes)
+            known = _remove_stored(lake, outcomes)
+            if outcomes:
+                commit(lake, _ACTIVITY, list(outcomes.values()), home.settings.maintenance.grace)
+            intake.new.append(pa.array(outcomes, pa.string()))
+            intake.known.append(pa.array(known, pa.string()))
+            bar.update(len(pack))
+    return intake
+
+
+def _packs(inputs: Iterable[Found], skipped: Counter[str]) -> Iterator[list[Record | Rejected]]:
+    pack: list[Record | Rejected] = []
+    size = 0
+    for found in inputs:
+        if isinstance(found, Skipped):
+            skipped[found.reason] += 1
+            continue
+        pack.append(found)
+        size += len(found.content)
+        if size >= _PACK_BYTES or len(pack) >= _PACK_RECORDS:
+            yield pack
+            pack, size = [], 0
+    if pack:
+        yield pack
+
+
+def _outcome(found: Record | Rejected) -> Outcome:
+    content_hash = sha256(found.content).hexdigest()
+    now = datetime.now(UTC)
+    if isinstance(found, Rejected):
+        version = Version(version_id=digest(content_hash, found.origin, found.reason), origin=found.origin)
+        raw = RawRecord("rejected", found.origin, content_hash, found.content, now)
+        return Outcome(version, {RawRecord: [raw]}, found.reason)
+    # A text file's place is its identity, so the same words in two files are two documents.
+    version_id = digest(content_hash, found.origin) if found.format in ("text", "markdown") else content_hash[:32]
+    version = Version(version_id=version_id, origin=found.origin, size=len(found.content), revision=found.saved_at)
+    raw = RawRecord(found.format, found.origin, content_hash, found.content, now)
+    return Outcome(version, {RawRecord: [raw]})
+
+
+def _remove_stored(lake: Lakehouse, outcomes: dict[str, Outcome]) -> list[str]:
+    """Takes what the lakehouse already has out of `outcomes`, and returns its version ids."""
+    known = []
+    views = Views(lake)
+    for version_id, saved_at, is_current in views.query(_ALREADY_STORED, {"ids": list(outcomes)}).fetchall():
+        # Text that was edited and then changed back has bytes that we know, yet is the newest version again.
+        restored = saved_at and not is_current and saved_at < (outcomes[version_id].version.revision or "")
+        if not restored:
+            known.append(outcomes.pop(version_id).version.version_id)
+    return known

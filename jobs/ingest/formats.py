@@ -1,0 +1,57 @@
+"""Knowing a file's format by its content. Only plain text and Markdown, which have no mark, go by name."""
+
+import codecs
+import re
+from collections.abc import Iterator
+from pathlib import PurePosixPath
+
+from jobs.ingest.inputs import Found, InputFile, NotARecordError, Record, check_size, text_revision
+from jobs.ingest.json_records import split_json
+from jobs.ingest.xml_records import has_record_root, split_xml
+from schemas.errors import BadInputError
+from schemas.ledger import Format
+from schemas.settings import Limits
+
+_HEAD = 1 << 16
+_TEXT_FORMATS: dict[str, Format] = {".txt": "text", ".md": "markdown", ".markdown": "markdown"}
+# README.md, index.tsv, LICENSE, oa_comm_xml.filelist.csv, pubmed26n0001.xml.gz.md5
+_COMPANION = re.compile(r"(?i)(readme|index|licen[cs]e|manifest)(\.\w+)?|readme[-_.].*|.*\.(filelist\.\w+|md5|sha\d+)")
+_IMAGE = (b"\xff\xd8\xff", b"\x89PNG", b"GIF8", b"II*\x00", b"MM\x00*")
+_JSON_START = re.compile(rb'\{\s*["}]|\[\s*[{\]]|[{\[]\s*$')
+_RECORD_KEY = re.compile(rb'"(protocolSection|set_id)"\s*:|^\{.*"_?id"\s*:')
+
+
+def split_file(file: InputFile, limits: Limits) -> Iterator[Found]:
+    head = file.stream.read(_HEAD)
+    file.stream.seek(len(codecs.BOM_UTF8) if head.startswith(codecs.BOM_UTF8) else 0)
+    head = head.removeprefix(codecs.BOM_UTF8).lstrip()
+    is_xml, is_json = head.startswith(b"<"), _JSON_START.match(head)
+    holds_records = has_record_root(head) if is_xml else is_json and _RECORD_KEY.search(head)
+    text_format = _TEXT_FORMATS.get(PurePosixPath(file.name).suffix.lower())
+
+    if not holds_records and not file.named and _COMPANION.fullmatch(file.name):
+        raise NotARecordError("index or README")
+    _refuse_non_text(head)
+    if text_format and not holds_records:
+        check_size(file.size, limits.record_mb, "record_mb")
+        yield Record(text_format, file.origin, file.stream.read(), text_revision(file))
+    elif is_xml:
+        yield from split_xml(file, head, limits)
+    elif is_json or file.name.lower().endswith((".json", ".jsonl", ".ndjson")):
+        yield from split_json(file, limits)
+    elif head.startswith((b"openapi:", b"swagger:")):
+        raise NotARecordError("API description: it describes a service and holds no record")
+    else:
+        check_size(file.size, limits.record_mb, "record_mb")
+        raise BadInputError("unknown format: not XML, JSON, an archive, or a file named .txt or .md")
+
+
+def _refuse_non_text(head: bytes) -> None:
+    if not head:
+        raise BadInputError("empty: the file holds nothing")
+    if head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        raise BadInputError("not UTF-8: the file is UTF-16; save it as UTF-8")
+    if head.startswith(_IMAGE):
+        raise NotARecordError("image: medkg reads no images")
+    if head.startswith(b"%PDF"):
+        raise BadInputError("unknown format: a PDF; use the article's JATS XML or the label's SPL")

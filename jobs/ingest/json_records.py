@@ -1,0 +1,107 @@
+"""Cutting JSON and JSON Lines into records, each with its exact bytes."""
+
+from collections.abc import Iterator
+
+import msgspec
+from msgspec import Raw
+
+from jobs.ingest.inputs import Found, InputFile, NotARecordError, Record, Rejected, check_size, text_revision
+from schemas.errors import BadInputError
+from schemas.settings import MEGABYTE, Limits
+
+_OUTLINE = msgspec.json.Decoder(dict[str, Raw] | list[Raw])  # checks all the syntax, and decodes only the top
+_LISTS_OF_RECORDS = ("studies", "results")  # a registry page; an openFDA reply or bulk file
+
+
+def split_json(file: InputFile, limits: Limits) -> Iterator[Found]:
+    start = file.stream.tell()
+    if _is_json_lines(file, limits):
+        file.stream.seek(start)
+        yield from _split_lines(file, limits)
+        return
+    check_size(file.size, limits.json_file_mb, "json_file_mb")
+    file.stream.seek(start)
+    yield from _split_value(file.stream.read(), file.origin, text_revision(file), limits)
+
+
+def _is_json_lines(file: InputFile, limits: Limits) -> bool:
+    """A whole value on the first line and more after it. If that line is broken, a .jsonl file's second decides."""
+    lines = (line for line in _lines(file, limits) if line.strip())
+    first, second = next(lines, b""), next(lines, b"")
+    candidates = (first, second) if file.name.lower().endswith((".jsonl", ".ndjson")) else (first,)
+    return bool(second) and any(map(_is_value, candidates))
+
+
+def _is_value(line: bytes) -> bool:
+    try:
+        _outline(line)
+    except BadInputError:
+        return False
+    return True
+
+
+def _lines(file: InputFile, limits: Limits) -> Iterator[bytes]:
+    """A line over the limit is cut just past it, for the caller to refuse."""
+    limit = limits.record_mb * MEGABYTE + 1
+    while line := file.stream.readline(limit):
+        yield line
+        while len(line) == limit and not line.endswith(b"\n"):
+            line = file.stream.readline(limit)
+
+
+def _split_lines(file: InputFile, limits: Limits) -> Iterator[Found]:
+    for number, line in enumerate(_lines(file, limits), 1):
+        if line.strip():
+            yield from _split_part(line.strip(), f"{file.origin}#line {number}", text_revision(file, number), limits)
+
+
+def _split_part(content: bytes, origin: str, saved_at: str, limits: Limits, nested: bool = False) -> Iterator[Found]:
+    """A bad line or list item is rejected alone."""
+    try:
+        check_size(len(content), limits.record_mb, "record_mb")
+        yield from _split_value(content, origin, saved_at, limits, nested)
+    except NotARecordError:
+        raise
+    except BadInputError as error:
+        yield Rejected(origin, str(error), content if len(content) <= limits.record_mb * MEGABYTE else b"")
+
+
+def _split_value(content: bytes, origin: str, saved_at: str, limits: Limits, nested: bool = False) -> Iterator[Found]:
+    outline = _outline(content)
+    if isinstance(outline, dict):
+        key = next((key for key in _LISTS_OF_RECORDS if key in outline and "text" not in outline), None)
+        if key is None:
+            check_size(len(content), limits.record_mb, "record_mb")
+            yield _record(outline, content.strip(), origin, saved_at)
+            return
+        outline = _outline(outline[key])
+    if nested or not isinstance(outline, list):
+        raise BadInputError("unknown format: JSON that is no trial, label or text record")
+    if not outline:
+        raise BadInputError("no record: the list of results is empty")
+    for number, item in enumerate(outline, 1):
+        yield from _split_part(bytes(item), f"{origin}#record {number}", f"{saved_at}:{number:010}", limits, True)
+
+
+def _record(keys: dict[str, Raw], content: bytes, origin: str, saved_at: str) -> Record:
+    if "protocolSection" in keys or ("study" in keys and b'"protocolSection"' in content):
+        return Record("ctgov", origin, content)
+    if "set_id" in keys:
+        return Record("openfda", origin, content)
+    if "text" in keys or "_id" in keys:
+        return Record("json_text", origin, content, saved_at)
+    if "safetyreportid" in keys or keys.keys() == {"term", "count"}:
+        raise NotARecordError("openFDA reports or counts: of openFDA's data, medkg reads drug labels")
+    if "error" in keys:
+        raise BadInputError(f"no record: the service replied {bytes(keys['error'])[:200].decode(errors='replace')}")
+    raise BadInputError(f"unknown format: JSON that is no trial, label or text record (first keys: {list(keys)[:5]})")
+
+
+def _outline(content: bytes | Raw) -> dict[str, Raw] | list[Raw]:
+    try:
+        outline: dict[str, Raw] | list[Raw] = _OUTLINE.decode(content)
+    except msgspec.ValidationError as error:
+        raise BadInputError(f"unknown format: {error}") from error
+    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
+        raise BadInputError(f"not valid JSON: {error}; the file may be cut short") from error
+    return outline

@@ -1,0 +1,57 @@
+"""Raw records to the one document model."""
+
+from collections.abc import Callable
+
+from msgspec import structs
+
+from jobs.parse.builder import DocumentBuilder
+from jobs.parse.ctgov import parse_ctgov
+from jobs.parse.jats import parse_jats
+from jobs.parse.openfda import parse_openfda
+from jobs.parse.pubmed import parse_pubmed
+from jobs.parse.spl import parse_spl
+from jobs.parse.text import parse_json_text, parse_markdown, parse_text
+from jobs.stage import Batch, Stage
+from lakehouse.ledger import Outcome
+from schemas.documents import Document
+from schemas.ledger import Format, RawRecord
+from schemas.settings import MEGABYTE
+
+PARSERS: dict[Format, Callable[[RawRecord], DocumentBuilder]] = {
+    "ctgov": parse_ctgov,
+    "pubmed": parse_pubmed,
+    "jats": parse_jats,
+    "spl": parse_spl,
+    "openfda": parse_openfda,
+    "text": parse_text,
+    "markdown": parse_markdown,
+    "json_text": parse_json_text,
+}
+
+
+def parse_record(raw: RawRecord) -> DocumentBuilder:
+    return PARSERS[raw.format](raw)
+
+
+def parse(batch: Batch) -> list[Outcome]:
+    outcomes = batch.each(lambda version: parse_record(batch.stored.one(RawRecord, version)).finish())
+    return [_identified(outcome) for outcome in outcomes]
+
+
+def _identified(outcome: Outcome) -> Outcome:
+    """The ledger carries each version's identity and date, so that it alone decides which is current."""
+    match outcome.rows.get(Document):
+        case [Document() as document]:
+            outcome.version = structs.replace(
+                outcome.version,
+                doc_id=document.doc_id,
+                source=document.source,
+                source_id=document.source_id,
+                revision=document.revision,
+                deleted=document.deleted,
+                size=len(document.text),
+            )
+    return outcome
+
+
+PARSE = Stage("parse", version=1, after="ingest", batch_size=12 * MEGABYTE, process=parse)

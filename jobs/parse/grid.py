@@ -1,0 +1,69 @@
+"""A table as a grid, with its merged cells put in their places."""
+
+from collections.abc import Mapping, Sequence
+from itertools import accumulate
+from typing import NamedTuple
+
+from schemas.errors import BadInputError
+
+MAX_COLUMNS = 1000  # HTML's own limit on a span
+MAX_POSITIONS = 2_000_000
+
+Spans = Mapping[tuple[int, int], tuple[int, int]]  # (row, column) to (rows, columns) covered
+
+
+class Grid(NamedTuple):
+    rows: Sequence[Sequence[str | None]]  # None where a merged cell covers the position
+    header_rows: int = 0
+    spans: Spans | None = None
+
+
+def lay_out(rows: Sequence[list[str]], header_rows: int, spans: Spans) -> Grid:
+    """Takes cells as markup lists them, so `spans` is keyed by a cell's place in its row. Drops rows with no text."""
+    placed, placed_spans = _place(rows, spans) if spans else (rows, {})
+    kept = [any(row) for row in placed]
+    if all(kept):
+        return Grid(placed, header_rows, placed_spans)
+    before = list(accumulate(kept, initial=0))
+    return Grid(
+        [row for row, keep in zip(placed, kept, strict=True) if keep],
+        before[header_rows],
+        {
+            (before[row], column): (before[row + height] - before[row], width)
+            for (row, column), (height, width) in placed_spans.items()
+            if kept[row]
+        },
+    )
+
+
+def _place(rows: Sequence[list[str]], spans: Spans) -> tuple[Sequence[Sequence[str | None]], Spans]:
+    placed: list[Sequence[str | None]] = []
+    placed_spans = {}
+    covered_until: dict[int, int] = {}  # column to the first row that no cell above reaches
+    spanning_rows = {row for row, _ in spans}
+    reach = positions = 0
+    for index, cells in enumerate(rows):
+        if index >= reach and index not in spanning_rows:
+            placed.append(cells)
+            continue
+        row: list[str | None] = []
+        for place, text in enumerate(cells):
+            while covered_until.get(len(row), 0) > index:
+                row.append(None)
+            column = len(row)
+            row.append(text)
+            if span := spans.get((index, place)):
+                height, width = min(span[0], len(rows) - index), span[1]
+                if column + width > MAX_COLUMNS:
+                    raise BadInputError(f"too large: a table spans over {MAX_COLUMNS} columns")
+                placed_spans[index, column] = (height, width)
+                row.extend([None] * (width - 1))
+                covered_until.update(dict.fromkeys(range(column, column + width), index + height))
+                reach = max(reach, index + height)
+        while covered_until.get(len(row), 0) > index:
+            row.append(None)
+        placed.append(row)
+        positions += len(row)
+        if positions > MAX_POSITIONS:
+            raise BadInputError(f"too large: a table's merged cells cover over {MAX_POSITIONS:,} positions")
+    return placed, placed_spans

@@ -1,0 +1,25 @@
+"""An article's licence, in a form that can be filtered on."""
+
+import re
+
+from jobs.parse.inline import flatten
+from jobs.xml_parser import Element
+
+_CREATIVE_COMMONS = re.compile(
+    r"creativecommons\.org/(?:licen[cs]es/(?P<terms>by(?:-(?:nc|nd|sa))*)|publicdomain/(?P<free>zero|mark))"
+    r"(?:/(?P<version>\d\.\d))?",
+    re.IGNORECASE,
+)
+_PUBLIC_DOMAIN = {"zero": "CC0", "mark": "Public Domain Mark"}
+
+
+def article_licence(meta: Element) -> str | None:
+    """`CC BY-NC 4.0` where the article links to such a licence; otherwise its own statement."""
+    licences = meta.findall("permissions/license") or meta.findall("license")
+    statements = meta.findall("permissions/copyright-statement") or meta.findall("copyright-statement")
+    # In document order, because a CC0 waiver for the data often follows the article's own licence.
+    for element in (part for holder in licences + statements for part in holder.iter("*")):
+        if found := _CREATIVE_COMMONS.search(" ".join([*element.values(), element.text or "", element.tail or ""])):
+            name = f"CC {found['terms'].upper()}" if found["terms"] else _PUBLIC_DOMAIN[found["free"].lower()]
+            return f"{name} {found['version'] or ''}".strip()
+    return next(filter(None, map(flatten, licences + statements)), None)

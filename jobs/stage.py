@@ -1,0 +1,46 @@
+"""The contract of a document stage: a function from a batch of rows to a batch of rows."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from lakehouse.batches import StoredRows, Work
+from lakehouse.ledger import Outcome, Rows, Version
+from lakehouse.store import Lakehouse
+from schemas.errors import BadInputError, MedkgError
+from schemas.home import Home
+
+
+class Batch:
+    def __init__(self, home: Home, work: Work) -> None:
+        self.home = home
+        self.lake = Lakehouse(home.lakehouse_uri)
+        self.versions = work.versions
+        self.stored = StoredRows(self.lake, work)
+
+    def each(self, process: Callable[[Version], Rows]) -> list[Outcome]:
+        """A document that fails becomes a dead letter. A failure of the machine or the storage ends the batch."""
+        outcomes = []
+        for version in self.versions:
+            try:
+                outcomes.append(Outcome(version, process(version)))
+            except BadInputError as error:
+                outcomes.append(Outcome(version, failure=str(error)))
+            except (MedkgError, MemoryError, OSError):
+                raise
+            except Exception as error:
+                failure = f"fault in medkg: {type(error).__name__}: {error}; please report it with this record"
+                outcomes.append(Outcome(version, failure=failure))
+        return outcomes
+
+
+class Stage(NamedTuple):
+    name: str
+    version: int  # raised whenever the same input would give other rows; the stage then redoes every document
+    after: str
+    batch_size: int  # in the units of `Version.size`
+    process: Callable[[Batch], Sequence[Outcome]]
+    model: Callable[[Home], str] | None = None
+
+    def step(self, model: str | None = None) -> str:
+        """This stage's part of a recipe."""
+        return f"{self.name} {self.version}" + (f" ({model})" if model else "")
