@@ -1,0 +1,1 @@
+"""Briefings, read from the snapshot."""

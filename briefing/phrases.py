@@ -1,0 +1,90 @@
+"""The words that both pages put around a statement's numbers. The numbers themselves are the source's own text."""
+
+from decimal import Decimal
+
+from briefing.dossier import Statement, Trial
+from extraction.registry.wording import people_words, words
+
+_SHORT_NAMES = {"Hazard Ratio (HR)": "HR", "Odds Ratio (OR)": "OR", "Risk Ratio (RR)": "RR"}
+_LONGEST_LABEL = 160  # beyond this an analysis's description is a paragraph of methods, left to the quote
+_FLAG_WORDS = {
+    "value_outside_interval": "the value lies outside its own interval",
+    "reversed_interval": "the lower limit is above the upper",
+    "non_positive_ratio": "a ratio cannot be zero or negative",
+    "doubtful_ci_level": "the interval's level is implausible",
+    "p_out_of_range": "the p-value is not between 0 and 1",
+    "unread_number": "a number could not be read",
+    "direction_doubtful": "the estimate seems to be of the comparator against the intervention",
+    "more_affected_than_at_risk": "more people are affected than at risk",
+    "total_group": "it is of a total, not of an arm",
+}
+
+
+def estimate(effect: Statement) -> str:
+    """`HR 0.79 (95.03% CI 0.69 to 0.90), p = 0.0003`."""
+    parts = []
+    if effect["value_text"]:
+        name = effect["measure_text"] or "Estimate"
+        name = "Win ratio" if effect["measure"] == "WIN_RATIO" else _SHORT_NAMES.get(name, name)
+        parts.append(f"{name} {effect['value_text']}")
+    low, high = effect["ci_low_text"], effect["ci_high_text"]
+    if low or high:
+        level = f"{(Decimal(repr(effect['ci_level'])) * 100).normalize():f}% " if effect["ci_level"] else ""
+        kind = ("one-sided " if effect["ci_sides"] == 1 else "") + (
+            "credible interval" if effect["ci_kind"] == "credible" else "CI"
+        )
+        limits = f"{low} to {high}" if low and high else f"lower limit {low}" if low else f"upper limit {high}"
+        parts.append(f"({level}{kind} {limits})")
+    p_text = effect["p_text"]
+    if p_text and effect["hypothesis"] in ("non_inferiority", "equivalence"):
+        p_text += f" for {effect['hypothesis_text'] if 'equiv' in effect['hypothesis_text'] else 'non-inferiority'}"
+    return ", ".join(filter(None, [" ".join(parts), p_text])) or "No estimate given"
+
+
+def comparison(effect: Statement) -> str:
+    if effect["comparator"]:
+        return f"{effect['intervention']} against {effect['comparator']}"
+    if len(effect["arms"]) == 1:
+        return f"{effect['arms'][0]} (one group named)"
+    return f"{'; '.join(effect['arms'])} (comparator not stated)"
+
+
+def cautions(effect: Statement) -> list[str]:
+    """What a reader must know before repeating the number."""
+    notes = []
+    if label := effect["analysis_label"]:
+        notes.append(label if len(label) <= _LONGEST_LABEL else f"{label[:_LONGEST_LABEL].rpartition(' ')[0]} …")
+    if effect["hypothesis"] in ("non_inferiority", "equivalence"):
+        notes.append(f"A test against a margin, not of benefit. {effect['margin_text'] or ''}".strip())
+    if effect["measure"] == "WIN_RATIO":
+        notes.append(f"A win ratio: above 1 favours {effect['intervention'] or 'the group in the numerator'}.")
+    if effect["event_basis"] == "recurrent":
+        notes.append("Counts recurrent events as well as first ones.")
+    return notes
+
+
+def value_label(result: Statement) -> str:
+    """`Week 12: mean (Standard Deviation), mmHg`."""
+    statistic = (words(result["statistic"]) or "") + (
+        f" ({result['dispersion_type']})" if result["dispersion_type"] else ""
+    )
+    unit = result["unit"] if result["unit"] and result["unit"].lower() not in statistic else None
+    measure = ", ".join(filter(None, [statistic if statistic != "number" else None, unit]))
+    return ": ".join(filter(None, [result["class"], result["category"], measure]))
+
+
+def affected(event: Statement) -> str:
+    return people_words(event["affected"], event["at_risk"]) or "not given"
+
+
+def doubts(row: Statement) -> str:
+    return "; ".join(_FLAG_WORDS.get(flag, flag) for flag in row["flags"])
+
+
+def stage_and_status(trial: Trial) -> str:
+    phase = trial.phase if trial.phase != "NA" else None
+    return ", ".join(filter(None, [words(phase and phase.replace("PHASE", "PHASE ")), words(trial.status)]))
+
+
+def enrolled(enrollment: Statement) -> str:
+    return f"{enrollment['enrollment']} {'planned' if enrollment['enrollment_type'] == 'ESTIMATED' else 'enrolled'}"

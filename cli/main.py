@@ -1,0 +1,87 @@
+"""Reads the arguments, runs one command, and turns its errors into messages and exit codes."""
+
+import argparse
+import os
+import re
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+from pathlib import Path
+
+from schemas.errors import MedkgError
+from schemas.stages import STAGE_NAMES
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    options = _parser().parse_args(arguments)
+    from schemas.home import find_home
+
+    try:
+        home = find_home(getattr(options, "home", None), getattr(options, "config", None))
+        code: int = import_module(f"cli.{options.module}").main(home, options)
+        sys.stdout.flush()
+    except MedkgError as error:
+        print(f"med: {error}", file=sys.stderr)
+        return error.exit_code
+    except BrokenPipeError:  # as after `| head`
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0
+    except OSError as error:
+        print(f"med: {error}", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        print("med: interrupted; run it again to resume", file=sys.stderr)
+        return 130
+    return code
+
+
+def _parser() -> argparse.ArgumentParser:
+    # These two may stand before or after the command, so neither parser may set a default over the other's value.
+    common = argparse.ArgumentParser(add_help=False, argument_default=argparse.SUPPRESS)
+    common.add_argument("--home", metavar="DIR", help="the folder that holds all state (or MEDKG_HOME)")
+    common.add_argument(
+        "--config", metavar="FILE", help="the settings file (or MEDKG_CONFIG; else medkg.yaml in the home)"
+    )
+    parser = argparse.ArgumentParser("med", description="Evidence that can be checked.", parents=[common])
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+
+    def command(name: str, summary: str, json: bool = True) -> argparse.ArgumentParser:
+        added = commands.add_parser(name, help=summary, description=summary, parents=[common])
+        added.set_defaults(module=name)
+        if json:
+            added.add_argument("--json", action="store_true", help="print the result as JSON")
+        return added
+
+    run = command("run", "take in files, folders and archives, then run every stage that has work")
+    run.add_argument("paths", nargs="*", type=Path, metavar="PATH")
+    run.add_argument(
+        "--skip", action="append", default=[], choices=STAGE_NAMES, metavar="STAGE", help=", ".join(STAGE_NAMES)
+    )
+
+    stage = command("stage", "run one stage")
+    stage.add_argument("name", choices=STAGE_NAMES)
+    stage.add_argument("--shard", type=_shard, default=(0, 1), metavar="I/N", help="do share I of N, counting from 0")
+
+    search = command("search", "find passages by their words and their meaning")
+    search.add_argument("query", nargs="+", metavar="QUERY")
+    search.add_argument("-k", "--top-k", type=int, default=10, metavar="N", help="how many hits (default 10)")
+
+    sql = command("sql", "query the views with DuckDB SQL; SHOW TABLES lists them", json=False)
+    sql.add_argument("query", metavar="QUERY")
+    sql.add_argument("--format", choices=("table", "json", "csv", "parquet"), default="table")
+
+    brief = command("brief", "write a briefing on the trials of a drug, condition or title", json=False)
+    brief.add_argument("topic", nargs="+", metavar="TOPIC")
+    brief.add_argument("--out", type=Path, required=True, metavar="DIR")
+    brief.add_argument("--max-trials", type=int, default=30, metavar="N", help="how many to show in full (default 30)")
+
+    command("status", "show what the home holds and what is pending")
+    command("verify", "recheck every quote, the ledger and the snapshot")
+    return parser
+
+
+def _shard(text: str) -> tuple[int, int]:
+    found = re.fullmatch(r"([0-9]+)/([0-9]+)", text)
+    if not found or int(found[1]) >= int(found[2]):
+        raise argparse.ArgumentTypeError(f"{text!r} is not I/N with I from 0 to N-1, such as 0/2 or 1/2")
+    return int(found[1]), int(found[2])

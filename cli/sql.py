@@ -1,0 +1,90 @@
+import csv
+import re
+import sys
+from argparse import Namespace
+from collections.abc import Iterator
+from itertools import islice
+from typing import Any
+
+import msgspec
+import pyarrow as pa
+
+from cli.printing import printable
+from lakehouse.sql import Views, explained
+from lakehouse.store import Lakehouse
+from schemas.errors import UsageError
+from schemas.home import Home
+
+_TABLE_ROWS = 1000
+_CELL_WIDTH = 200
+# What a spreadsheet would run as a formula. A signed number is none.
+_FORMULA = re.compile(r"\s*[=@]|[\t\r]|\s*[-+](?![0-9.,]+$)")
+_JSON = msgspec.json.Encoder(decimal_format="number", enc_hook=str)
+
+
+def main(home: Home, options: Namespace) -> int:
+    if options.format == "parquet" and sys.stdout.isatty():
+        raise UsageError("Parquet is binary; send it to a file, as in `> rows.parquet`")
+    lake = Lakehouse(home.lakehouse_uri)
+    if not lake.exists:
+        print(f"med: {home.folder} is empty; add records with `med run PATH`", file=sys.stderr)
+    with explained():
+        result = Views(lake).user_query(options.query)
+        {"table": _table, "json": _json, "csv": _csv, "parquet": _parquet}[options.format](result)
+    return 0
+
+
+def _rows(result: pa.RecordBatchReader) -> Iterator[tuple[Any, ...]]:
+    for batch in result:
+        yield from zip(*(column.to_pylist() for column in batch.columns), strict=True)
+
+
+def _table(result: pa.RecordBatchReader) -> None:
+    rows = _rows(result)
+    lines = [[_shortened(value) for value in row] for row in (result.schema.names, *islice(rows, _TABLE_ROWS))]
+    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
+    lines.insert(1, ["─" * width for width in widths])
+    for line in lines:
+        print("  ".join(cell.ljust(width) for cell, width in zip(line, widths, strict=True)).rstrip())
+    if next(rows, None) is not None:
+        print(f"med: these are the first {_TABLE_ROWS:,} rows; --format csv or json gives them all", file=sys.stderr)
+
+
+def _shortened(value: object) -> str:
+    text = "NULL" if value is None else printable(_text(value))
+    return text if len(text) <= _CELL_WIDTH else f"{text[: _CELL_WIDTH - 1]}…"
+
+
+def _json(result: pa.RecordBatchReader) -> None:
+    # An object can hold a name once, and a join can give it twice.
+    names: list[str] = []
+    for name in result.schema.names:
+        names.append(f"{name}_{len(names) + 1}" if name in names else name)
+    sys.stdout.buffer.write(b"[")
+    for number, row in enumerate(_rows(result)):
+        sys.stdout.buffer.write((b",\n" if number else b"") + _JSON.encode(dict(zip(names, row, strict=True))))
+    sys.stdout.buffer.write(b"]\n")
+
+
+def _csv(result: pa.RecordBatchReader) -> None:
+    writer = csv.writer(sys.stdout, lineterminator="\n")
+    writer.writerow(map(_csv_cell, result.schema.names))
+    writer.writerows(map(_csv_cell, row) for row in _rows(result))
+
+
+def _csv_cell(value: object) -> str:
+    if isinstance(value, str):
+        return f"'{value}" if _FORMULA.match(value) else value
+    return "" if value is None else _text(value)
+
+
+def _text(value: object) -> str:
+    return _JSON.encode(value).decode() if isinstance(value, list | dict | bool) else str(value)
+
+
+def _parquet(result: pa.RecordBatchReader) -> None:
+    import pyarrow.parquet as pq
+
+    with pq.ParquetWriter(sys.stdout.buffer, result.schema, compression="zstd") as writer:
+        for batch in result:
+            writer.write_batch(batch)

@@ -1,0 +1,30 @@
+from argparse import Namespace
+
+from cli.printing import counted, print_json
+from jobs.status import status
+from lakehouse.sql import explained
+from schemas.home import Home
+
+
+def main(home: Home, options: Namespace) -> int:
+    with explained():
+        found = status(home)
+    if options.json:
+        print_json(found)
+        return 0
+    print(f"home          {found.home}")
+    if found.format_version is None:
+        print("It is empty. Add records with: med run PATH")
+        return 0
+    print(f"format        {found.format_version}")
+    print(f"documents     {counted(found.documents) or 'none'}")
+    print(f"rows          {counted(found.rows)}")
+    print(f"pending       {counted({stage: count for stage, count in found.pending.items() if count}) or 'nothing'}")
+    print(f"dead letters  {found.dead_letters:,}")
+    if snapshot := found.snapshot:
+        state = "current" if found.snapshot_is_current else "behind the lakehouse"
+        print(f"snapshot      {state}; published {snapshot.published_at}")
+        print(f"embedded      {snapshot.vectors:,} of {snapshot.chunks:,} chunks")
+    else:
+        print("snapshot      none; `med run` publishes one")
+    return 0

@@ -1,0 +1,64 @@
+"""Chunks to vectors. The table of embeddings is its own cache: text that was encoded once is not encoded again."""
+
+import re
+
+import pyarrow.dataset as ds
+
+from inference.encoder import open_encoder
+from jobs.stage import Batch, Stage
+from lakehouse.ledger import Outcome, Rows, Version
+from lakehouse.tables import stored_schema
+from schemas.documents import CELL_SEPARATOR, Chunk, Document, Embedding
+from schemas.home import Home
+from schemas.identity import digest
+
+_WORD = re.compile(r"[^\W\d_]{3}")
+_COUNT_OF_EVENTS = re.compile(r" \([0-9]+ events?\)")
+
+
+def embed(batch: Batch) -> list[Outcome]:
+    encoder = open_encoder(batch.home.settings.encoder)
+    passages = {
+        chunk.chunk_id: passage(batch.stored.one(Document, version).title, chunk)
+        for version in batch.versions
+        for chunk in batch.stored.all(Chunk, version)
+    }
+    hashes = {chunk_id: digest(encoder.name, text) for chunk_id, text in passages.items()}
+    vectors = _cached_vectors(batch, set(hashes.values()))
+
+    def embeddings(version: Version) -> Rows:
+        rows = []
+        for chunk in batch.stored.all(Chunk, version):
+            key = hashes[chunk.chunk_id]
+            if key not in vectors:
+                vectors[key] = encoder.encode(passages[chunk.chunk_id]).tobytes()
+            rows.append(Embedding(chunk.chunk_id, key, vectors[key]))
+        return {Embedding: rows}
+
+    return batch.each(embeddings)
+
+
+def passage(title: str | None, chunk: Chunk) -> str:
+    """The chunk in its context. Cells of bare numbers are left out: they cost most and mean nothing to an encoder."""
+    context = [] if chunk.start_char == 0 else [title, chunk.path, chunk.header]
+    lines = [_cell_words(line) if CELL_SEPARATOR in line else line for line in chunk.text.split("\n")]
+    return "\n".join(filter(None, [*context, *lines]))
+
+
+def _cell_words(row: str) -> str:
+    return ", ".join(filter(_WORD.search, _COUNT_OF_EVENTS.sub("", row).split(CELL_SEPARATOR)))
+
+
+def _cached_vectors(batch: Batch, hashes: set[str]) -> dict[str, bytes]:
+    if not hashes:
+        return {}
+    stored = ds.dataset(batch.lake.files(Embedding), stored_schema(Embedding), "parquet")
+    found = stored.to_table(["input_hash", "vector"], ds.field("input_hash").isin(hashes), use_threads=False)
+    return dict(zip(found["input_hash"].to_pylist(), found["vector"].to_pylist(), strict=True))
+
+
+def encoder_name(home: Home) -> str:
+    return open_encoder(home.settings.encoder).name
+
+
+EMBED = Stage("embed", version=1, after="chunk", batch_size=600_000, process=embed, model=encoder_name)

@@ -1,0 +1,89 @@
+"""A whole run: take in files, then every stage that has pending work."""
+
+import time
+from collections.abc import Collection, Sequence
+from pathlib import Path
+
+from msgspec import Struct, field
+
+from inference.encoder import EncoderUnavailableError
+from jobs.chunk import CHUNK
+from jobs.embed import EMBED
+from jobs.extract import EXTRACT
+from jobs.ingest import ingest
+from jobs.ingest.tally import InputTally, tally_inputs
+from jobs.parse import PARSE
+from jobs.publish import publish
+from jobs.runner import Runner
+from lakehouse.batches import Shard
+from lakehouse.maintenance import maintain
+from lakehouse.store import Lakehouse
+from schemas.errors import MedkgError, UsageError
+from schemas.home import Home
+from schemas.stages import STAGE_NAMES
+
+DOCUMENT_STAGES = {stage.name: stage for stage in (PARSE, CHUNK, EXTRACT, EMBED)}
+
+
+class StageReport(Struct):
+    stage: str
+    counts: dict[str, int]  # empty when there was nothing to do
+    seconds: float
+
+
+class RunReport(Struct):
+    inputs: InputTally | None = None
+    stages: list[StageReport] = field(default_factory=list)
+    errors: list[str] = field(default_factory=list)
+
+    @property
+    def succeeded(self) -> bool:
+        dead_letters = any("dead letters" in stage.counts for stage in self.stages)
+        return not (self.errors or dead_letters or (self.inputs and self.inputs.rejected))
+
+
+def run(home: Home, paths: Sequence[Path], skip: Collection[str] = ()) -> RunReport:
+    if missing := [str(path) for path in paths if not path.exists()]:
+        raise UsageError(f"there is no file or folder {', '.join(missing)}")
+    report = RunReport()
+    intake = ingest(home, paths) if paths else None
+    with Runner(home) as runner:
+        for name in STAGE_NAMES:
+            # A run that found no work writes nothing at all.
+            idle = name == "maintain" and not any(stage.counts for stage in report.stages)
+            if name in skip or idle:
+                continue
+            try:
+                report.stages.append(_run_stage(home, runner, name, Shard()))
+            except EncoderUnavailableError as error:
+                report.errors.append(_without_encoder(error))
+    if intake:
+        report.inputs = tally_inputs(Lakehouse(home.lakehouse_uri), intake)
+    return report
+
+
+def run_stage(home: Home, name: str, shard: Shard) -> StageReport:
+    if name not in DOCUMENT_STAGES and shard.total > 1:
+        raise UsageError(f"{name} works on the whole lakehouse and takes no --shard")
+    with Runner(home) as runner:
+        try:
+            return _run_stage(home, runner, name, shard)
+        except EncoderUnavailableError as error:
+            raise MedkgError(_without_encoder(error)) from error
+
+
+def _run_stage(home: Home, runner: Runner, name: str, shard: Shard) -> StageReport:
+    started = time.perf_counter()
+    if name in DOCUMENT_STAGES:
+        done, failed = runner.run(DOCUMENT_STAGES[name], shard)
+        counts = {"records": done, "dead letters": failed}
+    elif name == "publish":
+        manifest = publish(home)
+        counts = {"chunks": manifest.chunks, "vectors": manifest.vectors} if manifest else {}
+    else:
+        counts = maintain(Lakehouse(home.lakehouse_uri), home.settings.maintenance)
+    return StageReport(name, {what: count for what, count in counts.items() if count}, time.perf_counter() - started)
+
+
+def _without_encoder(error: EncoderUnavailableError) -> str:
+    return f"{error}. Check the network or set encoder.model to a folder; `med run --skip embed` works without it"

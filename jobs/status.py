@@ -1,0 +1,46 @@
+"""What a home holds and what is left to do."""
+
+from msgspec import Struct
+
+from jobs.pipeline import DOCUMENT_STAGES
+from jobs.publish import watermark
+from lakehouse.batches import Shard, pending_work
+from lakehouse.sql import Views
+from lakehouse.store import FORMAT_VERSION, Lakehouse
+from retrieval.snapshot import Manifest, read_manifest
+from schemas.home import Home
+
+_COUNTED = ("chunks", "studies", "effects", "arm_results", "adverse_events")
+
+
+class Status(Struct):
+    home: str
+    format_version: int | None
+    documents: dict[str, int]
+    rows: dict[str, int]
+    pending: dict[str, int]
+    dead_letters: int
+    snapshot: Manifest | None
+    snapshot_is_current: bool
+
+
+def status(home: Home) -> Status:
+    lake = Lakehouse(home.lakehouse_uri)
+    views = Views(lake)
+    manifest = read_manifest(home.snapshot_folder)
+    return Status(
+        home=str(home.folder),
+        format_version=FORMAT_VERSION if lake.exists else None,
+        documents=dict(views.query("SELECT source, count(*) FROM current_versions GROUP BY 1 ORDER BY 1").fetchall()),
+        rows={view: views.value(f"SELECT count(*) FROM {view}") for view in _COUNTED},
+        pending={
+            name: sum(
+                len(work.versions)
+                for work in pending_work(views, name, stage.step(), stage.after, stage.batch_size, Shard())
+            )
+            for name, stage in DOCUMENT_STAGES.items()
+        },
+        dead_letters=views.value("SELECT count(*) FROM dead_letters"),
+        snapshot=manifest,
+        snapshot_is_current=manifest is not None and manifest.watermark == watermark(views),
+    )

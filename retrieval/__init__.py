@@ -1,0 +1,1 @@
+"""The snapshot that readers use, and search over it."""
