@@ -5,6 +5,7 @@ from typing import Any
 
 from briefing.dossier import Statement
 from retrieval.snapshot import Snapshot
+from schemas.documents import CELL_SEPARATOR
 from schemas.errors import MedkgError
 
 
@@ -15,12 +16,14 @@ class Citations:
         self._blocks = snapshot.rows("blocks", doc_id=doc_id)
 
     def of_fact(self, row: dict[str, Any]) -> Statement:
-        """Adds the path, and for a table's row the header that says what its cells are."""
+        """Adds the path, and for a table's row the header and denominators that say what its cells are."""
         if self._text[row["start_char"] : row["end_char"]] != row["quote"]:
             raise MedkgError(f"a quote from {self._doc_id} does not match its text; run `med verify`")
         block = self._blocks[bisect_right(self._blocks, row["start_char"], key=lambda block: block["start_char"]) - 1]
-        header = self._text[block["start_char"] : row["start_char"]].split("\n", block["header_rows"])[
-            : block["header_rows"]
+        above = self._text[block["start_char"] : row["start_char"]].split("\n")[:-1]
+        denominators = ("Participants analyzed", f"Participants analyzed: {row.get('class')}")
+        header = above[: block["header_rows"]] + [
+            line for line in above if line.partition(CELL_SEPARATOR)[0] in denominators
         ]
         return row | {"path": block["path"], "header": "\n".join(header) or None}
 

@@ -19,6 +19,7 @@ class PrimaryOutcome(Struct):
     outcome: str
     time_frame: str | None
     population: str | None
+    subgroup: str | None
     effects: list[Statement] = field(default_factory=list)
     arm_results: list[Statement] = field(default_factory=list)
     not_shown: int = 0  # further analyses and rows of values

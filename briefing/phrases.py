@@ -14,8 +14,9 @@ _FLAG_WORDS = {
     "doubtful_ci_level": "the interval's level is implausible",
     "p_out_of_range": "the p-value is not between 0 and 1",
     "unread_number": "a number could not be read",
-    "direction_doubtful": "the estimate seems to be of the comparator against the intervention",
+    "direction_doubtful": "the estimate seems to run from the comparator to the intervention",
     "more_affected_than_at_risk": "more people are affected than at risk",
+    "stray_limits": "it has limits that its dispersion does not explain",
     "total_group": "it is of a total, not of an arm",
 }
 
@@ -35,10 +36,8 @@ def estimate(effect: Statement) -> str:
         )
         limits = f"{low} to {high}" if low and high else f"lower limit {low}" if low else f"upper limit {high}"
         parts.append(f"({level}{kind} {limits})")
-    p_text = effect["p_text"]
-    if p_text and effect["hypothesis"] in ("non_inferiority", "equivalence"):
-        p_text += f" for {effect['hypothesis_text'] if 'equiv' in effect['hypothesis_text'] else 'non-inferiority'}"
-    return ", ".join(filter(None, [" ".join(parts), p_text])) or "No estimate given"
+    text = ", ".join(filter(None, [" ".join(parts), effect["p_text"]])) or "No estimate given"
+    return f"{text}, testing {_margin_test(effect)}" if _margin_test(effect) else text
 
 
 def comparison(effect: Statement) -> str:
@@ -52,10 +51,12 @@ def comparison(effect: Statement) -> str:
 def cautions(effect: Statement) -> list[str]:
     """What a reader must know before repeating the number."""
     notes = []
-    if label := effect["analysis_label"]:
-        notes.append(label if len(label) <= _LONGEST_LABEL else f"{label[:_LONGEST_LABEL].rpartition(' ')[0]} …")
-    if effect["hypothesis"] in ("non_inferiority", "equivalence"):
-        notes.append(f"A test against a margin, not of benefit. {effect['margin_text'] or ''}".strip())
+    if effect["analysis_label"]:
+        notes.append(_opening(effect["analysis_label"]))
+    if _margin_test(effect):
+        notes.append(f"A test against a margin, which does not show benefit. {effect['margin_text'] or ''}".strip())
+    if effect["p_comment"] and (_margin_test(effect) or "sided" in effect["p_comment"].lower()):
+        notes.append(f"On the p-value: {_opening(effect['p_comment'])}")
     if effect["measure"] == "WIN_RATIO":
         notes.append(f"A win ratio: above 1 favours {effect['intervention'] or 'the group in the numerator'}.")
     if effect["event_basis"] == "recurrent":
@@ -88,3 +89,14 @@ def stage_and_status(trial: Trial) -> str:
 
 def enrolled(enrollment: Statement) -> str:
     return f"{enrollment['enrollment']} {'planned' if enrollment['enrollment_type'] == 'ESTIMATED' else 'enrolled'}"
+
+
+def _margin_test(effect: Statement) -> str | None:
+    if effect["hypothesis"] not in ("non_inferiority", "equivalence"):
+        return None
+    # Where the registry's type leaves the two open, so do we.
+    return str(effect["hypothesis_text"] if "equivalence" in (effect["hypothesis_text"] or "") else "non-inferiority")
+
+
+def _opening(comment: str) -> str:
+    return comment if len(comment) <= _LONGEST_LABEL else f"{comment[:_LONGEST_LABEL].rpartition(' ')[0]} …"

@@ -22,9 +22,13 @@ def add_results(trial: Trial, snapshot: Snapshot, doc_id: str, cite: Citations) 
     values = snapshot.rows("arm_results", doc_id=doc_id, outcome_type="primary")
     events = [row for row in snapshot.scan("adverse_events", doc_id=doc_id) if row["serious"] is not False]
     values, events = ([row for row in rows if Flag.TOTAL_GROUP not in row["flags"]] for rows in (values, events))
-    trial.flagged = [cite.of_fact(row) for row in (*effects, *values, *events) if row["flags"]]
+    # Stray limits are not part of the cell that is shown, and leave its value sound.
+    doubtful = {row["fact_id"]: row for row in (*effects, *values, *events) if set(row["flags"]) - {Flag.STRAY_LIMITS}}
+    trial.flagged = [cite.of_fact(row) for row in doubtful.values()]
 
-    usable = sorted((row for row in (*effects, *values) if not row["flags"]), key=lambda row: row["start_char"])
+    usable = sorted(
+        (row for row in (*effects, *values) if row["fact_id"] not in doubtful), key=lambda row: row["start_char"]
+    )
     outcomes = list(_grouped(usable, lambda row: row["outcome_id"]))
     trial.primary_outcomes = [_outcome(rows, cite) for rows in outcomes[:_OUTCOMES]]
     trial.outcomes_not_shown = len(outcomes[_OUTCOMES:])
@@ -38,6 +42,7 @@ def _outcome(rows: list[Row], cite: Citations) -> PrimaryOutcome:
         rows[0]["outcome"],
         rows[0]["time_frame"],
         rows[0]["population"],
+        rows[0]["subgroup"],
         [cite.of_fact(row) for row in effects[:_ANALYSES]],
         [cite.of_fact(row) for cells in value_rows[:_VALUE_ROWS] for row in cells],
         len(effects[_ANALYSES:]) + len(value_rows[_VALUE_ROWS:]),

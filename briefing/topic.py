@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from briefing.dossier import Match, Relation
 from extraction.registry.groups import is_placebo
-from retrieval.lexical import ANALYZER
+from retrieval.lexical import index_words
 from retrieval.snapshot import Snapshot
 
 _FIELDS = {"registration": "alias", "condition": "condition", "mesh": "MeSH term", "keyword": "keyword"}
@@ -19,7 +19,7 @@ class TrialMatch(NamedTuple):
 
 def find_trials(snapshot: Snapshot, topic: str) -> Iterator[TrialMatch]:
     """Every word must be in the trial's id, title, acronym, conditions, interventions, keywords or MeSH terms."""
-    words = set(ANALYZER.analyze(topic))
+    words = _words(topic)
     for number in snapshot.trial_index.with_all(topic, "names"):
         (study,) = snapshot.rows("studies", rowid=number)
         terms = snapshot.rows("stated_terms", doc_id=study["doc_id"])
@@ -62,4 +62,4 @@ def _relation(words: set[str], given: list[tuple[str, str | None]]) -> Relation:
 
 
 def _words(name: str) -> set[str]:
-    return set(ANALYZER.analyze(name))
+    return set(index_words(name))

@@ -15,5 +15,6 @@ def progress(stage: str, total: int | None = None, unit: str = "records") -> "tq
         leave=False,
         delay=0.5 if interactive else 5,
         mininterval=0.1 if interactive else 15,
+        maxinterval=60,
         bar_format=None if interactive else "{desc}: {n}" + (" of {total}" if total else "") + "{unit}, {elapsed}\n",
     )

@@ -1,5 +1,6 @@
 """BM25 over chunks, and the index of the names by which a trial is known. A query is words, never syntax."""
 
+import re
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
@@ -7,9 +8,8 @@ from pathlib import Path
 import tantivy
 from tantivy import Filter, Occur, Query
 
-# A decimal number is one word, so that 0.79 does not match 79.
-ANALYZER = (
-    tantivy.TextAnalyzerBuilder(tantivy.Tokenizer.regex(r"[0-9]+\.[0-9]+|[\p{L}\p{M}\p{Nd}]+"))
+_ANALYZER = (
+    tantivy.TextAnalyzerBuilder(tantivy.Tokenizer.simple())
     .filter(Filter.remove_long(64))
     .filter(Filter.lowercase())
     .filter(Filter.ascii_fold())
@@ -19,7 +19,19 @@ ANALYZER = (
 )
 CHUNK_FIELDS = {"text": 1.0, "title": 0.5, "path": 0.5, "header": 0.5}  # weights; the others give a chunk context
 TRIAL_FIELDS = ("names",)
+# The tokenizer takes a raised digit for part of a word, and would index 10⁹ as 109.
+_RAISED_DIGIT = re.compile("[⁰¹²³⁴-⁹]")
+_DECIMAL = re.compile(r"([0-9]+)\.([0-9]+)")
 _WRITER_BYTES = 128_000_000
+
+
+def index_words(text: str) -> list[str]:
+    """Stemmed, in lower case, without stop words."""
+    return _ANALYZER.analyze(_indexable(text))
+
+
+def _indexable(text: str) -> str:
+    return text if text.isascii() else _RAISED_DIGIT.sub(" ", text)
 
 
 class LexicalWriter:
@@ -31,7 +43,7 @@ class LexicalWriter:
         document.add_unsigned("number", number)
         for name, text in fields.items():
             if text:
-                document.add_text(name, text)
+                document.add_text(name, _indexable(text))
         self._writer.add_document(document)
 
 
@@ -42,7 +54,7 @@ def write_index(folder: Path, fields: Iterable[str]) -> Iterator[LexicalWriter]:
         schema.add_text_field(name, tokenizer_name="medical")
     folder.mkdir()
     index = tantivy.Index(schema.build(), str(folder))
-    index.register_tokenizer("medical", ANALYZER)
+    index.register_tokenizer("medical", _ANALYZER)
     # One thread keeps documents in order, which settles ties the same way in every build.
     writer = index.writer(_WRITER_BYTES, num_threads=1)
     yield LexicalWriter(writer)
@@ -58,18 +70,17 @@ class LexicalIndex:
         self.size = self._searcher.num_docs
 
     def best(self, text: str, weights: Mapping[str, float], limit: int) -> dict[int, float]:
-        """Scores of the entries that best match any of the words."""
-        clauses = [
-            (Occur.Should, Query.boost_query(Query.term_query(self._schema, field, word, "freq"), weight))
-            for word in dict.fromkeys(ANALYZER.analyze(text))
-            for field, weight in weights.items()
-        ]
+        """Scores of the entries that best match any of the words. A decimal number must match whole."""
+        words = dict.fromkeys(index_words(_DECIMAL.sub(" ", text)))
+        clauses = []
+        for field, weight in weights.items():
+            queries = [Query.term_query(self._schema, field, word, "freq") for word in words]
+            queries += [Query.phrase_query(self._schema, field, list(number)) for number in _DECIMAL.findall(text)]
+            clauses += [(Occur.Should, Query.boost_query(query, weight)) for query in queries]
         return self._run(clauses, limit)
 
     def with_all(self, text: str, field: str) -> list[int]:
-        clauses = [
-            (Occur.Must, Query.term_query(self._schema, field, word, "basic")) for word in ANALYZER.analyze(text)
-        ]
+        clauses = [(Occur.Must, Query.term_query(self._schema, field, word, "basic")) for word in index_words(text)]
         return sorted(self._run(clauses, self.size))
 
     def _run(self, clauses: list[tuple[Occur, Query]], limit: int) -> dict[int, float]:
@@ -82,6 +93,10 @@ class LexicalIndex:
 
 def matching_spans(query: str, text: str) -> list[tuple[int, int]]:
     """Where the query's words stand in `text`, in any of their forms."""
-    wanted = set(ANALYZER.analyze(query))
-    tokens = ANALYZER.pre_tokenize(text).tokens
-    return [(token.char_offset_from, token.char_offset_to) for token in tokens if token.text in wanted]
+    words, numbers = set(index_words(_DECIMAL.sub(" ", query))), set(_DECIMAL.findall(query))
+    tokens = _ANALYZER.pre_tokenize(_indexable(text)).tokens
+    spans = [(token.char_offset_from, token.char_offset_to) for token in tokens if token.text in words]
+    decimals = [found.span() for found in _DECIMAL.finditer(text) if found.groups() in numbers]
+    return sorted(
+        decimals + [span for span in spans if not any(start < span[1] and span[0] < end for start, end in decimals)]
+    )

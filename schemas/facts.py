@@ -26,6 +26,7 @@ class Flag(StrEnum):
     UNREAD_NUMBER = "unread_number"
     DIRECTION_DOUBTFUL = "direction_doubtful"
     MORE_AFFECTED_THAN_AT_RISK = "more_affected_than_at_risk"
+    STRAY_LIMITS = "stray_limits"
     TOTAL_GROUP = "total_group"
 
 
@@ -121,6 +122,7 @@ class ArmResult(Fact, kw_only=True, rename={"class_title": "class"}):
     outcome_type: OutcomeType | None = None
     time_frame: str | None = None
     population: str | None = None
+    subgroup: str | None = None
     class_title: str | None = None
     category: str | None = None
     arm: str | None = None
@@ -137,7 +139,7 @@ class ArmResult(Fact, kw_only=True, rename={"class_title": "class"}):
     units_analyzed: int | None = None  # where the outcome counts something else, such as eyes
     units_analyzed_type: str | None = None
     comment: str | None = None
-    cell_text: str | None = None  # the value with its spread or limits, as the quote has it
+    cell_text: str | None = None  # the value with the spread or limits that belong to it, as the quote has them
 
 
 class AdverseEvent(Fact, kw_only=True):

@@ -8,7 +8,7 @@ from extraction.registry.groups import total_groups
 from extraction.registry.outcomes import outcome_columns, outcome_pointer
 from extraction.registry.quotes import Quotes
 from extraction.registry.record import Denominator, Measure, one_line
-from extraction.registry.wording import measurement_words
+from extraction.registry.wording import has_stray_limits, value_words
 from schemas.facts import ArmResult, Flag
 
 
@@ -25,10 +25,10 @@ def arm_results(outcome: Measure, number: int, quotes: Quotes) -> Iterator[ArmRe
         for category_index, category in enumerate(measure_class.categories):
             row = f"{outcome_pointer(number)}/classes/{class_index}/categories/{category_index}"
             for index, measured in enumerate(category.measurements):
-                arm, cell = titles.get(measured.group_id, measured.group_id), measurement_words(measured)
+                arm, cell = titles.get(measured.group_id, measured.group_id), value_words(outcome, measured)
                 given = (measured.value, measured.spread, measured.lower_limit, measured.upper_limit)
                 value, spread, low, high = parsed = list(map(numbers.number, given))
-                flags = interval_flags(value, low, high)
+                flags = [Flag.STRAY_LIMITS] if has_stray_limits(outcome, measured) else interval_flags(value, low, high)
                 if any(read is None and numbers.is_unread(text) for text, read in zip(given, parsed, strict=True)):
                     flags.append(Flag.UNREAD_NUMBER)
                 if measured.group_id in totals:

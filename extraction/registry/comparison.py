@@ -37,7 +37,7 @@ def _lacks_the_add_on(name: str, rival: str) -> bool:
 
 def _shares_background(name: str, rival: str) -> bool:
     """`Arm A (Chemotherapy and Placebo)` against `Arm B (Chemotherapy and Bevacizumab)`."""
-    return all(word in treatment_words(rival) for word in treatment_words(name) if len(word) > 1)
+    return treatment_words(name) <= treatment_words(rival)
 
 
 def _is_registered_comparator(types: set[str | None], rival_types: set[str | None]) -> bool:
@@ -68,7 +68,7 @@ def runs_backwards(
 ) -> bool:
     """Whether the record shows that its estimate is of the comparator against the intervention."""
     return _says_backwards(analysis, intervention, comparator) or _counts_backwards(
-        outcome, measure, number(analysis.param_value), intervention, comparator
+        outcome, analysis, measure, intervention, comparator
     )
 
 
@@ -96,10 +96,11 @@ def _distinctive(group: Group, rival: Group) -> str:
 
 
 def _counts_backwards(
-    outcome: Measure, measure: EffectMeasure | None, estimate: float | None, intervention: Group, comparator: Group
+    outcome: Measure, analysis: Analysis, measure: EffectMeasure | None, intervention: Group, comparator: Group
 ) -> bool:
     """Only an outcome with one value for each group can be compared with its estimate."""
     rows = [category for measure_class in outcome.classes for category in measure_class.categories]
+    estimate = number(analysis.param_value)
     if len(rows) != 1 or not estimate:
         return False
     values = {measurement.group_id: number(measurement.value) for measurement in rows[0].measurements}
@@ -114,9 +115,18 @@ def _counts_backwards(
         ours, theirs = 100 * ours / our_size, 100 * theirs / their_size
     elif measure in ("OR", "RR") and "percent" not in (outcome.unit_of_measure or "").lower():
         return False
+    low, high = number(analysis.ci_lower_limit), number(analysis.ci_upper_limit)
+    if (
+        measure == "MD"
+        and estimate * (ours - theirs) < 0
+        and low is not None
+        and high is not None
+        and not low <= ours - theirs <= high
+    ):
+        return True  # more than adjustment can explain
     if measure in ("MD", "RD"):
         return abs(estimate - (theirs - ours)) <= _TOLERANCE * abs(estimate)
     if measure in ("OR", "RR") and 0 < ours < 100 and 0 < theirs < 100:
         reverse = theirs / ours if measure == "RR" else theirs / (100 - theirs) / (ours / (100 - ours))
-        return abs(estimate - reverse) <= _TOLERANCE * abs(estimate - 1)
+        return abs(estimate - reverse) < _TOLERANCE * abs(estimate - 1)
     return False

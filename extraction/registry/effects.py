@@ -7,7 +7,7 @@ from extraction.registry import numbers
 from extraction.registry.comparison import choose_comparator, runs_backwards
 from extraction.registry.groups import total_groups
 from extraction.registry.measures import effect_measure, event_basis, hypothesis, is_credible_interval
-from extraction.registry.outcomes import outcome_columns, outcome_pointer, subgroup
+from extraction.registry.outcomes import outcome_columns, outcome_pointer
 from extraction.registry.quotes import Quotes
 from extraction.registry.record import Analysis, ArmGroup, Group, Measure, one_line
 from extraction.registry.wording import hypothesis_words, p_words, result_words
@@ -36,7 +36,6 @@ def effects(outcome: Measure, number: int, arms: Sequence[ArmGroup], quotes: Quo
             **columns,
             outcome_unit=outcome.unit_of_measure,
             event_basis=event_basis(outcome, analysis, measure),
-            subgroup=subgroup(outcome),
             arms=arm_names,
             intervention=pair[0].title if pair else None,
             comparator=pair[1].title if pair else None,

@@ -27,6 +27,7 @@ _COMBINED = re.compile(
 )
 _WORD = re.compile(r"[^\W_]*[^\W\d_][^\W_]*")
 _DOSE = re.compile(r"\b[0-9][0-9.,]*\s*(?:mg|mcg|µg|μg|ug|g|ml|iu|units?)\b", re.IGNORECASE)
+_ARM_LETTER = re.compile(r"\b(?:[Aa]rm|[Gg]roup) [A-Z]\b")
 _FILLER = word_list("extraction.registry", "arm_filler_words.txt")
 
 
@@ -54,7 +55,7 @@ def is_control(name: str) -> bool:
 def treatment_words(name: str) -> frozenset[str]:
     """The words that say what is given. A placebo's name contributes none, though it may name the drug it mimics."""
     given = " ".join(part for part in _parts(name) if not _PLACEBO.search(part))
-    return frozenset(_WORD.findall(_DOSE.sub(" ", given).lower())) - _FILLER
+    return frozenset(_WORD.findall(_ARM_LETTER.sub(" ", _DOSE.sub(" ", given)).lower())) - _FILLER
 
 
 @lru_cache(maxsize=1 << 12)

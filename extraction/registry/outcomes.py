@@ -26,15 +26,18 @@ class OutcomeColumns(TypedDict):
     outcome_type: OutcomeType
     time_frame: str | None
     population: str | None
+    subgroup: str | None
 
 
 def outcome_columns(study_id: str, number: int, outcome: Measure) -> OutcomeColumns:
+    subgroup = _subgroup(outcome)
     return {
         "outcome_id": f"{study_id}:O{number + 1}",
         "outcome": outcome.title,
         "outcome_type": _TYPES.get(outcome.type, "other"),
         "time_frame": outcome.time_frame,
-        "population": "; ".join(filter(None, [subgroup(outcome), one_line(outcome.population_description)])) or None,
+        "population": "; ".join(filter(None, [subgroup, one_line(outcome.population_description)])) or None,
+        "subgroup": subgroup,
     }
 
 
@@ -42,7 +45,7 @@ def outcome_pointer(number: int) -> str:
     return f"/outcomeMeasuresModule/outcomeMeasures/{number}"
 
 
-def subgroup(outcome: Measure) -> str | None:
+def _subgroup(outcome: Measure) -> str | None:
     """The words of the title that narrow the population; its description often says only "Full analysis set"."""
     found = _SUBGROUP.search(outcome.title)
     return (found["bracketed"] or found["named"] or found["described"]).strip(" .,") if found else None

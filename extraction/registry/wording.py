@@ -1,7 +1,10 @@
 """How the registry's numbers and codes are written in a document's text, and so in a fact's quote."""
 
-from extraction.registry.record import Analysis, EventCount, EventGroup, Measurement
+import re
 
+from extraction.registry.record import Analysis, EventCount, EventGroup, Measure, Measurement
+
+_TAKES_LIMITS = re.compile("range|confidence", re.IGNORECASE)
 _SIDES = {"ONE_SIDED": "one-sided ", "TWO_SIDED": "two-sided "}
 _HYPOTHESES = {
     "NON_INFERIORITY": "non-inferiority",
@@ -39,10 +42,28 @@ def result_words(analysis: Analysis) -> str:
     return ", ".join(filter(None, [*parts, p_words(analysis)])) or "no estimate given"
 
 
-def measurement_words(measurement: Measurement) -> str:
+def has_stray_limits(measure: Measure, measurement: Measurement) -> bool:
+    """Records keep limits from an earlier draft, which the site hides, beside a spread or a plain count."""
+    takes_limits = _TAKES_LIMITS.search(measure.dispersion_type or "")
+    return bool(measurement.lower_limit or measurement.upper_limit) and not takes_limits
+
+
+def value_words(measure: Measure, measurement: Measurement) -> str:
     """`7.1 (2.3)` or `7.1 (5.0 to 9.2)`."""
-    extra = measurement.spread or _limits(measurement.lower_limit, measurement.upper_limit)
+    limits = (
+        None if has_stray_limits(measure, measurement) else _limits(measurement.lower_limit, measurement.upper_limit)
+    )
+    extra = limits or measurement.spread
     return f"{measurement.value or ''} ({extra})".lstrip() if extra else measurement.value or ""
+
+
+def measurement_words(measure: Measure, measurement: Measurement) -> str:
+    text = value_words(measure, measurement)
+    if has_stray_limits(measure, measurement):
+        return f"{text} [unexplained limits: {_limits(measurement.lower_limit, measurement.upper_limit)}]"
+    if measurement.spread and (measurement.lower_limit or measurement.upper_limit):
+        return f"{text} [unexplained spread: {measurement.spread}]"
+    return text
 
 
 def event_words(count: EventCount) -> str:

@@ -145,7 +145,9 @@ def _measure_rows(measure: Measure, prefix: str, at: str) -> Iterable[_Row]:
         yield from _denominator_rows(measure_class.denoms, name, f"{at}/classes/{number}")
         for index, category in enumerate(measure_class.categories):
             label = ", ".join(filter(None, [name, category.title])) or measure.title
-            cells = {measurement.group_id: measurement_words(measurement) for measurement in category.measurements}
+            cells = {
+                measurement.group_id: measurement_words(measure, measurement) for measurement in category.measurements
+            }
             yield f"{at}/classes/{number}/categories/{index}", [label], cells
 
 

@@ -5,20 +5,25 @@ put in its place once: left in the prose, a table would be a run of numbers that
 """
 
 import re
+from bisect import bisect_right
 from collections.abc import Iterator
+from functools import cached_property
+from itertools import accumulate
 from typing import NamedTuple
 
 from jobs.parse.builder import DocumentBuilder
+from jobs.parse.inline import raise_text
 from jobs.parse.markup import MarkupReader
 from jobs.xml_parser import Element
 
 _MIN_NESTED = 30  # characters; a shorter text, such as "None.", can recur by chance
 _SECTION_NUMBER = re.compile(r"([0-9]{1,2})\.? [A-Z]")
 _BULLET = re.compile(r"(?:^| )[•●▪■◦] ?")
-# openFDA sets a superscript off with spaces, as in "100 x 10 9 /L" and "mg/m 2".
-_POWER_OF_TEN = re.compile(r"(?<=[x×X] 10) ([0-9]{1,2})(?: (?=/)|(?= [A-Za-z/]))|(?<=[x×]10) ([0-9]{1,2}) (?=/)")
+# openFDA flattens a superscript, with or without spaces: "100 x 10 9 /L", "100 x 109/L", "mg/m 2".
+_POWER_OF_TEN = re.compile(
+    r"(?P<times>[x×X] ?10)(?: (?P<spaced>[0-9]{1,2})(?: (?=/)|(?= ?[A-Za-z/]))|(?P<fused>3|6|9|12) ?(?=/))"
+)
 _SQUARE_METRE = re.compile(r"(?:(?<=/m)|(?<=1\.73 m)|(?<=1\.73m)) 2(?![0-9]|[.,][0-9])")
-_RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
 class Part(NamedTuple):
@@ -40,45 +45,57 @@ def add_parts(builder: DocumentBuilder, parts: list[Part]) -> None:
     nested, placed = _nest(parts)
     for part in parts:
         if part.locator not in placed:
-            _add(builder, part, nested, is_top=True)
+            _add(builder, part, nested, part.title)
+
+
+class _Holder:
+    """A section's text, searched without its spaces: openFDA does not space a table the same way in both fields."""
+
+    def __init__(self, text: str) -> None:
+        self._text = text
+        self._squeezed = text.replace(" ", "")
+        self.nested: list[_Nested] = []
+
+    def take(self, part: Part, squeezed: str) -> bool:
+        """Gives the part the first place that has its words and is still free."""
+        at = self._squeezed.find(squeezed)
+        while at >= 0:
+            start, end = self._spaced(at), self._spaced(at + len(squeezed) - 1) + 1
+            if not any(start < other.end and other.start < end for other in self.nested):
+                self.nested.append(_Nested(start, end, part))
+                return True
+            at = self._squeezed.find(squeezed, at + 1)
+        return False
+
+    def _spaced(self, index: int) -> int:
+        return index + bisect_right(self._word_ends, index)
+
+    @cached_property
+    def _word_ends(self) -> list[int]:
+        return list(accumulate(map(len, self._text.split(" "))))
 
 
 def _nest(parts: list[Part]) -> tuple[dict[str, list[_Nested]], set[str]]:
     """Finds for each part the shortest other that contains it. Longer parts are placed first."""
-    nested: dict[str, list[_Nested]] = {part.locator: [] for part in parts}
+    holders: dict[str, _Holder] = {}
     placed: set[str] = set()
-    holders: list[Part] = []
-    for part in sorted(parts, key=lambda part: (-len(part.text), part.is_table)):
-        if len(part.text) >= _MIN_NESTED or (part.is_table and part.text):
-            for holder in reversed(holders):
-                if (start := _free_place(holder.text, part.text, nested[holder.locator])) is not None:
-                    nested[holder.locator].append(_Nested(start, start + len(part.text), part))
-                    placed.add(part.locator)
-                    break
-            else:
-                # openFDA lists a subsection's table under the section as well.
-                if part.is_table and any(other.is_table and other.text == part.text for other in _all(nested)):
-                    placed.add(part.locator)
+    placed_tables: set[str] = set()
+    squeezed = {part.locator: part.text.replace(" ", "") for part in parts}
+    for part in sorted(parts, key=lambda part: (-len(squeezed[part.locator]), part.is_table)):
+        words = squeezed[part.locator]
+        can_nest = len(words) >= (1 if part.is_table else _MIN_NESTED)
+        taken = can_nest and any(holder.take(part, words) for holder in reversed(holders.values()))
+        # openFDA lists a subsection's table under the section as well.
+        if taken or (part.is_table and words in placed_tables):
+            placed.add(part.locator)
         if not part.is_table:
-            holders.append(part)
-    return nested, placed
+            holders[part.locator] = _Holder(part.text)
+        elif words:
+            placed_tables.add(words)
+    return {locator: holder.nested for locator, holder in holders.items()}, placed
 
 
-def _all(nested: dict[str, list[_Nested]]) -> Iterator[Part]:
-    return (inner.part for held in nested.values() for inner in held)
-
-
-def _free_place(text: str, wanted: str, taken: list[_Nested]) -> int | None:
-    start = text.find(wanted)
-    while start >= 0:
-        if not any(start < other.end and other.start < start + len(wanted) for other in taken):
-            return start
-        start = text.find(wanted, start + 1)
-    return None
-
-
-def _add(builder: DocumentBuilder, part: Part, nested: dict[str, list[_Nested]], is_top: bool) -> None:
-    title = part.title if is_top or not part.is_table else None
+def _add(builder: DocumentBuilder, part: Part, nested: dict[str, list[_Nested]], title: str | None) -> None:
     with builder.section(title, part.locator, part.code if title else None, heading=False):
         if part.is_table:
             _add_table(builder, part)
@@ -88,7 +105,8 @@ def _add(builder: DocumentBuilder, part: Part, nested: dict[str, list[_Nested]],
             with builder.section(number, part.locator, heading=False):
                 for held in (held for held in inner if start <= held.start < end):
                     _add_prose(builder, part.text[start : held.start], part.locator)
-                    _add(builder, held.part, nested, is_top=False)
+                    is_subsection = not held.part.is_table and held.part.title != part.title
+                    _add(builder, held.part, nested, held.part.title if is_subsection else None)
                     start = held.end
                 _add_prose(builder, part.text[start:end], part.locator)
 
@@ -109,7 +127,7 @@ def _numbered_subsections(text: str, inner: list[_Nested]) -> Iterator[tuple[str
 
 
 def _add_prose(builder: DocumentBuilder, text: str, locator: str) -> None:
-    text = _POWER_OF_TEN.sub(lambda found: (found[1] or found[2]).translate(_RAISED), text) if "10 " in text else text
+    text = _POWER_OF_TEN.sub(lambda found: found["times"] + raise_text(found["spaced"] or found["fused"]), text)
     lead, *items = _BULLET.split(_SQUARE_METRE.sub("²", text) if "m 2" in text else text)
     builder.add("paragraph", lead.strip(), locator)
     for item in items:

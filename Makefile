@@ -1,0 +1,39 @@
+# Every target installs what it needs into .venv. uv comes from PATH, or else is installed into .tools.
+UV := $(or $(shell command -v uv),.tools/bin/uv)
+BIN := .venv/bin
+DEMO := .demo
+
+.PHONY: install demo test lint benchmark
+
+install: $(UV)
+	@$(UV) sync --locked --inexact --quiet
+
+.tools/bin/uv:
+	python3 -m venv .tools
+	.tools/bin/pip install --quiet uv
+
+demo: install
+	$(BIN)/med --home $(DEMO)/home run examples
+	@$(BIN)/med --home $(DEMO)/home brief examplamide --out $(DEMO)/briefing > /dev/null
+	@echo
+	@echo "The briefing is in $(abspath $(DEMO))/briefing/dossier.html. Then try:"
+	@echo '  source .venv/bin/activate'
+	@echo '  export MEDKG_HOME=$(DEMO)/home'
+	@echo '  med search "high potassium with examplamide"'
+	@echo '  med sql "SELECT study_id, outcome, measure, value, ci_low, ci_high, comparator FROM effects"'
+	@echo '  med verify'
+
+test: install
+	$(BIN)/pytest --quiet --numprocesses 2 --dist loadgroup
+
+lint: install
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+benchmark: $(UV)
+	@test -n "$(SOURCES)" || { echo "name a folder of records: make benchmark SOURCES=DIR"; exit 2; }
+	@$(UV) sync --locked --inexact --quiet --group benchmarks
+	$(BIN)/python benchmarks/parsing.py $(SOURCES)
+	$(BIN)/python benchmarks/whole_run.py $(SOURCES)

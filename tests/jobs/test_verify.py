@@ -1,0 +1,52 @@
+import sqlite3
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+
+from tests.records import hazard_ratio, outcome, study
+
+
+@pytest.fixture
+def home(med):
+    med.add("a.json", study(outcomes=[outcome(analysis=hazard_ratio())]))
+    assert med("verify", "--json").json()["checked"]["effects"] == 1
+    return med
+
+
+def rewrite(med, table, change):
+    (file,) = (med.home / "lakehouse" / table).glob("*.parquet")
+    rows = pq.read_table(file)
+    pq.write_table(pa.Table.from_pylist(change(rows.to_pylist()), rows.schema), file)
+
+
+@pytest.mark.parametrize(
+    ("table", "change", "problem"),
+    [
+        (
+            "effects",
+            lambda rows: [rows[0] | {"quote": rows[0]["quote"].replace("0.8", "0.6")}],
+            "a row of effects is not the text",
+        ),
+        ("blocks", lambda rows: rows[1:], "the ledger records"),
+        ("raw", lambda rows: [rows[0] | {"content": b"{}"}], "do not match their hash"),
+    ],
+)
+def test_damage_is_found(home, table, change, problem):
+    rewrite(home, table, change)
+    result = home("verify")
+    assert (result.code, problem in result.out) == (1, True)
+
+
+def test_a_changed_snapshot_is_found(home):
+    (file,) = home.home.glob("snapshot/*/rows.sqlite")
+    with sqlite3.connect(file) as database:
+        database.execute("UPDATE effects SET value = 0.5")
+    assert "snapshot's effects differ" in home("verify").out
+
+
+def test_a_lost_file_is_named(home):
+    (file,) = (home.home / "lakehouse" / "effects").glob("*.parquet")
+    file.unlink()
+    result = home("verify")
+    assert (result.code, file.name in result.err) == (1, True)
