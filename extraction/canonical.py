@@ -9,10 +9,9 @@ _INVISIBLE = re.compile("[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\u00ad\u200b\u2060
 
 def canonical(text: str) -> str:
     """One line, with single spaces."""
-    if not text.isascii():
-        text = normalize("NFC", _INVISIBLE.sub("", text))
-    elif not text.isprintable():
-        text = _INVISIBLE.sub("", text)
-    elif "  " not in text:
-        return text.strip()
-    return " ".join(text.split())
+    # Most text is already so, and these two tests cost far less than splitting it into words.
+    if "  " in text or not text.isprintable():
+        text = " ".join(text.split())
+        if not text.isprintable():
+            text = " ".join(_INVISIBLE.sub("", text).split())
+    return normalize("NFC", text.strip())

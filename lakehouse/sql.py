@@ -96,8 +96,8 @@ class Views:
         return self.batches(sql, rows=20_000)
 
     def value(self, sql: str, parameters: object = None) -> Any:
-        row = self.query(sql, parameters).fetchone()
-        return row[0] if row else None
+        rows = self.query(sql, parameters).fetchall()
+        return rows[0][0] if rows else None
 
     def stream(self, sql: str, parameters: object = None) -> Iterator[dict[str, Any]]:
         for batch in self.batches(sql, parameters):

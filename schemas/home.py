@@ -27,6 +27,10 @@ def find_home(given: str | None, settings_file: str | None = None) -> Home:
     if "://" in location:
         raise UsageError(f"the home must be a folder, not {location}")
     folder = Path(location).expanduser().resolve()
+    if set(str(folder)) & set("[]|"):
+        raise UsageError(
+            f"the Delta library cannot use a path with [, ] or | in it, as {folder} has; choose another --home"
+        )
     if folder.exists() and not folder.is_dir():
         raise UsageError(f"the home {folder} is a file; name a folder with --home")
     settings_file = settings_file or os.environ.get("MEDKG_CONFIG")

@@ -83,7 +83,7 @@ def test_all_arm_results_agree(corpus, results):
     for nct, measure, groups in outcomes(results):
         for part in measure.get("classes", []):
             sizes = {
-                size["groupId"]: int(size["value"])
+                size["groupId"]: number(size["value"])
                 for denominator in measure.get("denoms", []) + part.get("denoms", [])
                 for size in denominator["counts"]
                 if denominator["units"] == "Participants"

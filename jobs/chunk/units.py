@@ -19,6 +19,7 @@ _OPENS_WITH_EFFECT = re.compile(
 )
 # Past this many times the target, a piece is cut after all: at its sub-items, its sentences or its words.
 _LONGEST = 4
+_LONGEST_WORD = 10  # bytes a token at most, on average, for scripts and sequences that have no spaces
 
 
 class Unit(NamedTuple):
@@ -32,7 +33,8 @@ class Unit(NamedTuple):
 def count_tokens(text: str) -> int:
     """Words and punctuation marks. It needs no model, so chunks don't change with the encoder."""
     encoded = text.encode()
-    return text.count(" ") + text.count("\n") + 1 + len(encoded) - len(encoded.translate(None, _PUNCTUATION))
+    marks = len(encoded) - len(encoded.translate(None, _PUNCTUATION))
+    return max(text.count(" ") + text.count("\n") + 1 + marks, len(encoded) // _LONGEST_WORD)
 
 
 def units(blocks: Sequence[Block], target: int) -> Iterator[Unit]:

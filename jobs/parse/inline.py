@@ -123,6 +123,10 @@ class Line:
 
     def _line_break(self, element: Element) -> None:
         """Two numbers on lines of their own must not read as one with a space in it."""
+        if not self._parts:
+            self._walk(element)
+            self._parts.append(" ")
+            return
         after = (element.text or element.tail or "").lstrip() if not len(element) else "".join(element.itertext())
         before = next((part.rstrip() for part in reversed(self._parts) if not part.isspace()), "")
         stacked = before[-1:].isdigit() and after.lstrip()[:1].isdigit()

@@ -51,6 +51,9 @@ class MarkupReader:
 
     def flow(self, element: Element, block_type: BlockType = "paragraph", table_id: str | None = None) -> None:
         """Text with blocks nested in it."""
+        if not len(element):
+            self._add(block_type, element.text or "", element, table_id)
+            return
         line = Line(_BLOCKS, self._marks)
         text, *following = line.pieces(element)
         floats = []
@@ -109,7 +112,7 @@ class MarkupReader:
         for index, row in enumerate(elements):
             texts: list[str] = []
             for cell in row:
-                height, width = cell.get("rowspan", "1"), cell.get("colspan", "1")
+                height, width = cell.get(b"rowspan", "1"), cell.get(b"colspan", "1")
                 if height != "1" or width != "1":
                     # A cell of the head cannot reach into the body, and rowspan="0" reaches to the end.
                     room = (len(head) if index < len(head) else len(elements)) - index

@@ -47,10 +47,8 @@ def test_a_deletion_removes_the_record_whichever_arrives_first(med, other_med):
 
 def test_one_batch_holding_a_record_twice_gives_one_row(med):
     record = trial("2025-01-01", "0.8")
-    med.add(
-        "page.json",
-        '{"studies": [%s, %s, %s]}' % (json.dumps(record), json.dumps(record), json.dumps(record, indent=1)),
-    )
+    copies = [json.dumps(record), json.dumps(record), json.dumps(record, indent=1)]
+    med.add("page.json", f"[{', '.join(copies)}]")
     assert [len(med.sql(f"SELECT 1 FROM {view}")) for view in ("documents", "studies", "effects")] == [1, 1, 1]
 
 
@@ -85,7 +83,7 @@ def test_a_newer_storage_format_is_refused_untouched(med):
     assert med.files() == before
 
 
-@pytest.mark.parametrize("name", ["it's [a] höme", "50% #1?", "a=b*"])
+@pytest.mark.parametrize("name", ["it's a höme", "50% #1?", "a=b*"])
 def test_a_home_may_have_any_name_and_can_be_moved(tmp_path, name):
     first, moved = Med(tmp_path / name), Med(tmp_path / "moved")
     assert first.add("a.json", trial("2025-01-01", "0.8")).code == 0
@@ -93,3 +91,8 @@ def test_a_home_may_have_any_name_and_can_be_moved(tmp_path, name):
     assert first.column("SELECT value FROM effects") == [0.8]
     first.folder.rename(moved.folder)
     assert moved("verify").code == 0
+
+
+def test_a_path_that_delta_cannot_use_is_refused(tmp_path):
+    result = Med(tmp_path / "a [b]")("status")
+    assert (result.code, "choose another --home" in result.err) == (2, True)
