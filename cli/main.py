@@ -1,6 +1,7 @@
 """Reads the arguments, runs one command, and turns its errors into messages and exit codes."""
 
 import argparse
+import io
 import os
 import re
 import sys
@@ -14,6 +15,8 @@ from schemas.stages import STAGE_NAMES
 
 def main(arguments: Sequence[str] | None = None) -> int:
     options = _parser().parse_args(arguments)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")  # whatever the locale: JSON and quotes must come out whole
     from schemas.home import find_home
 
     try:

@@ -4,7 +4,7 @@ import re
 from unicodedata import normalize
 
 # Controls and invisible marks would split a word for search, or drive a terminal.
-_INVISIBLE = re.compile("[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\u00ad\u200b\u2060\ufeff]")
+_INVISIBLE = re.compile("\x1b\\[[0-9;]*m|[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\u00ad\u200b\u2060\ufeff]")
 
 
 def canonical(text: str) -> str:
