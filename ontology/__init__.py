@@ -1,0 +1,1 @@
+"""Vocabularies, the concept catalog, the linker, identifiers, units and the licence policy."""
