@@ -1,0 +1,1 @@
+"""Loaders for the vocabularies that `med catalog load` takes."""

@@ -1,0 +1,119 @@
+"""Opens a vocabulary's files as they are downloaded: plain, compressed, or inside a release folder or zip."""
+
+import gzip
+import io
+import lzma
+import re
+import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import IO, NamedTuple, cast
+
+from schemas.errors import BadInputError
+
+
+class ZipMember(NamedTuple):
+    archive: Path
+    name: str
+
+    def __str__(self) -> str:
+        return f"{self.archive}/{self.name}"
+
+
+File = Path | ZipMember
+
+
+def wrong_kind(file: File, expected: str, evidence: str) -> BadInputError:
+    return BadInputError(f"{file}: wrong kind of file: {evidence}. Give {expected}.")
+
+
+def cut_short(file: File, evidence: str) -> BadInputError:
+    return BadInputError(f"{file}: cut short or damaged: {evidence}. Download it again.")
+
+
+@contextmanager
+def open_bytes(file: File) -> Iterator[IO[bytes]]:
+    """Opens a plain, .gz, .xz or single-member .zip file. Damage met while reading raises `BadInputError`."""
+    if isinstance(file, Path) and _is_zip(file):
+        members = _contents(file)
+        if len(members) != 1:
+            raise wrong_kind(file, "the vocabulary's own file, unpacked", f"it is a zip of {len(members)} files")
+        file = members[0]
+    with _explained(file), ExitStack() as stack:
+        if isinstance(file, ZipMember):
+            stream = stack.enter_context(stack.enter_context(zipfile.ZipFile(file.archive)).open(file.name))
+        else:
+            stream = stack.enter_context(file.open("rb"))
+        if file.name.lower().endswith(".gz"):
+            stream = cast(IO[bytes], stack.enter_context(gzip.open(stream)))
+        elif file.name.lower().endswith(".xz"):
+            stream = stack.enter_context(lzma.open(stream))
+        yield stream
+
+
+@contextmanager
+def open_text(file: File, encoding: str = "utf-8-sig") -> Iterator[IO[str]]:
+    """As `open_bytes`, decoded, with every line ending read as `\\n`."""
+    with open_bytes(file) as stream:
+        try:
+            yield io.TextIOWrapper(stream, encoding=encoding)
+        except UnicodeDecodeError as error:
+            raise BadInputError(
+                f"{file}: not {error.encoding.upper()} text (byte 0x{error.object[error.start]:02X}). "
+                f"Check that it is the right kind of file, or save it as {error.encoding.upper()}."
+            ) from error
+
+
+def find_members(release: Path, pattern: str) -> list[File]:
+    """The files of a release folder or zip whose path within it ends in a match of `pattern`, in any case.
+
+    The match starts at a file's or folder's name and may be followed by .gz or .xz. The shallowest come first.
+    """
+    wanted = re.compile(rf"(?:^|/)(?:{pattern})(?:\.gz|\.xz)?$", re.IGNORECASE)
+    found = [file for file in _contents(release) if wanted.search(_posix(file))]
+    return sorted(found, key=lambda file: (_posix(file).count("/"), _posix(file)))
+
+
+def find_member(release: Path, pattern: str, expected: str) -> File:
+    """The first of `find_members`; or `release` itself, whatever its name, where it is a single file."""
+    if not is_release(release):
+        return release
+    found = find_members(release, pattern)
+    if found:
+        return found[0]
+    if _is_zip(release) and len(_contents(release)) == 1:
+        return release
+    raise wrong_kind(release, expected, "it holds no file of that name")
+
+
+def is_release(path: Path) -> bool:
+    return path.is_dir() or _is_zip(path)
+
+
+def _is_zip(path: Path) -> bool:
+    return path.suffix.lower() == ".zip" and not path.is_dir()
+
+
+def _posix(file: File) -> str:
+    return file.name if isinstance(file, ZipMember) else file.as_posix()
+
+
+def _contents(release: Path) -> list[File]:
+    if not _is_zip(release):
+        return [path for path in release.rglob("*") if path.is_file()]
+    with _explained(release), zipfile.ZipFile(release) as archive:
+        names = archive.namelist()
+    # macOS adds a shadow of each file to the zips that it makes.
+    return [ZipMember(release, name) for name in names if not name.endswith("/") and not name.startswith("__MACOSX/")]
+
+
+@contextmanager
+def _explained(file: File) -> Iterator[None]:
+    try:
+        yield
+    except (EOFError, zlib.error, lzma.LZMAError, gzip.BadGzipFile, zipfile.BadZipFile) as error:
+        raise cut_short(file, f"the archive cannot be unpacked ({error})") from error
+    except OSError as error:
+        raise BadInputError(f"{file}: cannot be read: {error.strerror or error}. Check the path.") from error
