@@ -56,7 +56,7 @@ def read_records(
 
 
 def column_positions(header: Sequence[str], columns: Sequence[str]) -> list[int]:
-    """Where each column is, whatever its case and spacing; -1 where the header lacks it."""
+    """Where each column is, whatever its case, spaces and underscores; -1 where the header lacks it."""
     names = [_column_key(name) for name in header]
     return [names.index(key) if key in names else -1 for key in map(_column_key, columns)]
 
@@ -66,4 +66,4 @@ def missing_columns(header: Sequence[str], columns: Sequence[str]) -> list[str]:
 
 
 def _column_key(name: str) -> str:
-    return "".join(name.split()).casefold()
+    return "".join(name.replace("_", " ").split()).casefold()

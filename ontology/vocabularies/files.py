@@ -43,7 +43,13 @@ def open_bytes(file: File) -> Iterator[IO[bytes]]:
         file = members[0]
     with _explained(file), ExitStack() as stack:
         if isinstance(file, ZipMember):
-            stream = stack.enter_context(stack.enter_context(zipfile.ZipFile(file.archive)).open(file.name))
+            archive = stack.enter_context(zipfile.ZipFile(file.archive))
+            try:
+                stream = stack.enter_context(archive.open(file.name))
+            except RuntimeError as error:
+                raise BadInputError(
+                    f"{file}: the zip has a password or an unusual compression. Unpack it and give the folder."
+                ) from error
         else:
             stream = stack.enter_context(file.open("rb"))
         if file.name.lower().endswith(".gz"):
@@ -60,9 +66,10 @@ def open_text(file: File, encoding: str = "utf-8-sig") -> Iterator[IO[str]]:
         try:
             yield io.TextIOWrapper(stream, encoding=encoding)
         except UnicodeDecodeError as error:
+            name = encoding.removesuffix("-sig").upper()
             raise BadInputError(
-                f"{file}: not {error.encoding.upper()} text (byte 0x{error.object[error.start]:02X}). "
-                f"Check that it is the right kind of file, or save it as {error.encoding.upper()}."
+                f"{file}: not {name} text (byte 0x{error.object[error.start]:02X}). "
+                f"Check that it is the right kind of file, or save it as {name}."
             ) from error
 
 
@@ -70,6 +77,7 @@ def find_members(release: Path, pattern: str) -> list[File]:
     """The files of a release folder or zip whose path within it ends in a match of `pattern`, in any case.
 
     The match starts at a file's or folder's name and may be followed by .gz or .xz. The shallowest come first.
+    Given one file of an unpacked release, it looks among the files beside it.
     """
     wanted = re.compile(rf"(?:^|/)(?:{pattern})(?:\.gz|\.xz)?$", re.IGNORECASE)
     found = [file for file in _contents(release) if wanted.search(_posix(file))]
@@ -83,9 +91,29 @@ def find_member(release: Path, pattern: str, expected: str) -> File:
     found = find_members(release, pattern)
     if found:
         return found[0]
-    if _is_zip(release) and len(_contents(release)) == 1:
-        return release
+    if _is_zip(release) and len(members := _contents(release)) == 1:
+        return members[0]
     raise wrong_kind(release, expected, "it holds no file of that name")
+
+
+def require_member(release: Path, pattern: str, expected: str) -> File:
+    """The first of `find_members`, for a vocabulary that is spread over several files."""
+    found = find_members(release, pattern)
+    if not found:
+        name = pattern.replace(".*", "*").replace("\\", "")
+        raise wrong_kind(release, expected, f"no {name} is {'in' if is_release(release) else 'beside'} it")
+    return found[0]
+
+
+def require_release(path: Path, pattern: str, expected: str) -> None:
+    """One file may stand for the release around it only if `pattern` shows it to be part of that release."""
+    if not is_release(path) and path not in find_members(path, pattern):
+        raise wrong_kind(path, expected, "the release has no file of this name")
+
+
+def plain_suffix(file: File) -> str:
+    """The extension of what `open_bytes` yields: `.xml` for `devices.XML.gz`."""
+    return Path(file.name.lower().removesuffix(".gz").removesuffix(".xz")).suffix
 
 
 def is_release(path: Path) -> bool:
@@ -101,10 +129,13 @@ def _posix(file: File) -> str:
 
 
 def _contents(release: Path) -> list[File]:
-    if not _is_zip(release):
-        return [path for path in release.rglob("*") if path.is_file()]
-    with _explained(release), zipfile.ZipFile(release) as archive:
-        names = archive.namelist()
+    with _explained(release):
+        release.stat()
+        if not _is_zip(release):
+            paths = release.rglob("*") if release.is_dir() else release.parent.iterdir()
+            return [path for path in paths if path.is_file()]
+        with zipfile.ZipFile(release) as archive:
+            names = archive.namelist()
     # macOS adds a shadow of each file to the zips that it makes.
     return [ZipMember(release, name) for name in names if not name.endswith("/") and not name.startswith("__MACOSX/")]
 
