@@ -1,0 +1,40 @@
+"""Who may load a vocabulary and see its text. A vocabulary that is not listed as open is restricted."""
+
+from collections.abc import Collection
+from functools import cache
+from typing import NamedTuple
+
+from ontology.word_lists import rows
+from schemas.errors import MedkgError
+
+
+class Licence(NamedTuple):
+    terms: str
+    restricted: bool
+
+
+class LicenceError(MedkgError):
+    """A restricted vocabulary was to be loaded, and the settings do not say that its licence is held."""
+
+
+def licence_of(vocabulary: str) -> Licence:
+    return _licences().get(vocabulary, Licence("unknown terms", restricted=True))
+
+
+def may_see(vocabulary: str, entitlements: Collection[str]) -> bool:
+    """Whether a caller entitled to the named vocabularies may be given this one's labels and synonyms."""
+    # As a set, so that a lone string cannot entitle by a substring.
+    return not licence_of(vocabulary).restricted or vocabulary in set(entitlements)
+
+
+def require_licence(vocabulary: str, held: Collection[str]) -> None:
+    if not may_see(vocabulary, held):
+        raise LicenceError(
+            f"{vocabulary} is restricted ({licence_of(vocabulary).terms}). "
+            f"If your use is licensed, add {vocabulary} to the list in the setting licences.held."
+        )
+
+
+@cache
+def _licences() -> dict[str, Licence]:
+    return {kind: Licence(terms, access != "open") for kind, access, terms in rows("licences.tsv")}
