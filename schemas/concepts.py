@@ -4,9 +4,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-Family = Literal[
-    "condition", "phenotype", "drug", "drug_class", "lab", "device", "procedure", "adverse_event", "other"
-]
+Family = Literal["condition", "phenotype", "drug", "drug_class", "lab", "device", "procedure", "adverse_event", "other"]
 NameKind = Literal["exact", "brand", "code", "abbreviation", "systematic", "related"]
 
 
@@ -27,3 +25,58 @@ class Term(Struct, gc=False):
     cross_references: tuple[str, ...] = ()
     retired: bool = False
     replaced_by: str | None = None
+
+
+# The names, classes and mappings that medkg itself adds to the default catalog.
+OWN_VOCABULARY = "medkg"
+
+# "label" marks a name that its vocabulary prefers.
+SynonymKind = Literal["label", "exact", "brand", "code", "abbreviation", "systematic", "related"]
+CodeRelation = Literal["exact", "retired", "cross_reference"]
+Assertion = Literal["present", "negated", "history", "family_history", "hypothetical"]
+
+
+class Synonym(Struct, frozen=True, gc=False, array_like=True):
+    text: str
+    kind: SynonymKind
+    vocabulary: str
+
+
+class Code(Struct, frozen=True, gc=False, array_like=True):
+    curie: str
+    relation: CodeRelation
+    vocabulary: str
+
+
+class Concept(Struct, gc=False, array_like=True):
+    """The terms that exact mappings join. Each name and code says which vocabulary gave it."""
+
+    concept_id: str
+    family: Family
+    label: str
+    vocabulary: str  # the one that gave the id and the label
+    synonyms: tuple[Synonym, ...] = ()  # every name, the label among them
+    codes: tuple[Code, ...] = ()
+    parents: tuple[str, ...] = ()
+    ancestors: tuple[str, ...] = ()  # itself and its drug classes included
+    user_tables: tuple[str, ...] = ()  # the vocabularies among its sources that are a user's own
+
+    @property
+    def exact_codes(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(code.curie for code in self.codes if code.relation == "exact"))
+
+
+class Mention(Struct, frozen=True, gc=False):
+    """Words that name a concept. Below the threshold `concept_id` is None, and `candidates` are for review."""
+
+    start_char: int
+    end_char: int
+    quote: str
+    family: Family
+    concept_id: str | None
+    codes: tuple[str, ...]
+    confidence: float
+    assertion: Assertion
+    matched_name: str  # the catalog's or the record's name that the words were taken for
+    reasons: tuple[str, ...]
+    candidates: tuple[str, ...]  # concept ids, best first

@@ -1,0 +1,134 @@
+"""Joins the terms of several vocabularies into concepts, by exact mappings only."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from ontology.equivalence import Groups, Retirements
+from ontology.hierarchy import fill_ancestors
+from ontology.vocabularies.curies import prefix_of
+from ontology.words import spelled
+from schemas.concepts import Code, Concept, Family, Synonym, Term
+
+_SUPPLEMENTARY = "MESH:C"
+
+
+class Vocabulary(NamedTuple):
+    name: str
+    terms: Iterable[Term]
+    local: bool = False  # a user's own table, whose codes every mention of its names carries
+
+
+def merge(vocabularies: Iterable[Vocabulary], base: Iterable[Concept] = ()) -> list[Concept]:
+    """The concepts of `base` and the vocabularies, in order of precedence.
+
+    A concept of `base` keeps its id, label and place unless a vocabulary retires it in favour of another.
+    A new one takes them from the first vocabulary that names it. The order of a vocabulary's terms does not matter.
+    """
+    entries = list(base)
+    base_count = len(entries)
+    retired: Retirements = {}
+    for vocabulary in vocabularies:
+        live = []
+        for term in vocabulary.terms:
+            if term.retired:
+                if term.replaced_by or term.code not in retired:
+                    retired[term.code] = (term.replaced_by, vocabulary.name)
+            else:
+                live.append(_entry(term, vocabulary))
+        for entry in live:
+            if entry.label and entry.concept_id in retired and retired[entry.concept_id][1] != vocabulary.name:
+                del retired[entry.concept_id]
+        entries += sorted(live, key=_precedence)
+    groups = Groups(entries, base_count, retired)
+    concepts = {root: _joined(members, retired) for root, members in groups.members().items()}
+    concepts = {root: concept for root, concept in concepts.items() if concept.label}
+    for code, (_, vocabulary_name) in sorted(retired.items()):
+        if concept := concepts.get(groups.root_of(code)):
+            kept = (known for known in concept.codes if known.curie != code)
+            concept.codes = (*kept, Code(code, "retired", vocabulary_name))
+    for concept in concepts.values():
+        parents = [parent for code in concept.parents if (parent := concepts.get(groups.root_of(code)))]
+        if concept.concept_id.startswith(_SUPPLEMENTARY):
+            parents = _place_supplementary(concept, parents)
+        concept.parents = tuple(sorted({parent.concept_id for parent in parents if parent is not concept}))
+    merged = list(concepts.values())
+    fill_ancestors(merged)
+    _drop_class_names(merged)
+    return merged
+
+
+def _entry(term: Term, vocabulary: Vocabulary) -> Concept:
+    source = vocabulary.name
+    label = [Synonym(term.label, "label", source)] if term.label else []
+    return Concept(
+        term.code,
+        term.family,
+        term.label,
+        source,
+        synonyms=(*label, *(Synonym(name.text, name.kind, source) for name in term.synonyms if name.text)),
+        codes=(
+            *(Code(code, "exact", source) for code in (term.code, *term.same_as)),
+            *(Code(code, "cross_reference", source) for code in term.cross_references),
+        ),
+        parents=term.parents,
+        user_tables=(source,) if vocabulary.local else (),
+    )
+
+
+def _precedence(entry: Concept) -> tuple[bool, str, str, tuple[str, ...]]:
+    """A term that maps to another of its own system, as a salt to its drug, yields the id to that one."""
+    codes = entry.exact_codes
+    system = f"{prefix_of(entry.concept_id)}:"
+    return any(code.startswith(system) for code in codes[1:]), entry.concept_id, entry.label, codes
+
+
+def _joined(members: list[Concept], retired: Retirements) -> Concept:
+    first = min(members, key=lambda member: (not member.label, member.concept_id in retired))
+    synonyms: dict[tuple[str, str], Synonym] = {}
+    for member in members:
+        for synonym in member.synonyms:
+            synonyms.setdefault((synonym.text.casefold(), synonym.vocabulary), synonym)
+    families: Iterator[Family] = (member.family for member in (first, *members) if member.family != "other")
+    return replace(
+        first,
+        family=next(families, "other"),
+        synonyms=tuple(synonyms.values()),
+        codes=tuple(dict.fromkeys(code for member in members for code in member.codes)),
+        parents=tuple(code for member in members for code in member.parents),
+        user_tables=tuple(dict.fromkeys(table for member in members for table in member.user_tables)),
+    )
+
+
+def _place_supplementary(concept: Concept, headings: list[Concept]) -> list[Concept]:
+    """A MeSH supplementary record is of its headings' family. A drug among them is only what it derives from."""
+    families = {heading.family for heading in headings}
+    if concept.family == "other" and families & {"condition", "phenotype"}:
+        concept.family = "condition"
+    elif concept.family == "other" and families and families <= {"drug", "drug_class"}:
+        concept.family = "drug"
+    return [heading for heading in headings if heading.family != "drug"]
+
+
+def _drop_class_names(concepts: list[Concept]) -> None:
+    """Some lists give "ACE inhibitor" as a name of enalapril, or a member's name as one of its class."""
+    classes = {concept.concept_id: concept for concept in concepts if concept.family == "drug_class"}
+    class_names = {key: {spelled(name.text) for name in group.synonyms} for key, group in classes.items()}
+    member_labels = defaultdict(set)
+    for drug in concepts:
+        if drug.family == "drug" and (above := [key for key in drug.ancestors if key in classes]):
+            label = spelled(drug.label)
+            for key in above:
+                member_labels[key].add(label)
+            drug.synonyms = tuple(
+                name
+                for name in drug.synonyms
+                if (words := spelled(name.text)) == label or not any(words in class_names[key] for key in above)
+            )
+    for key, labels in member_labels.items():
+        group = classes[key]
+        group.synonyms = tuple(
+            name for name in group.synonyms if name.text == group.label or spelled(name.text) not in labels
+        )
