@@ -1,0 +1,118 @@
+"""Reads a compiled catalog. Nothing is loaded until it is asked for, so opening one costs a few milliseconds."""
+
+import sqlite3
+from collections.abc import Iterator
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Self
+
+import msgspec
+
+from ontology.vocabularies.curies import curie
+from ontology.words import WORD, name_key, spelled
+from schemas.concepts import Concept
+
+if TYPE_CHECKING:
+    import pyarrow as pa
+
+_decode = msgspec.msgpack.Decoder(Concept).decode
+
+
+class Catalog:
+    def __init__(self, path: Path, database: sqlite3.Connection) -> None:
+        self.path = path
+        self._database = database
+
+    @classmethod
+    def open(cls, path: Path) -> Self:
+        address = f"{path.resolve().as_uri()}?mode=ro&immutable=1"
+        return cls(path, sqlite3.connect(address, uri=True, check_same_thread=False))
+
+    def close(self) -> None:
+        self._database.close()
+
+    def __len__(self) -> int:
+        return int(self._database.execute("SELECT count(*) FROM concepts").fetchone()[0])
+
+    def __iter__(self) -> Iterator[Concept]:
+        """In order of precedence, as `merge` takes its base."""
+        return (_decode(record) for (record,) in self._database.execute("SELECT record FROM concepts ORDER BY number"))
+
+    def get(self, code: str) -> Concept | None:
+        """The concept with this id or exact code. A retired code gives its replacement."""
+        return next(iter(self._with_code(code, cross_references=False)), None)
+
+    def with_code(self, code: str) -> list[Concept]:
+        """What `get` finds, then the concepts that only refer to the code."""
+        return self._with_code(code, cross_references=True)
+
+    def with_key(self, key: int) -> list[Concept]:
+        query = "SELECT record FROM names JOIN concepts USING (number) WHERE key = ? ORDER BY number"
+        return [_decode(record) for (record,) in self._database.execute(query, (key,))]
+
+    def search(self, query: str, limit: int = 10) -> list[Concept]:
+        """Concepts with that code or name; then those with a name that holds every word of it, shortest first."""
+        from ontology.linking.candidates import ranked_candidates
+
+        if not spelled(query):
+            return []
+        found = self.with_code(query.strip()) if ":" in query else []
+        found += (candidate.concept for candidate in ranked_candidates(query, self, in_prose=False))
+        found += self.with_key(name_key(query))
+        if len({concept.concept_id for concept in found}) < limit:
+            found += self._holding_words(query, limit)
+        return list({concept.concept_id: concept for concept in found}.values())[:limit]
+
+    def ancestors(self, code: str) -> tuple[str, ...]:
+        """Ids of the concept itself and all above it; none for an unknown code."""
+        return concept.ancestors if (concept := self.get(code)) else ()
+
+    def descendants(self, code: str) -> tuple[str, ...]:
+        """Ids of the concept itself and all below it; none for an unknown code."""
+        if not (concept := self.get(code)):
+            return ()
+        query = (
+            "WITH RECURSIVE below(id) AS (SELECT ? UNION SELECT concept_id FROM children JOIN below ON parent_id = id) "
+            "SELECT id FROM below ORDER BY id"
+        )
+        return tuple(concept_id for (concept_id,) in self._database.execute(query, (concept.concept_id,)))
+
+    def concept_table(self) -> "pa.Table":
+        return self._table("concepts")
+
+    def ancestor_table(self) -> "pa.Table":
+        return self._table("ancestors")
+
+    @cached_property
+    def key_filter(self) -> bytes:
+        return self._part("key_filter")
+
+    def _with_code(self, code: str, cross_references: bool) -> list[Concept]:
+        query = (
+            "SELECT record FROM codes JOIN concepts USING (number) "
+            "WHERE curie IN (?1, ?2) AND is_cross_reference <= ?3 "
+            "GROUP BY number ORDER BY min(is_cross_reference), concept_id != ?1, number"
+        )
+        return [_decode(record) for (record,) in self._database.execute(query, (code, curie(code), cross_references))]
+
+    def _holding_words(self, query: str, limit: int) -> list[Concept]:
+        import pyarrow.compute as pc
+
+        synonyms = self.concept_table()["synonyms"].combine_chunks()
+        names, numbers = synonyms.flatten(), synonyms.value_parent_indices()
+        for word in WORD.findall(query):
+            holds = pc.match_substring(names, word, ignore_case=True)
+            names, numbers = names.filter(holds), numbers.filter(holds)
+        shortest = numbers.take(pc.sort_indices(pc.utf8_length(names))).unique()[:limit]
+        rows = (
+            self._database.execute("SELECT record FROM concepts WHERE number = ?", (n,)) for n in shortest.to_pylist()
+        )
+        return [_decode(row.fetchone()[0]) for row in rows]
+
+    def _part(self, name: str) -> bytes:
+        return bytes(self._database.execute("SELECT content FROM parts WHERE name = ?", (name,)).fetchone()[0])
+
+    def _table(self, name: str) -> "pa.Table":
+        import pyarrow as pa
+
+        return pa.ipc.open_stream(self._part(name)).read_all()

@@ -1,0 +1,1 @@
+"""Finds the catalog's concepts in text: `linker.link` for documents, `fields.link_name` for short names."""

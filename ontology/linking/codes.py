@@ -1,0 +1,35 @@
+"""The codes that a mention carries."""
+
+from collections.abc import Sequence
+
+from ontology.linking.candidates import Candidate, is_abbreviation
+from ontology.vocabularies.curies import NAME_PREFIXES, prefix_of
+from schemas.concepts import Concept, Family
+
+FINDINGS: frozenset[Family] = frozenset({"condition", "phenotype", "adverse_event"})
+SUBSTANCES: frozenset[Family] = frozenset({"drug", "drug_class", "lab"})
+
+
+def alike(one: Concept, other: Concept) -> bool:
+    families = {one.family, other.family}
+    return len(families) == 1 or families <= FINDINGS or families <= SUBSTANCES
+
+
+def own_codes(concept: Concept) -> tuple[str, ...]:
+    return tuple(
+        code for code in concept.exact_codes if code == concept.concept_id or prefix_of(code) not in NAME_PREFIXES
+    )
+
+
+def mention_codes(sense: Candidate, candidates: Sequence[Candidate]) -> tuple[str, ...]:
+    """The concept's codes, a user's codes for the name, and those of systems that have the name but no mapping."""
+    codes = list(own_codes(sense.concept))
+    for other in candidates:
+        if other.is_users:
+            codes += own_codes(other.concept)
+        elif other is not sense and alike(sense.concept, other.concept) and not is_abbreviation(other.name.text):
+            for vocabulary in other.vocabularies:
+                code = next((code.curie for code in other.concept.codes if code.vocabulary == vocabulary), None)
+                if code and prefix_of(code) not in {*map(prefix_of, codes), *NAME_PREFIXES}:
+                    codes.append(code)
+    return tuple(dict.fromkeys(codes))

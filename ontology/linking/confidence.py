@@ -1,0 +1,34 @@
+"""The chance that a link is right, by logistic regression on its reasons. `scripts/calibrate_linker.py` fits it."""
+
+import json
+import math
+from functools import cache
+from typing import Literal
+
+from ontology.word_lists import DATA
+
+Setting = Literal["prose", "field"]
+
+WEIGHTS = DATA / "link_weights.json"
+INTERCEPT = "intercept"
+# A link is made from here up.
+THRESHOLD = 0.6
+# Below this a match is too unlikely to be worth a reviewer's time, and is no mention at all.
+REVIEW_FLOOR = 0.2
+# What a record or a user declares is not estimated.
+_DECLARED = (("stated_by_record",), ("users_table",))
+
+
+@cache
+def confidence(reasons: tuple[str, ...], setting: Setting) -> float:
+    if reasons in _DECLARED:
+        return 1.0
+    weights = _weights()[setting]
+    log_odds = weights[INTERCEPT] + sum(weights.get(reason, 0.0) for reason in reasons)
+    return round(1 / (1 + math.exp(-log_odds)), 3)
+
+
+@cache
+def _weights() -> dict[str, dict[str, float]]:
+    weights: dict[str, dict[str, float]] = json.loads(WEIGHTS.read_text())
+    return weights

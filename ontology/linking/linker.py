@@ -1,0 +1,142 @@
+"""Links a document's text to the catalog."""
+
+import re
+from collections.abc import Iterable, Mapping
+from itertools import pairwise
+from types import MappingProxyType
+
+import numpy as np
+
+from ontology.catalog import Catalog
+from ontology.key_filter import Keys, build_filter, passing
+from ontology.linking.abbreviations import definitions
+from ontology.linking.assertions import assertions
+from ontology.linking.confidence import REVIEW_FLOOR, THRESHOLD
+from ontology.linking.context import Span, defined_readings, drug_induced, in_place, settled
+from ontology.linking.readings import Reading, lexicon_of, stated_reading
+from ontology.linking.tokens import Tokens, tokenize
+from ontology.word_lists import words
+from ontology.words import WORD, name_key, spelled
+from schemas.concepts import Assertion, Mention
+
+NO_NAMES: Mapping[str, str] = MappingProxyType({})
+_NEXT_WORD = re.compile(r"[ -]([A-Za-z]+?)s?\b")
+_LIST_GOES_ON = re.compile(r"[a-z] [a-z]")
+_AGAINST = ("anti-", "Anti-", "anti‐")  # an anti-inflammatory drug is no inflammation
+
+
+def link(
+    text: str, catalog: Catalog, stated_names: Mapping[str, str] = NO_NAMES, floor: float = REVIEW_FLOOR
+) -> list[Mention]:
+    """The mentions in order, none overlapping. `stated_names` maps names that the record gives to concept ids."""
+    tokens = tokenize(text)
+    keys = tokens.run_keys()
+    lexicon = lexicon_of(catalog)
+    found = tokens.spans(passing(keys.ravel(), catalog.key_filter))
+    found = [(start, end) for start, end in found if lexicon[text[start:end]] and not _is_list(text, start, end)]
+    senses_of = {written: lexicon[written] for written in {text[start:end] for start, end in found}}
+
+    stated = stated_readings(stated_names, catalog)
+    for start, end in _spans_of(stated_names, tokens, keys):
+        if reading := stated.get(spelled(text[start:end])):
+            senses_of[text[start:end]] = (reading,)
+            found.append((start, end))
+
+    spans = _longest(text, found, {written for written, senses in senses_of.items() if senses[0].is_linked})
+    readings = settled({written: senses_of[written] for written in {text[start:end] for start, end in spans}})
+    readings |= drug_induced(text, spans, readings, catalog)
+
+    if defined := defined_readings(text, definitions(text), spans, readings, catalog):
+        uses = [(start, end) for start, end in _spans_of(defined, tokens, keys) if text[start:end] in defined]
+        readings.update((short, reading) for short, reading in defined.items() if reading)
+        spans = _longest(text, spans + uses, readings.keys() | defined.keys())
+        spans = [(start, end) for start, end in spans if defined.get(text[start:end], True)]
+
+    spans = [
+        (start, end)
+        for start, end in spans
+        if (reading := readings[text[start:end]]).confidence >= floor and _stands_alone(text, start, end, reading)
+    ]
+    spans = _without_salts(text, spans, readings)
+    mentions = []
+    previous_end = 0
+    for (start, end), assertion in zip(spans, assertions(tokens, spans), strict=True):
+        quote = text[start:end]
+        reading = in_place(text, start, quote, previous_end, readings[quote])
+        if reading.confidence >= floor:
+            mentions.append(mention(start, quote, reading, assertion))
+        previous_end = end
+    return mentions
+
+
+def mention(start: int, quote: str, reading: Reading, assertion: Assertion = "present") -> Mention:
+    linked = reading.confidence >= THRESHOLD
+    return Mention(
+        start,
+        start + len(quote),
+        quote,
+        reading.family,
+        reading.concept_id if linked else None,
+        reading.codes if linked else (),
+        reading.confidence,
+        assertion,
+        reading.matched_name,
+        reading.reasons,
+        reading.candidates,
+    )
+
+
+def stated_readings(stated_names: Mapping[str, str], catalog: Catalog) -> dict[tuple[str, ...], Reading]:
+    concepts = ((name, catalog.get(concept_id)) for name, concept_id in stated_names.items())
+    return {spelled(name): stated_reading(name, concept) for name, concept in concepts if concept}
+
+
+def _spans_of(names: Iterable[str], tokens: Tokens, keys: Keys) -> list[Span]:
+    """Where the names may stand; the caller compares the words."""
+    names = list(names)
+    if not names:
+        return []
+    wanted = np.array([name_key(name) for name in names], dtype=np.int64)
+    longest = max(len(WORD.findall(name)) for name in names)
+    return tokens.spans(passing(keys[:longest].ravel(), build_filter(wanted)))
+
+
+def _longest(text: str, spans: list[Span], likely: set[str]) -> list[Span]:
+    """Of overlapping spans the longest is kept, but a doubtful one never hides a likely one."""
+    taken = bytearray(len(text))
+    kept = []
+    for _, shortness, start in sorted([(text[start:end] not in likely, start - end, start) for start, end in spans]):
+        end = start - shortness
+        if taken.find(1, start, end) < 0:
+            taken[start:end] = b"\1" * -shortness
+            kept.append((start, end))
+    kept.sort()
+    return kept
+
+
+def _is_list(text: str, start: int, end: int) -> bool:
+    """An index has "pancreatitis, chronic", which is not meant in "pancreatitis, chronic cough and fever"."""
+    return "," in text[start:end] and _LIST_GOES_ON.match(text, end - 1) is not None
+
+
+def _without_salts(text: str, spans: list[Span], readings: dict[str, Reading]) -> list[Span]:
+    """In "carvedilol sulfate" the second word is no drug of its own."""
+    salts = {written for written in readings if written.lower() in words("salts.txt")}
+    return spans[:1] + [
+        (start, end)
+        for (before, before_end), (start, end) in pairwise(spans)
+        if start != before_end + 1 or text[start:end] not in salts or readings[text[before:before_end]].family != "drug"
+    ]
+
+
+def _stands_alone(text: str, start: int, end: int, reading: Reading) -> bool:
+    if text.endswith(_AGAINST, 0, start):
+        return False
+    if reading.family == "drug":
+        heads = "protein_heads.txt"
+    elif "abbreviation" in reading.reasons:
+        heads = "gene_heads.txt"
+    else:
+        return True
+    following = _NEXT_WORD.match(text, end)
+    return not following or following[1].lower() not in words(heads)
