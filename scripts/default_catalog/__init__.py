@@ -1,0 +1,1 @@
+"""Derives the default catalog from public vocabularies."""

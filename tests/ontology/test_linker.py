@@ -1,0 +1,118 @@
+import time
+
+import pytest
+
+from ontology.linking.fields import link_name
+from ontology.linking.linker import link
+from ontology.merge import Vocabulary
+from schemas.concepts import Name, Term
+
+
+def linked(text, catalog, **options):
+    mentions = link(text, catalog, **options)
+    assert all(text[mention.start_char : mention.end_char] == mention.quote for mention in mentions)
+    return [(mention.quote, catalog.get(mention.concept_id).label) for mention in mentions if mention.concept_id]
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("𝛂 😀 Jardiance® in heart failure²³.", [("Jardiance", "empagliflozin"), ("heart failure", "heart failure")]),
+        ("Anaemia | 3 | 4\nHyperkalaemia | 1", [("Anaemia", "anemia"), ("Hyperkalaemia", "Hyperkalemia")]),
+        ("carcinoma of the breast", [("carcinoma of the breast", "breast carcinoma")]),
+        ("the heart | failure rate\nheart\nfailure of the heart-lung", [("failure of the heart", "heart failure")]),
+        ("All patients can lead; we aim at 105 of the total score.", []),
+        ("pseudoasthmas, asthma2", []),
+        ("dopamine receptors and anti-edema care", []),
+        ("carvedilol sulfate", [("carvedilol", "carvedilol")]),
+        ("", []),
+        ("of the | \n", []),
+    ],
+)
+def test_words_and_boundaries(default_catalog, text, expected):
+    assert linked(text, default_catalog) == expected
+
+
+def test_a_document_defines_its_abbreviations(default_catalog):
+    assert (
+        linked("Aortic stenosis (AS) is common, as AS shows.", default_catalog)[1:]
+        == [("AS", "aortic valve stenosis")] * 2
+    )
+    assert linked("Critical kinetic data (CKD). The CKD were lost.", default_catalog) == []
+    assert linked("PE | 3\nAbbreviations: PE, pulmonary embolism.", default_catalog)[0] == ("PE", "pulmonary embolism")
+
+
+def test_context_settles_an_abbreviation(default_catalog):
+    (doubtful,) = link("An MRA was given.", default_catalog)
+    assert (doubtful.concept_id, doubtful.codes, doubtful.candidates[0]) == (None, (), "MESH:D000451")
+    supported = link("An MRA was given. Aldosterone antagonists help.", default_catalog)[0]
+    assert supported.concept_id == "MESH:D000451"
+    assert "named_elsewhere" in supported.reasons
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("No nausea or vomiting, but headache.", ["negated", "negated", "present"]),
+        ("No difference in stroke.", ["present"]),
+        ("With or without asthma.", ["present"]),
+        ("No history of stroke. History of asthma.", ["negated", "history"]),
+        ("A family history of asthma", ["family_history"]),
+        ("Risk of hypoglycemia\nAsthma", ["hypothetical", "present"]),
+        ("Pancreatitis was not observed", ["negated"]),
+        ("No | asthma", ["present"]),
+        ("asthma and no", ["present"]),
+    ],
+)
+def test_assertions(default_catalog, text, expected):
+    assert [mention.assertion for mention in link(text, default_catalog)] == expected
+
+
+def test_a_records_own_names_apply_at_once(default_catalog):
+    stated = {"XQ-90210": "MESH:C570240"}
+    assert linked("XQ 90210 daily", default_catalog) == []
+    assert linked("XQ 90210 daily", default_catalog, stated_names=stated) == [("XQ 90210", "empagliflozin")]
+
+
+def test_mentions_carry_a_users_codes(catalog_of):
+    mesh = Vocabulary("mesh", [Term("MESH:D1", "condition", "Heart Failure", (Name("cardiac decompensation"),))])
+    own = [Term("LOCAL:1", "other", "heart failure"), Term("LOCAL:2", "drug", "Score", (Name("ZX"),))]
+    catalog = catalog_of(mesh, Vocabulary("table", own, local=True))
+    assert len(catalog) == 3
+    assert [(m.concept_id, m.codes) for m in link("heart failure, cardiac decompensation, ZX, Score", catalog)] == [
+        ("MESH:D1", ("MESH:D1", "LOCAL:1")),
+        ("MESH:D1", ("MESH:D1",)),
+        ("LOCAL:2", ("LOCAL:2",)),
+        ("LOCAL:2", ("LOCAL:2",)),
+    ]
+
+
+def test_a_users_table_vouches_only_for_its_own_names(catalog_of):
+    mesh = Vocabulary("mesh", [Term("MESH:D1", "condition", "Diabetes Mellitus", (Name("DM"),))])
+    catalog = catalog_of(mesh, Vocabulary("table", [Term("MESH:D1", "condition", "the sugars")], local=True))
+    assert linked("DM", catalog) == []
+    assert linked("sugars", catalog) == [("sugars", "Diabetes Mellitus")]
+
+
+@pytest.mark.parametrize(
+    ("name", "expected"),
+    [
+        ("Losartan and Amlodipine", ["losartan", "amlodipine"]),
+        (" Dapagliflozin10mg", ["dapagliflozin"]),
+        ("Empagliflozin 10 mg (Jardiance)", ["empagliflozin"]),
+        ("Opioid-free pathway", []),
+        ("Usual care", []),
+        ("", []),
+    ],
+)
+def test_name_fields(default_catalog, name, expected):
+    mentions = link_name(name, default_catalog, ("drug", "drug_class"))
+    assert [default_catalog.get(mention.concept_id).label for mention in mentions] == expected
+    assert all(name[mention.start_char : mention.end_char] == mention.quote for mention in mentions)
+
+
+@pytest.mark.parametrize("unit", ["No stroke (AB) | 3 | 4\n", "heart failure ", "(", "a", "; AB, a "])
+def test_time_is_linear(default_catalog, unit):
+    started = time.process_time()
+    link(unit * (300_000 // len(unit)), default_catalog)
+    assert time.process_time() - started < 3
