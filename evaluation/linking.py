@@ -1,0 +1,179 @@
+"""Scores entity linking from raw text and on gold spans."""
+
+from collections.abc import Iterable, Sequence
+
+from msgspec import Struct
+
+from evaluation.pubtator import GoldDocument, GoldMention, Kind
+from ontology.catalog import Catalog
+from ontology.linking.abbreviations import expansions
+from ontology.linking.fields import link_name
+from ontology.linking.linker import link
+from schemas.concepts import Family, Mention
+
+FAMILIES: dict[Kind, tuple[Family, ...]] = {
+    "disease": ("condition", "phenotype", "adverse_event"),
+    "chemical": ("drug", "drug_class", "lab"),
+}
+_GOLD_SYSTEMS = ("MESH:", "OMIM:")
+_BINS = 10
+
+
+class KindScores(Struct, frozen=True):
+    gold_mentions: int
+    our_mentions: int
+    found: float  # of gold mentions, those that a linked mention overlaps
+    found_exactly: float  # the same, with equal offsets
+    right_concept: float  # of those found that have a gold concept, those linked to it
+    # The same two, counting only links to concepts that MeSH or OMIM has, as the annotators could use no others.
+    found_in_mesh: float
+    right_in_mesh: float
+    overlap_gold: float  # of our linked mentions, those that overlap a gold one
+    gold_span_accuracy: float  # given a gold span with a concept, the best candidate is right
+
+
+class CalibrationBin(Struct, frozen=True):
+    mentions: int
+    mean_confidence: float
+    right: float
+
+
+class LinkingScores(Struct, frozen=True):
+    documents: int
+    overall: KindScores
+    by_kind: dict[Kind, KindScores]
+    calibration: list[CalibrationBin]
+    calibration_error: float  # the gap between confidence and the share right, averaged over mentions
+
+
+class _Counts(Struct):
+    gold: int = 0
+    coded: int = 0
+    ours: int = 0
+    found: int = 0
+    found_exactly: int = 0
+    found_coded: int = 0
+    right: int = 0
+    found_in_mesh: int = 0
+    coded_in_mesh: int = 0
+    overlapping: int = 0
+    right_on_span: int = 0
+
+    def scores(self) -> KindScores:
+        return KindScores(
+            self.gold,
+            self.ours,
+            _share(self.found, self.gold),
+            _share(self.found_exactly, self.gold),
+            _share(self.right, self.found_coded),
+            _share(self.found_in_mesh, self.gold),
+            _share(self.right, self.coded_in_mesh),
+            _share(self.overlapping, self.ours),
+            _share(self.right_on_span, self.coded),
+        )
+
+
+def score_linking(documents: Sequence[GoldDocument], catalog: Catalog) -> LinkingScores:
+    """Only the kinds that the file annotates are scored: NCBI Disease marks no chemicals."""
+    kinds = annotated_kinds(documents)
+    overall, by_kind = _Counts(), {kind: _Counts() for kind in kinds}
+    judged: list[tuple[float, bool]] = []
+    for document in documents:
+        mentions = link(document.text, catalog)
+        judged += ((mention.confidence, right) for mention, right in judge(document, mentions, kinds, catalog))
+        for gold, best in zip(document.mentions, link_gold_spans(document, catalog), strict=True):
+            linked = [m for m in mentions if m.concept_id and m.family in FAMILIES[gold.kind] and _overlap(m, gold)]
+            # One answer for each gold mention: the mention that covers most of it.
+            answer = max(linked, key=lambda mention: _overlap(mention, gold), default=None)
+            for counts in (overall, by_kind[gold.kind]):
+                counts.gold += 1
+                counts.coded += bool(gold.codes)
+                counts.right_on_span += best is not None and is_right(best, gold, catalog)
+                if answer:
+                    counts.found += 1
+                    counts.found_exactly += (answer.start_char, answer.end_char) == (gold.start_char, gold.end_char)
+                    counts.found_coded += bool(gold.codes)
+                    right = is_right(answer, gold, catalog)
+                    in_mesh = right or any(code.startswith(_GOLD_SYSTEMS) for code in answer.codes)
+                    counts.right += right
+                    counts.found_in_mesh += in_mesh
+                    counts.coded_in_mesh += in_mesh and bool(gold.codes)
+        for kind in kinds:
+            for mention in mentions:
+                # A laboratory test may stand for a gold chemical, but is not a claim to be one.
+                if mention.concept_id and mention.family in FAMILIES[kind] and mention.family != "lab":
+                    for counts in (overall, by_kind[kind]):
+                        counts.ours += 1
+                        counts.overlapping += any(_overlap(mention, gold) for gold in document.mentions)
+    bins = _calibration(judged)
+    error = sum(bin_.mentions * abs(bin_.mean_confidence - bin_.right) for bin_ in bins)
+    scores = {kind: counts.scores() for kind, counts in by_kind.items()}
+    return LinkingScores(len(documents), overall.scores(), scores, bins, _share(error, len(judged)))
+
+
+def annotated_kinds(documents: Iterable[GoldDocument]) -> list[Kind]:
+    return sorted({gold.kind for document in documents for gold in document.mentions})
+
+
+def judge(
+    document: GoldDocument, mentions: Iterable[Mention], kinds: Iterable[Kind], catalog: Catalog
+) -> list[tuple[Mention, bool]]:
+    """Whether each mention of a disease or a drug overlaps a gold one and has its concept.
+
+    The gold sets cannot judge classes and laboratory tests, of which they mark few; nor a concept outside MeSH
+    and OMIM; nor a gold code that MeSH has since withdrawn.
+    """
+    families = {family for kind in kinds for family in FAMILIES[kind]} - {"drug_class", "lab"}
+    judged = []
+    for mention in mentions:
+        overlapped = [gold for gold in document.mentions if _overlap(mention, gold)]
+        if mention.family in families and can_judge(mention, overlapped, catalog):
+            judged.append((mention, any(is_right(mention, gold, catalog) for gold in overlapped)))
+    return judged
+
+
+def can_judge(mention: Mention, overlapped: list[GoldMention], catalog: Catalog) -> bool:
+    concept = catalog.get(mention.candidates[0])
+    if not concept or not any(code.startswith(_GOLD_SYSTEMS) for code in concept.exact_codes):
+        return False
+    return not overlapped or any(catalog.with_code(code) for gold in overlapped for code in gold.codes)
+
+
+def link_gold_spans(document: GoldDocument, catalog: Catalog) -> list[Mention | None]:
+    """The best candidate for each gold mention's words, given its kind and the document's abbreviations."""
+    defined = expansions(document.text)
+    best = []
+    for gold in document.mentions:
+        words = document.text[gold.start_char : gold.end_char]
+        found = link_name(words, catalog, FAMILIES[gold.kind], expansions=defined, floor=0)
+        best.append(max(found, key=lambda mention: len(mention.quote), default=None))
+    return best
+
+
+def is_right(mention: Mention, gold: GoldMention, catalog: Catalog) -> bool:
+    """It carries a gold code, or its concept is where the catalog files that code: MEDIC files OMIM ids under MeSH."""
+    if not set(gold.codes).isdisjoint(mention.codes):
+        return True
+    holders = (catalog.with_code(code) if code.startswith("OMIM:") else [catalog.get(code)] for code in gold.codes)
+    return any(concept and concept.concept_id == mention.candidates[0] for found in holders for concept in found)
+
+
+def _overlap(mention: Mention, gold: GoldMention) -> int:
+    return max(0, min(mention.end_char, gold.end_char) - max(mention.start_char, gold.start_char))
+
+
+def _calibration(judged: list[tuple[float, bool]]) -> list[CalibrationBin]:
+    bins: list[list[tuple[float, bool]]] = [[] for _ in range(_BINS)]
+    for confidence, right in judged:
+        bins[min(int(confidence * _BINS), _BINS - 1)].append((confidence, right))
+    return [
+        CalibrationBin(
+            len(held), _share(sum(c for c, _ in held), len(held)), _share(sum(r for _, r in held), len(held))
+        )
+        for held in bins
+        if held
+    ]
+
+
+def _share(part: float, whole: int) -> float:
+    return round(part / whole, 4) if whole else 0.0

@@ -1,0 +1,41 @@
+import pytest
+
+from evaluation.linking import score_linking
+from evaluation.pubtator import read_pubtator
+from ontology.merge import Vocabulary
+from schemas.concepts import Term
+from schemas.errors import BadInputError
+
+GOLD = """1|t|Asthma and eczema.
+1|a|Wheeziness, then anemia.
+1\t0\t6\tAsthma\tDisease\tD000001
+1\t11\t17\teczema\tDisease\tD000009
+1\t19\t29\tWheeziness\tDisease\tD000003
+1\tCID\tD000001\tD000002
+"""
+
+
+def test_each_share_counts_what_it_says(tmp_path, catalog_of):
+    names = {"MESH:D000001": "asthma", "MESH:D000002": "eczema", "MESH:D000004": "anemia"}
+    catalog = catalog_of(Vocabulary("mesh", [Term(code, "condition", label) for code, label in names.items()]))
+    (path := tmp_path / "gold.pubtator").write_text(GOLD)
+    scores = score_linking(read_pubtator(path), catalog).overall
+    assert (scores.gold_mentions, scores.our_mentions) == (3, 3)
+    assert (scores.found, scores.right_concept, scores.overlap_gold) == (0.6667, 0.5, 0.6667)
+    assert scores.gold_span_accuracy == 0.3333
+
+
+@pytest.mark.parametrize("content", ["", "code,label\n", GOLD.replace("\t29\t", "\t290\t")])
+def test_another_kind_of_file_is_refused(tmp_path, content):
+    (path := tmp_path / "gold.txt").write_text(content)
+    with pytest.raises(BadInputError, match=r"gold\.txt"):
+        read_pubtator(path)
+
+
+def test_the_default_catalog_on_bc5cdr(shared, default_catalog):
+    scores = score_linking(read_pubtator(shared / "gold/bc5cdr/dev.pubtator.gz"), default_catalog)
+    assert (scores.documents, scores.overall.gold_mentions) == (500, 9591)
+    assert scores.overall.found > 0.84
+    assert scores.overall.right_concept > 0.85
+    assert scores.overall.overlap_gold > 0.89
+    assert scores.calibration_error < 0.04
