@@ -13,6 +13,8 @@ from ontology.words import spelled
 from schemas.concepts import Code, Concept, Family, Synonym, Term
 
 _SUPPLEMENTARY = "MESH:C"
+# The branches of HPO and MONDO that hold no findings: modifiers such as "Left", inheritance, frequency, blood groups.
+_QUALIFIERS = frozenset({"HP:0012823", "HP:0000005", "HP:0040279", "HP:0032223", "MONDO:0021125"})
 
 
 class Vocabulary(NamedTuple):
@@ -56,6 +58,9 @@ def merge(vocabularies: Iterable[Vocabulary], base: Iterable[Concept] = ()) -> l
         concept.parents = tuple(sorted({parent.concept_id for parent in parents if parent is not concept}))
     merged = list(concepts.values())
     fill_ancestors(merged)
+    for concept in merged:
+        if not _QUALIFIERS.isdisjoint(concept.ancestors):
+            concept.family = "other"
     _drop_class_names(merged)
     return merged
 

@@ -29,6 +29,7 @@ class Term(Struct, gc=False):
 
 # The names, classes and mappings that medkg itself adds to the default catalog.
 OWN_VOCABULARY = "medkg"
+DEFAULT_VOCABULARIES = frozenset({OWN_VOCABULARY, "mondo", "unii", "mesh", "hpo", "ndc"})
 
 # "label" marks a name that its vocabulary prefers.
 SynonymKind = Literal["label", "exact", "brand", "code", "abbreviation", "systematic", "related"]

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from ontology.catalog import Catalog
 from ontology.word_lists import english_words, words
 from ontology.words import FILLERS, WORD, has_equivalent, name_key, spelled
-from schemas.concepts import OWN_VOCABULARY, Concept, Family, Synonym
+from schemas.concepts import DEFAULT_VOCABULARIES, OWN_VOCABULARY, Concept, Family, Synonym
 
 _PUNCTUATION = re.compile(r"[^\w\s'’‐-―−-]")
 _ADJECTIVE = re.compile(r"(?:al|ic|ary|ous|ar|ive|ed|acute|\d)$")
@@ -76,7 +76,16 @@ def _preference(written: str, candidate: Candidate) -> tuple[int, ...]:
     if candidate.closeness == Closeness.EQUIVALENT_WORDS:
         # "Jaw lesions" is as near to "jaw diseases" as to "jaw abnormalities"; the plainer word claims less.
         looseness += sum(map(has_equivalent, set(spelled(candidate.name.text)) - set(spelled(written))))
-    return looseness, is_group_in_singular, kind_rank, _FAMILY_RANKS.get(family, 0), -len(candidate.vocabularies)
+    # A name stays with the default's concept and hierarchy when a vocabulary without mappings is loaded too.
+    is_added = candidate.concept.vocabulary not in DEFAULT_VOCABULARIES
+    return (
+        looseness,
+        is_added,
+        is_group_in_singular,
+        kind_rank,
+        _FAMILY_RANKS.get(family, 0),
+        -len(candidate.vocabularies),
+    )
 
 
 def is_generic(written: str) -> bool:

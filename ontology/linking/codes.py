@@ -27,6 +27,8 @@ def mention_codes(sense: Candidate, candidates: Sequence[Candidate]) -> tuple[st
     for other in candidates:
         if other.is_users:
             codes += own_codes(other.concept)
+        elif {sense.concept.family, other.concept.family} == {"drug", "drug_class"}:
+            continue  # alcohol is not Alcohols
         elif other is not sense and alike(sense.concept, other.concept) and not is_abbreviation(other.name.text):
             for vocabulary in other.vocabularies:
                 code = next((code.curie for code in other.concept.codes if code.vocabulary == vocabulary), None)

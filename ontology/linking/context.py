@@ -87,8 +87,8 @@ def defined_readings(
             own = readings.get(long_form) or next(iter(lexicon_of(catalog)[long_form]), None)
             reading = _inherited(own or readings[text[slice(*within[-1])]], "defined_in_document")
         elif listed := _listed_alike(short, long_form, catalog):
-            reasons = CUSTOMARY if CUSTOMARY[0] in listed.reasons else ("listed_abbreviation",)
-            reasons = listed.reasons if listed.is_linked else reasons
+            otherwise = CUSTOMARY if CUSTOMARY[0] in listed.reasons else ("listed_abbreviation",)
+            reasons = listed.reasons if listed.is_linked else otherwise
             reading = with_reasons(listed, (*reasons, "defined_in_document"))
         elif (head := _head(text, within, end)) and not _PHRASE.search(text, start, head[0]):
             broader = readings[text[slice(*head)]]

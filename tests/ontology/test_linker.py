@@ -87,6 +87,13 @@ def test_mentions_carry_a_users_codes(catalog_of):
     ]
 
 
+def test_a_further_vocabulary_adds_its_code_and_takes_no_name_away(catalog_of):
+    mesh = Vocabulary("mesh", [Term("MESH:D1", "phenotype", "Emesis", (Name("vomiting"),))])
+    icd11 = Vocabulary("icd11", [Term("ICD11:MD90", "condition", "Vomiting")])
+    (mention,) = link("vomiting", catalog_of(mesh, icd11))
+    assert (mention.concept_id, mention.codes) == ("MESH:D1", ("MESH:D1", "ICD11:MD90"))
+
+
 def test_a_users_table_vouches_only_for_its_own_names(catalog_of):
     mesh = Vocabulary("mesh", [Term("MESH:D1", "condition", "Diabetes Mellitus", (Name("DM"),))])
     catalog = catalog_of(mesh, Vocabulary("table", [Term("MESH:D1", "condition", "the sugars")], local=True))
