@@ -9,6 +9,11 @@ from typing import NamedTuple
 import pytest
 
 from cli.main import main
+from jobs.catalog import open_catalog
+from ontology.catalog import Catalog
+from ontology.compilation import compile_catalog
+from ontology.merge import merge
+from schemas.home import Home
 
 ROOT = Path(__file__).resolve().parents[1]
 SHARED = ROOT.parent / "shared" / "data"
@@ -125,3 +130,21 @@ def pytest_collection_modifyitems(items):
     for item in items:
         if "corpus" in item.fixturenames:
             item.add_marker(pytest.mark.xdist_group("corpus"))
+
+
+@pytest.fixture(scope="session")
+def default_catalog(tmp_path_factory):
+
+    return open_catalog(Home(tmp_path_factory.mktemp("empty")))
+
+
+@pytest.fixture
+def catalog_of(tmp_path):
+    """Compiles and opens the catalog that some vocabularies merge into."""
+
+    def build(*vocabularies, base=()):
+        path = tmp_path / f"{len(list(tmp_path.iterdir()))}.catalog"
+        compile_catalog(merge(vocabularies, base), path)
+        return Catalog.open(path)
+
+    return build
