@@ -2,23 +2,27 @@
 
 from briefing.citations import Citations
 from briefing.dossier import Dossier, Trial
+from briefing.phrases import topic_part
 from briefing.results import add_results
-from briefing.topic import TrialMatch, find_trials
+from briefing.topic import TrialMatch, find_trials, read_topic
+from ontology.catalog import Catalog
 from retrieval.search import checked_query
 from retrieval.snapshot import Snapshot
 from schemas.errors import MedkgError
 
 
-def compose_dossier(snapshot: Snapshot, topic: str, max_trials: int) -> Dossier:
+def compose_dossier(snapshot: Snapshot, catalog: Catalog, topic: str, max_trials: int) -> Dossier:
     topic = checked_query(topic, "topic")
-    found = sorted(find_trials(snapshot, topic), key=lambda match: -(match.study["enrollment"] or 0))
+    parts = read_topic(topic, catalog)
+    found = sorted(find_trials(snapshot, catalog, parts), key=lambda match: -(match.study["enrollment"] or 0))
     if not found:
+        wanted = " and ".join(map(topic_part, parts)) or repr(topic)
         raise MedkgError(
-            f"none of the {snapshot.trial_index.size:,} stored trials has every word of {topic!r} in its title, "
-            "conditions or interventions; try fewer words, or `med search`"
+            f"none of the {snapshot.trial_index.size:,} stored trials names {wanted}; try fewer words, or `med search`"
         )
     dossier = Dossier(
         topic=topic,
+        read_as=parts,
         published_at=snapshot.manifest.published_at,
         trials=[],
         more_with_results=[],

@@ -10,6 +10,13 @@ Relation = Literal["subject", "comparator", "background"]
 NOTICE = "Copied from the sources, with nothing pooled or computed. This is not medical advice."
 
 
+class TopicPart(Struct):
+    words: str
+    concept_id: str | None = None
+    label: str | None = None
+    family: str | None = None
+
+
 class Match(Struct):
     field: str
     name: str
@@ -51,6 +58,7 @@ class Trial(Struct, kw_only=True):
 
 class Dossier(Struct, kw_only=True):
     topic: str
+    read_as: list[TopicPart]
     published_at: str
     notice: str = NOTICE
     trials: list[Trial]  # with their results, largest first

@@ -2,7 +2,7 @@
 
 from decimal import Decimal
 
-from briefing.dossier import Statement, Trial
+from briefing.dossier import Statement, TopicPart, Trial
 from extraction.registry.wording import people_words, words
 
 _SHORT_NAMES = {"Hazard Ratio (HR)": "HR", "Odds Ratio (OR)": "OR", "Risk Ratio (RR)": "RR"}
@@ -80,6 +80,12 @@ def affected(event: Statement) -> str:
 
 def doubts(row: Statement) -> str:
     return "; ".join(_FLAG_WORDS.get(flag, flag) for flag in row["flags"])
+
+
+def topic_part(part: TopicPart) -> str:
+    if not part.concept_id:
+        return f"the words “{part.words}”"
+    return f"{part.label} ({part.concept_id}){' or a member' if part.family == 'drug_class' else ''}"
 
 
 def stage_and_status(trial: Trial) -> str:

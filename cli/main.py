@@ -8,7 +8,9 @@ import sys
 from collections.abc import Sequence
 from importlib import import_module
 from pathlib import Path
+from typing import Any
 
+from ontology.vocabularies import KINDS
 from schemas.errors import MedkgError
 from schemas.stages import STAGE_NAMES
 
@@ -21,7 +23,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
     try:
         home = find_home(getattr(options, "home", None), getattr(options, "config", None))
-        code: int = import_module(f"cli.{options.module}").main(home, options)
+        code: int = import_module(f"cli.{options.command}").main(home, options)
         sys.stdout.flush()
     except MedkgError as error:
         print(f"med: {error}", file=sys.stderr)
@@ -46,11 +48,10 @@ def _parser() -> argparse.ArgumentParser:
         "--config", metavar="FILE", help="the settings file (or MEDKG_CONFIG; else medkg.yaml in the home)"
     )
     parser = argparse.ArgumentParser("med", description="Evidence that can be checked.", parents=[common])
-    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+    commands = parser.add_subparsers(required=True, dest="command", metavar="COMMAND")
 
-    def command(name: str, summary: str, json: bool = True) -> argparse.ArgumentParser:
-        added = commands.add_parser(name, help=summary, description=summary, parents=[common])
-        added.set_defaults(module=name)
+    def command(name: str, summary: str, among: Any = commands, json: bool = True) -> argparse.ArgumentParser:
+        added: argparse.ArgumentParser = among.add_parser(name, help=summary, description=summary, parents=[common])
         if json:
             added.add_argument("--json", action="store_true", help="print the result as JSON")
         return added
@@ -77,6 +78,24 @@ def _parser() -> argparse.ArgumentParser:
     brief.add_argument("topic", nargs="+", metavar="TOPIC")
     brief.add_argument("--out", type=Path, required=True, metavar="DIR")
     brief.add_argument("--max-trials", type=int, default=30, metavar="N", help="how many to show in full (default 30)")
+
+    catalog = command("catalog", "load, update and look into the catalog of concepts", json=False)
+    actions = catalog.add_subparsers(required=True, dest="action", metavar="ACTION")
+    load = command("load", "add a vocabulary, or a newer release of one", actions)
+    load.add_argument("kind", choices=KINDS, metavar="KIND", help=", ".join(KINDS))
+    load.add_argument("path", type=Path, metavar="PATH")
+    command("unload", "take a vocabulary out again", actions).add_argument("name", metavar="KIND_OR_PATH")
+    command("update", "add the drug names and classes that the stored records state", actions)
+    command("list", "show the release and what was loaded", actions)
+    concepts = command("search", "find concepts by name or code", actions)
+    concepts.add_argument("query", nargs="+", metavar="QUERY")
+    concepts.add_argument("-k", "--top-k", type=int, default=10, metavar="N", help="how many (default 10)")
+    command("show", "show one concept", actions).add_argument("concept", nargs="+", metavar="CODE_OR_NAME")
+
+    evaluate = command("eval", "score the product on gold files")
+    evaluate.add_argument("paths", nargs="+", type=Path, metavar="PATH", help="a gold set, or a folder of them")
+    evaluate.add_argument("--task", action="append", default=[], metavar="TASK", help="run only this task")
+    evaluate.add_argument("--out", type=Path, metavar="DIR", help="write report.md and report.json there")
 
     command("status", "show what the home holds and what is pending")
     command("verify", "recheck every quote, the ledger and the snapshot")

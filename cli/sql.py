@@ -29,7 +29,7 @@ def main(home: Home, options: Namespace) -> int:
     if not lake.exists:
         print(f"med: {home.folder} is empty; add records with `med run PATH`", file=sys.stderr)
     with explained():
-        result = Views(lake).user_query(options.query)
+        result = Views(lake, licences=home.settings.licences.held).user_query(options.query)
         {"table": _table, "json": _json, "csv": _csv, "parquet": _parquet}[options.format](result)
     return 0
 

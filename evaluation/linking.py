@@ -1,10 +1,12 @@
 """Scores entity linking from raw text and on gold spans."""
 
 from collections.abc import Iterable, Sequence
+from pathlib import Path
 
 from msgspec import Struct
 
-from evaluation.pubtator import GoldDocument, GoldMention, Kind
+from evaluation.figures import Figure
+from evaluation.pubtator import GoldDocument, GoldMention, Kind, read_pubtator
 from ontology.catalog import Catalog
 from ontology.linking.abbreviations import expansions
 from ontology.linking.fields import link_name
@@ -177,3 +179,24 @@ def _calibration(judged: list[tuple[float, bool]]) -> list[CalibrationBin]:
 
 def _share(part: float, whole: int) -> float:
     return round(part / whole, 4) if whole else 0.0
+
+
+def score(path: Path, catalog: Catalog) -> list[Figure]:
+    scores = score_linking(read_pubtator(path), catalog)
+    figures = []
+    for kind, of_kind in (
+        {"all": scores.overall} | dict(scores.by_kind) if len(scores.by_kind) > 1 else scores.by_kind
+    ).items():
+        gold = of_kind.gold_mentions
+        found = round(of_kind.found * gold)
+        figures += [
+            Figure(f"{kind}: gold mentions found and linked", of_kind.found, gold),
+            Figure(f"{kind}: found with the same offsets", of_kind.found_exactly, gold),
+            Figure(f"{kind}: of those found, right concept", of_kind.right_concept, found),
+            Figure(f"{kind}: our mentions that overlap a gold one", of_kind.overlap_gold, of_kind.our_mentions),
+            Figure(f"{kind}: accuracy on gold spans", of_kind.gold_span_accuracy, gold),
+        ]
+    return [
+        *figures,
+        Figure("calibration error", scores.calibration_error, sum(held.mentions for held in scores.calibration)),
+    ]

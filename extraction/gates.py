@@ -1,8 +1,17 @@
 """Checks that a fact's numbers can be true together. A row that fails is kept, with a flag."""
 
-from schemas.facts import RATIOS, Effect, Flag
+from collections.abc import Iterable
+
+from schemas.facts import RATIOS, Effect, Fact, Flag
 
 _LOWEST_PLAUSIBLE_LEVEL = 0.5
+
+
+def check_quotes(rows: Iterable[object], text: str) -> None:
+    """No span, no fact: a row that fails this is a fault of ours, and is never stored."""
+    for row in rows:
+        if isinstance(row, Fact) and (not row.quote or text[row.start_char : row.end_char] != row.quote):
+            raise ValueError(f"the quote of {row.locator} is not the text at {row.start_char}–{row.end_char}")
 
 
 def interval_flags(value: float | None, low: float | None, high: float | None) -> list[Flag]:

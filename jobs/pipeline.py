@@ -12,6 +12,7 @@ from jobs.embed import EMBED
 from jobs.extract import EXTRACT
 from jobs.ingest import ingest
 from jobs.ingest.tally import InputTally, tally_inputs
+from jobs.link import LINK
 from jobs.parse import PARSE
 from jobs.publish import publish
 from jobs.runner import Runner
@@ -22,7 +23,7 @@ from schemas.errors import MedkgError, UsageError
 from schemas.home import Home
 from schemas.stages import STAGE_NAMES
 
-DOCUMENT_STAGES = {stage.name: stage for stage in (PARSE, CHUNK, EXTRACT, EMBED)}
+DOCUMENT_STAGES = {stage.name: stage for stage in (PARSE, CHUNK, LINK, EXTRACT, EMBED)}
 
 
 class StageReport(Struct):
@@ -75,8 +76,7 @@ def run_stage(home: Home, name: str, shard: Shard) -> StageReport:
 def _run_stage(home: Home, runner: Runner, name: str, shard: Shard) -> StageReport:
     started = time.perf_counter()
     if name in DOCUMENT_STAGES:
-        done, failed = runner.run(DOCUMENT_STAGES[name], shard)
-        counts = {"records": done, "dead letters": failed}
+        counts: dict[str, int] = runner.run(DOCUMENT_STAGES[name], shard)
     elif name == "publish":
         manifest = publish(home)
         counts = {"chunks": manifest.chunks, "vectors": manifest.vectors} if manifest else {}

@@ -4,10 +4,11 @@ import multiprocessing
 import os
 import signal
 import threading
+from collections import Counter
 from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor, as_completed
 from concurrent.futures.process import BrokenProcessPool
-from typing import NamedTuple, Self
+from typing import Self
 
 from jobs.progress import progress
 from jobs.stage import Batch, Stage
@@ -17,11 +18,6 @@ from lakehouse.sql import Views
 from lakehouse.store import Lakehouse
 from schemas.errors import MedkgError
 from schemas.home import Home
-
-
-class StageCounts(NamedTuple):
-    done: int = 0
-    failed: int = 0
 
 
 def find_work(home: Home, views: Views, stage: Stage, shard: Shard) -> list[tuple[Activity, Work]]:
@@ -36,12 +32,13 @@ def find_work(home: Home, views: Views, stage: Stage, shard: Shard) -> list[tupl
     ]
 
 
-def run_batch(home: Home, stage: Stage, activity: Activity, work: Work) -> StageCounts:
+def run_batch(home: Home, stage: Stage, activity: Activity, work: Work) -> Counter[str]:
     batch = Batch(home, work)
     outcomes = stage.process(batch)
     commit(batch.lake, activity, outcomes, home.settings.maintenance.grace)
-    failed = sum(outcome.failure is not None for outcome in outcomes)
-    return StageCounts(len(outcomes) - failed, failed)
+    return Counter(
+        "dead letters" if each.failure else "unaffected" if each.unchanged else "records" for each in outcomes
+    )
 
 
 class Runner:
@@ -59,16 +56,16 @@ class Runner:
         if self._pool:
             self._pool.shutdown(cancel_futures=True)
 
-    def run(self, stage: Stage, shard: Shard) -> StageCounts:
+    def run(self, stage: Stage, shard: Shard) -> Counter[str]:
         batches = find_work(self._home, Views(Lakehouse(self._home.lakehouse_uri)), stage, shard)
-        done = failed = 0
+        total: Counter[str] = Counter()
         with progress(stage.name, sum(len(work.versions) for _, work in batches)) as bar:
             for counts in self._results(stage, batches):
-                done, failed = done + counts.done, failed + counts.failed
-                bar.update(sum(counts))
-        return StageCounts(done, failed)
+                total += counts
+                bar.update(counts.total())
+        return total
 
-    def _results(self, stage: Stage, batches: list[tuple[Activity, Work]]) -> Iterator[StageCounts]:
+    def _results(self, stage: Stage, batches: list[tuple[Activity, Work]]) -> Iterator[Counter[str]]:
         if self._workers == 1 or len(batches) < 2:
             yield from (run_batch(self._home, stage, *batch) for batch in batches)
             return

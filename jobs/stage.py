@@ -1,5 +1,6 @@
 """The contract of a document stage: a function from a batch of rows to a batch of rows."""
 
+import sqlite3
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
@@ -15,17 +16,26 @@ class Batch:
         self.home = home
         self.lake = Lakehouse(home.lakehouse_uri)
         self.versions = work.versions
+        self.earlier = work.earlier
         self.stored = StoredRows(self.lake, work)
 
-    def each(self, process: Callable[[Version], Rows]) -> list[Outcome]:
-        """A document that fails becomes a dead letter. A failure of the machine or the storage ends the batch."""
+    def each(self, process: Callable[[Version], Rows | None]) -> list[Outcome]:
+        """`process` returns None to let the `earlier` rows stand.
+
+        A document that fails becomes a dead letter. A failure of the machine or the storage ends the batch.
+        """
         outcomes = []
         for version in self.versions:
             try:
-                outcomes.append(Outcome(version, process(version)))
+                rows = process(version)
+                outcomes.append(
+                    Outcome(version, unchanged=self.earlier[version.version_id])
+                    if rows is None
+                    else Outcome(version, rows)
+                )
             except BadInputError as error:
                 outcomes.append(Outcome(version, failure=str(error)))
-            except (MedkgError, MemoryError, OSError):
+            except (MedkgError, MemoryError, OSError, sqlite3.Error):
                 raise
             except Exception as error:
                 failure = f"fault in medkg: {type(error).__name__}: {error}; please report it with this record"

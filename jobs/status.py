@@ -10,7 +10,7 @@ from lakehouse.store import FORMAT_VERSION, Lakehouse
 from retrieval.snapshot import Manifest, read_manifest
 from schemas.home import Home
 
-_COUNTED = ("chunks", "studies", "effects", "arm_results", "adverse_events")
+_COUNTED = ("chunks", "mentions", "studies", "effects", "arm_results", "adverse_events")
 
 
 class Status(Struct):

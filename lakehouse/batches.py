@@ -5,14 +5,14 @@ from collections.abc import Iterator
 from importlib import resources
 from typing import Any, NamedTuple
 
-import pyarrow.dataset as ds
 from msgspec import Struct
 
 from lakehouse.ledger import Version
 from lakehouse.sql import Views
 from lakehouse.store import Lakehouse
-from lakehouse.tables import TABLES, Row, from_arrow, stored_schema
+from lakehouse.tables import TABLES, Row, from_arrow
 from schemas.errors import MedkgError
+from schemas.ledger import LedgerEntry
 
 _MAX_VERSIONS = 5000  # in a batch, however small they are
 
@@ -31,6 +31,7 @@ class Work(Struct):
     recipe: str
     versions: list[Version]
     attempts: dict[str, dict[str, str]]
+    earlier: dict[str, LedgerEntry]  # where only the stage's model has changed since
 
     @property
     def size(self) -> int:
@@ -49,7 +50,11 @@ def pending_work(views: Views, stage: str, step: str, after: str, batch_size: in
         if work is None or work.recipe != recipe or size >= batch_size or len(work.versions) >= _MAX_VERSIONS:
             if work:
                 yield work
-            work, size = Work(recipe, [], {}), 0
+            work, size = Work(recipe, [], {}, {}), 0
+        if (earlier := row.pop("earlier")) and earlier["recipe"].startswith(f"{recipe} > {step.partition(' (')[0]} ("):
+            work.earlier[row["version_id"]] = LedgerEntry(
+                **{name: earlier[name] for name in LedgerEntry.__struct_fields__}
+            )
         work.versions.append(Version(**row))
         work.attempts[row["version_id"]] = attempts
         size += row["size"]
@@ -79,16 +84,8 @@ class StoredRows:
     def _read(self, kind: type[Row]) -> dict[str, list[Row]]:
         stage = TABLES[kind].stage
         wanted = {version_id: won[stage] for version_id, won in self._work.attempts.items() if stage in won}
-        attempts = set(wanted.values())
         by_version: dict[str, list[Row]] = defaultdict(list)
-        if not attempts:
-            return by_version
-        files = ds.dataset(self._lake.files(kind, attempts), stored_schema(kind), "parquet")
-        table = files.to_table(
-            filter=ds.field("attempt_id").isin(attempts) & ds.field("version_id").isin(wanted),
-            use_threads=False,
-            fragment_readahead=1,
-        )
+        table = self._lake.scan(kind, set(wanted.values()), version_id=wanted).to_table()
         keys = zip(table["version_id"].to_pylist(), table["attempt_id"].to_pylist(), strict=True)
         for (version_id, attempt_id), row in zip(keys, from_arrow(kind, table), strict=True):
             if wanted[version_id] == attempt_id:

@@ -35,6 +35,7 @@ class Outcome(Struct):
     version: Version
     rows: Rows = field(default_factory=dict)
     failure: str | None = None
+    unchanged: LedgerEntry | None = None  # the earlier attempt whose rows stand
 
 
 class Activity(Struct, frozen=True):
@@ -47,7 +48,7 @@ class Activity(Struct, frozen=True):
 
 def commit(lake: Lakehouse, activity: Activity, outcomes: Sequence[Outcome], grace: timedelta) -> None:
     started = datetime.now(UTC)
-    attempt_id = f"{attempt_time(started)}-{secrets.token_hex(8)}"
+    attempt_id = new_attempt_id()
     for kind in dict.fromkeys(kind for outcome in outcomes for kind, rows in outcome.rows.items() if rows):
         table = to_arrow(kind, [row for outcome in outcomes for row in outcome.rows.get(kind, ())])
         versions = [
@@ -64,7 +65,9 @@ def commit(lake: Lakehouse, activity: Activity, outcomes: Sequence[Outcome], gra
         raise MedkgError(f"a batch of {activity.stage} was interrupted for too long to commit; run again to redo it")
     activity_id = digest(activity.recipe, _software())
     entries = [
-        LedgerEntry(
+        structs.replace(outcome.unchanged, holds_for=activity.recipe, finished_at=finished)
+        if outcome.unchanged
+        else LedgerEntry(
             **structs.asdict(outcome.version),
             **structs.asdict(activity),
             attempt_id=attempt_id,
@@ -78,6 +81,10 @@ def commit(lake: Lakehouse, activity: Activity, outcomes: Sequence[Outcome], gra
         for outcome in outcomes
     ]
     lake.append(LedgerEntry, to_arrow(LedgerEntry, entries))
+
+
+def new_attempt_id() -> str:
+    return f"{attempt_time(datetime.now(UTC))}-{secrets.token_hex(8)}"
 
 
 def attempt_time(moment: datetime) -> str:

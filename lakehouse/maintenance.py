@@ -11,6 +11,8 @@ from lakehouse.ledger import attempt_time
 from lakehouse.sql import Views
 from lakehouse.store import WRITER, Lakehouse
 from lakehouse.tables import STAGE_TABLES, TABLES
+from schemas.catalog import Release
+from schemas.ledger import LedgerEntry
 from schemas.settings import MEGABYTE, Maintenance
 
 _FILE_SIZE = 16 * MEGABYTE  # compressed; a batch reads whole row groups, so files stay modest
@@ -20,6 +22,13 @@ _DEAD_ATTEMPTS = """
     SELECT DISTINCT attempt_id FROM stored_{table} WHERE attempt_id < $cutoff
     EXCEPT
     SELECT max(attempt_id) FROM stored_ledger WHERE attempt_id < $cutoff GROUP BY version_id, stage
+"""
+# The catalog's rows are dead once no release that was current in the grace period has them.
+_DEAD_CATALOG_ATTEMPTS = """
+    SELECT DISTINCT attempt_id FROM stored_{table} WHERE attempt_id < $cutoff
+    EXCEPT
+    SELECT unnest(list_append(loads, attempt_id)) FROM stored_catalog_releases
+    WHERE release >= (SELECT coalesce(max(release), 0) FROM stored_catalog_releases WHERE attempt_id < $cutoff)
 """
 
 
@@ -34,8 +43,9 @@ def maintain(lake: Lakehouse, settings: Maintenance, now: datetime | None = None
             continue
         # A conflict means that another run is at work on this table; the next maintenance takes it up.
         with suppress(CommitFailedError):
-            if kind in STAGE_TABLES:
-                dead = views.query(_DEAD_ATTEMPTS.format(table=table.name), {"cutoff": cutoff}).fetchall()
+            if kind not in (LedgerEntry, Release):
+                query = _DEAD_ATTEMPTS if kind in STAGE_TABLES else _DEAD_CATALOG_ATTEMPTS
+                dead = views.query(query.format(table=table.name), {"cutoff": cutoff}).fetchall()
                 done["dead rows removed"] += _remove_attempts(delta, [attempt for (attempt,) in dead])
             done["files merged"] += _compact(delta, settings.compact_at_files)
             done["old files deleted"] += len(

@@ -4,7 +4,7 @@ import glob
 import re
 import secrets
 import tempfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import cache
 from importlib import resources
@@ -59,7 +59,7 @@ def view_definitions() -> dict[str, str]:
 class Views:
     """Defines a view when a query first names it, since each table costs a read of its log and footers."""
 
-    def __init__(self, lake: Lakehouse, memory_limit: str | None = None) -> None:
+    def __init__(self, lake: Lakehouse, memory_limit: str | None = None, licences: Sequence[str] = ()) -> None:
         self._lake = lake
         self._defined: set[str] = set()
         self.connection = duckdb.connect(
@@ -72,6 +72,7 @@ class Views:
         self.connection.execute("SET TimeZone = 'UTC'; SET enable_progress_bar = false")
         if memory_limit:
             self.connection.execute(f"SET memory_limit = {_literal(memory_limit)}")
+        self.connection.execute("CREATE TABLE held_licences AS SELECT unnest(?::VARCHAR[]) AS kind", [list(licences)])
         # The ledger is opened first: whatever it names was written before it, and so is in the tables opened later.
         self.define(["stored_ledger"])
 

@@ -3,6 +3,7 @@
 import json
 import secrets
 from collections.abc import Collection
+from typing import TYPE_CHECKING
 
 import pyarrow as pa
 from deltalake import DeltaTable, WriterProperties, write_deltalake
@@ -10,8 +11,11 @@ from deltalake.exceptions import DeltaError, TableNotFoundError
 from msgspec import Struct
 from pyarrow import fs
 
-from lakehouse.tables import TABLES
+from lakehouse.tables import TABLES, stored_schema
 from schemas.errors import MedkgError
+
+if TYPE_CHECKING:
+    import pyarrow.dataset as ds
 
 FORMAT_VERSION = 1
 WRITER = WriterProperties(compression="ZSTD", compression_level=1, max_row_group_bytes=16 << 20)
@@ -40,11 +44,23 @@ class Lakehouse:
     def files(self, kind: type[Struct], attempts: Collection[str] | None = None) -> list[str]:
         """The table's current files; with `attempts`, only those that can hold their rows."""
         table = self.open(kind)
-        if table is None:
+        if table is None or (attempts is not None and not attempts):
             return []
         if attempts is None:
             return table.file_uris()
         return table.file_uris(file_pruning_predicate=[("attempt_id", "in", list(attempts))])
+
+    def scan(
+        self, kind: type[Struct], attempts: Collection[str] | None = None, **among: Collection[str]
+    ) -> "ds.Scanner":
+        """The rows of those attempts, or of all, whose columns have one of the values given."""
+        import pyarrow.dataset as ds
+
+        wanted = ds.scalar(True)
+        for column, values in (among if attempts is None else among | {"attempt_id": attempts}).items():
+            wanted &= ds.field(column).isin(pa.array(values, pa.string()))
+        files = ds.dataset(self.files(kind, attempts), stored_schema(kind), "parquet")
+        return files.scanner(filter=wanted, use_threads=False, fragment_readahead=1, batch_size=20_000)
 
     def append(self, kind: type[Struct], rows: pa.Table) -> None:
         if not self.exists:

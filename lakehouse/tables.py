@@ -10,9 +10,11 @@ from typing import Any, Literal, NamedTuple, TypeVar, get_args, get_origin
 import pyarrow as pa
 from msgspec import Struct, structs
 
+from schemas.catalog import ConceptAncestor, ConceptRow, LoadedTerm, Release, VocabularyLoad
 from schemas.documents import Block, Chunk, Document, Embedding, StatedTerm, TableCell
-from schemas.facts import AdverseEvent, Arm, ArmResult, Effect, Study, StudyIntervention
+from schemas.facts import AdverseEvent, Arm, ArmResult, Effect, Study, StudyCondition, StudyIntervention
 from schemas.ledger import LedgerEntry, RawRecord
+from schemas.links import MentionRow, StudyLink
 
 Row = TypeVar("Row", bound=Struct)
 
@@ -24,15 +26,23 @@ class Table(NamedTuple):
 
 TABLES: dict[type[Struct], Table] = {
     LedgerEntry: Table("ledger", None),
+    Release: Table("catalog_releases", None),
+    VocabularyLoad: Table("vocabulary_loads", None),
+    LoadedTerm: Table("vocabulary_terms", None),
+    ConceptRow: Table("concepts", None),
+    ConceptAncestor: Table("concept_ancestors", None),
     RawRecord: Table("raw", "ingest"),
     Document: Table("documents", "parse"),
     Block: Table("blocks", "parse"),
     TableCell: Table("table_cells", "parse"),
     StatedTerm: Table("stated_terms", "parse"),
     Chunk: Table("chunks", "chunk"),
+    MentionRow: Table("mentions", "link"),
+    StudyLink: Table("study_links", "link"),
     Study: Table("studies", "extract"),
     Arm: Table("arms", "extract"),
     StudyIntervention: Table("study_interventions", "extract"),
+    StudyCondition: Table("study_conditions", "extract"),
     Effect: Table("effects", "extract"),
     ArmResult: Table("arm_results", "extract"),
     AdverseEvent: Table("adverse_events", "extract"),
@@ -77,9 +87,7 @@ def to_arrow(kind: type[Row], rows: Sequence[Row]) -> pa.Table:
     return pa.table([pa.array(list(map(attrgetter(name), rows)), type_) for name, type_ in columns], schema=schema)
 
 
-def from_arrow(kind: type[Row], table: pa.Table) -> list[Row]:
-    """Columns added to a record type since the rows were written take their defaults."""
-    fields = [field for field in structs.fields(kind) if field.encode_name in table.column_names]
-    names = [field.name for field in fields]
-    columns = [table[field.encode_name].to_pylist() for field in fields]
-    return [kind(**dict(zip(names, values, strict=True))) for values in zip(*columns, strict=True)]
+def from_arrow(kind: type[Row], table: pa.Table | pa.RecordBatch) -> list[Row]:
+    """A column added to a record type since the rows were written is null in them."""
+    columns = [table[name].to_pylist() for name in record_schema(kind).names]
+    return [kind(**dict(zip(kind.__struct_fields__, values, strict=True))) for values in zip(*columns, strict=True)]

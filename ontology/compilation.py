@@ -17,18 +17,10 @@ from ontology.words import name_key
 from schemas.concepts import Concept
 
 _TEXTS = pa.list_(pa.string())
-# The lists of vocabularies run beside `synonyms` and `codes`, so that a view can withhold licensed text.
 CONCEPT_SCHEMA = pa.schema(
     {
-        "concept_id": pa.string(),
-        "family": pa.string(),
-        "label": pa.string(),
-        "vocabulary": pa.string(),
-        "synonyms": _TEXTS,
-        "synonym_vocabularies": _TEXTS,
-        "codes": _TEXTS,
-        "code_vocabularies": _TEXTS,
-        "parents": _TEXTS,
+        **dict.fromkeys(("concept_id", "family", "label", "vocabulary"), pa.string()),
+        **dict.fromkeys(("synonyms", "codes", "parents"), _TEXTS),
     }
 )
 _BATCH = 20_000
@@ -69,7 +61,7 @@ def _fill(database: sqlite3.Connection, concepts: Sequence[Concept]) -> None:
     batches = [concepts[start : start + _BATCH] for start in range(0, len(concepts) + 1, _BATCH)]
     parts = {
         "key_filter": build_filter(names["key"]),
-        "concepts": _packed(map(_concept_rows, batches)),
+        "concepts": _packed(map(concept_rows, batches)),
         "ancestors": _packed(map(_ancestor_rows, batches)),
     }
     database.executemany("INSERT INTO parts VALUES (?, ?)", parts.items())
@@ -84,19 +76,11 @@ def _keyed_names(concepts: Sequence[Concept]) -> Iterator[tuple[int, int]]:
                 yield key, number
 
 
-def _concept_rows(concepts: Sequence[Concept]) -> pa.Table:
+def concept_rows(concepts: Sequence[Concept]) -> pa.Table:
     columns: list[list[object]] = [[] for _ in CONCEPT_SCHEMA]
     for concept in concepts:
-        # Where several vocabularies give one name or code, the first of them is credited.
-        names: dict[str, str] = {}
-        for name in concept.synonyms:
-            names.setdefault(name.text, name.vocabulary)
-        codes: dict[str, str] = {}
-        for code in concept.codes:
-            if code.relation == "exact":
-                codes.setdefault(code.curie, code.vocabulary)
         row = (concept.concept_id, concept.family, concept.label, concept.vocabulary)
-        lists = (list(names), list(names.values()), list(codes), list(codes.values()), concept.parents)
+        lists = (list(dict.fromkeys(name.text for name in concept.synonyms)), concept.exact_codes, concept.parents)
         for column, value in zip(columns, (*row, *lists), strict=True):
             column.append(value)
     return pa.table(columns, schema=CONCEPT_SCHEMA)

@@ -4,7 +4,10 @@ from collections.abc import Collection
 from functools import cache
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from ontology.word_lists import rows
+from schemas.concepts import Concept
 from schemas.errors import MedkgError
 
 
@@ -25,6 +28,19 @@ def may_see(vocabulary: str, entitlements: Collection[str]) -> bool:
     """Whether a caller entitled to the named vocabularies may be given this one's labels and synonyms."""
     # As a set, so that a lone string cannot entitle by a substring.
     return not licence_of(vocabulary).restricted or vocabulary in set(entitlements)
+
+
+def redacted(concept: Concept, entitlements: Collection[str]) -> Concept:
+    """Without the text that the caller may not see. Codes stay, and one stands for a label that must go."""
+    names = tuple(name for name in concept.synonyms if may_see(name.vocabulary, entitlements))
+    label = (
+        concept.label if may_see(concept.vocabulary, entitlements) else names[0].text if names else concept.concept_id
+    )
+    return replace(concept, label=label, synonyms=names)
+
+
+def is_open_name(concept: Concept, text: str) -> bool:
+    return any(name.text == text for name in redacted(concept, ()).synonyms)
 
 
 def require_licence(vocabulary: str, held: Collection[str]) -> None:

@@ -86,7 +86,7 @@ class StatedTerm(Struct, frozen=True, gc=False):
     kind: TermKind
     name: str
     code: str | None = None  # a CURIE
-    subject: str | None = None  # what it is said of: the drug that has this other name, class or ingredient
+    subject: str | None = None  # what it is said of: the drug that has this name or class; an intervention's type
 
 
 class Chunk(Struct, gc=False):

@@ -27,6 +27,12 @@ class Flag(StrEnum):
     DIRECTION_DOUBTFUL = "direction_doubtful"
     MORE_AFFECTED_THAN_AT_RISK = "more_affected_than_at_risk"
     STRAY_LIMITS = "stray_limits"
+    UNKNOWN_UNIT = "unknown_unit"
+    REVERSED_RANGE = "reversed_range"
+    PERCENT_OUT_OF_RANGE = "percent_out_of_range"
+    PERCENT_DISAGREES = "percent_disagrees"
+    CITED_RESULT = "cited_result"
+    UNLINKED = "unlinked"
     TOTAL_GROUP = "total_group"
 
 
@@ -67,6 +73,13 @@ class StudyIntervention(Struct, kw_only=True):
     intervention_type: str | None
     other_names: Sequence[str] = ()
     role: Role | None
+    concept_id: str | None
+
+
+class StudyCondition(Struct, kw_only=True):
+    study_id: str
+    name: str
+    concept_id: str | None
 
 
 class Fact(Struct, kw_only=True, gc=False):
@@ -109,6 +122,17 @@ class Effect(Fact, kw_only=True):
     p_value: float | None = None
     p_comment: str | None = None
     estimate_comment: str | None = None
+    # Where prose or a table states these, their own words in the document.
+    outcome_start: int | None = None
+    outcome_end: int | None = None
+    intervention_start: int | None = None
+    intervention_end: int | None = None
+    comparator_start: int | None = None
+    comparator_end: int | None = None
+    population_start: int | None = None
+    population_end: int | None = None
+    time_frame_start: int | None = None
+    time_frame_end: int | None = None
     # As the source prints them, for showing: 0.90 is not 0.9 to a reader.
     value_text: str | None = None
     ci_low_text: str | None = None
@@ -156,4 +180,8 @@ class AdverseEvent(Fact, kw_only=True):
     time_frame: str | None = None
     threshold: float | None = None
     is_aggregate: bool = False
+    percent_operator: str | None = None  # `<` for a cell such as `<1`, whose `percent` is then null
+    cell_text: str | None = None
+    concept_id: str | None = None
+    codes: Sequence[str] = ()
     notes: str | None = None

@@ -18,6 +18,10 @@ class Home(Struct, frozen=True):
         return str(self.folder / "lakehouse")
 
     @property
+    def catalog_folder(self) -> Path:
+        return self.folder / "catalog"
+
+    @property
     def snapshot_folder(self) -> Path:
         return self.folder / "snapshot"
 

@@ -24,6 +24,7 @@ class LedgerEntry(Struct, kw_only=True):
     stage: str
     status: Literal["done", "failed"]
     recipe: str  # the versions of this stage, its model and the stages before it
+    holds_for: str | None = None  # a later recipe that was found to give these same rows
     activity_id: str
     software: str
     model: str | None = None

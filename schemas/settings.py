@@ -1,6 +1,7 @@
 """The settings: one YAML file, overridden by `MEDKG__SECTION__KEY` variables."""
 
 import os
+import re
 from collections.abc import Mapping
 from datetime import timedelta
 from pathlib import Path
@@ -34,6 +35,10 @@ class RunSettings(Struct, frozen=True, forbid_unknown_fields=True):
     workers: Positive | None = None  # None: one for each core
 
 
+class Licences(Struct, frozen=True, forbid_unknown_fields=True):
+    held: tuple[str, ...] = ()  # kinds of restricted vocabulary
+
+
 class Maintenance(Struct, frozen=True, forbid_unknown_fields=True):
     compact_at_files: Annotated[int, Meta(ge=2)] = 50
     grace_hours: Positive = 6  # how long readers and writers that are under way may take
@@ -46,6 +51,7 @@ class Maintenance(Struct, frozen=True, forbid_unknown_fields=True):
 class Settings(Struct, frozen=True, forbid_unknown_fields=True):
     limits: Limits = Limits()
     encoder: EncoderSettings = EncoderSettings()
+    licences: Licences = Licences()
     run: RunSettings = RunSettings()
     maintenance: Maintenance = Maintenance()
 
@@ -55,9 +61,16 @@ def load_settings(file: Path, variables: Mapping[str, str] = os.environ) -> Sett
     settings = _validate(values, str(file))
     for name in sorted(name for name in variables if name.startswith(VARIABLE_PREFIX)):
         section, _, key = name.removeprefix(VARIABLE_PREFIX).lower().partition("__")
-        values[section] = values.get(section, {}) | {key: variables[name]}
+        values[section] = values.get(section, {}) | {
+            key: _listed(variables[name]) if section == "licences" else variables[name]
+        }
         settings = _validate(values, name)
     return settings
+
+
+def _listed(variable: str) -> list[str]:
+    """`snomed,umls`, or the same as a YAML or JSON list."""
+    return re.findall(r"\w+", variable)
 
 
 def _read_yaml(file: Path) -> dict[str, Any]:

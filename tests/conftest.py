@@ -74,7 +74,7 @@ class Med:
         names = "documents blocks table_cells chunks stated_terms studies arms study_interventions effects arm_results"
         return {
             view: self.sql(f"SELECT count(*) AS n, sum(hash(t::VARCHAR))::VARCHAR AS digest FROM {view} AS t")[0]
-            for view in [*names.split(), "adverse_events"]
+            for view in [*names.split(), "adverse_events", "mentions", "study_conditions", "study_documents"]
         }
 
     def files(self):

@@ -2,9 +2,13 @@
 
 import json
 from datetime import UTC, datetime
+from functools import cache
+from pathlib import Path
 
 from extraction.registry import registry_facts
+from jobs.catalog import open_catalog
 from jobs.parse import parse_record
+from schemas.home import Home
 from schemas.ledger import RawRecord
 
 
@@ -21,9 +25,14 @@ def texts(builder, block_type):
     return [block.text for block in builder.blocks if block.block_type == block_type]
 
 
+@cache
+def _default_catalog():
+    return open_catalog(Home(Path(__file__).with_name("no home")))
+
+
 def facts(record, kind):
     builder = parsed("ctgov", record)
-    rows = registry_facts(json.dumps(record).encode(), builder.blocks)[kind]
+    rows = registry_facts(json.dumps(record).encode(), builder.blocks, _default_catalog())[kind]
     for row in rows:
         if hasattr(row, "quote"):
             assert builder.document.text[row.start_char : row.end_char] == row.quote

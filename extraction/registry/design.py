@@ -1,11 +1,8 @@
-"""A study, its arms, and the part that each intervention plays."""
+"""A study and its arms."""
 
-from collections.abc import Sequence
-
-from extraction.registry.groups import COMPARATOR_TYPES, is_control, treatment_words
 from extraction.registry.numbers import age_in_years
-from extraction.registry.record import ArmGroup, Intervention, Protocol, StudyRecord, one_line
-from schemas.facts import Arm, Role, Study, StudyIntervention
+from extraction.registry.record import Protocol, StudyRecord, one_line
+from schemas.facts import Arm, Study
 
 
 def study_row(study: StudyRecord) -> Study:
@@ -39,7 +36,7 @@ def arms(protocol: Protocol) -> list[Arm]:
     return [
         Arm(
             study_id=study_id,
-            arm_id=_arm_id(study_id, index),
+            arm_id=arm_id_of(study_id, index),
             label=arm.label,
             arm_type=arm.type,
             description=one_line(arm.description),
@@ -48,67 +45,5 @@ def arms(protocol: Protocol) -> list[Arm]:
     ]
 
 
-def study_interventions(protocol: Protocol) -> list[StudyIntervention]:
-    """One row for each intervention in each arm; an intervention that is in no arm has one row without."""
-    study_id, module = protocol.identification_module.nct_id, protocol.arms_interventions_module
-    received = [[given for given in module.interventions if _receives(arm, given)] for arm in module.arm_groups]
-    roles = _roles(module.arm_groups, received)
-    places: list[tuple[str | None, Intervention, Role | None]] = [
-        (_arm_id(study_id, index), given, role)
-        for index, (in_arm, arm_roles) in enumerate(zip(received, roles, strict=True))
-        for given, role in zip(in_arm, arm_roles, strict=True)
-    ]
-    unplaced = [given for given in module.interventions if not any(given in in_arm for in_arm in received)]
-    active = [given for given in module.interventions if not is_control(given.name)]
-    places += [
-        (None, given, "comparator" if is_control(given.name) else "tested" if len(active) == 1 else None)
-        for given in unplaced
-    ]
-    return [
-        StudyIntervention(
-            study_id=study_id,
-            arm_id=arm_id,
-            name=given.name,
-            intervention_type=given.type,
-            other_names=given.other_names,
-            role=role,
-        )
-        for arm_id, given, role in places
-    ]
-
-
-def _roles(arm_groups: Sequence[ArmGroup], received: Sequence[Sequence[Intervention]]) -> list[list[Role]]:
-    """From what the arms receive. An arm's type counts only in telling one active treatment from another."""
-    # By words, because one drug is often listed once for each dose.
-    active = [{treatment_words(given.name) for given in in_arm if not is_control(given.name)} for in_arm in received]
-    shared = set.intersection(*active) if len(active) > 1 else set()
-    has_experimental = any(
-        arm.type == "EXPERIMENTAL" and own - shared for arm, own in zip(arm_groups, active, strict=True)
-    )
-    is_reference = [
-        arm.type in COMPARATOR_TYPES and (has_experimental or arm.type != "ACTIVE_COMPARATOR") for arm in arm_groups
-    ]
-    # What every arm gets is background only if something else is tested; in a crossover or a dose trial it is the test.
-    tested = set().union(*(own - shared for own, reference in zip(active, is_reference, strict=True) if not reference))
-
-    def role(given: Intervention, in_reference_arm: bool) -> Role:
-        words = treatment_words(given.name)
-        if is_control(given.name):
-            return "comparator"
-        if words in shared:
-            return "background" if tested else "tested"
-        return "comparator" if in_reference_arm and tested else "tested"
-
-    return [
-        [role(given, reference) for given in in_arm] for in_arm, reference in zip(received, is_reference, strict=True)
-    ]
-
-
-def _receives(arm: ArmGroup, given: Intervention) -> bool:
-    if given.arm_group_labels:
-        return arm.label in given.arm_group_labels
-    return any(name.partition(": ")[2] == given.name for name in arm.intervention_names)
-
-
-def _arm_id(study_id: str, index: int) -> str:
+def arm_id_of(study_id: str, index: int) -> str:
     return f"{study_id}:arm{index + 1}"

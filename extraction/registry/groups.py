@@ -51,10 +51,15 @@ def is_control(name: str) -> bool:
     return all(_PLACEBO.search(part) or _CONTROL.search(part) for part in _parts(name)) and bool(_parts(name))
 
 
+def active_parts(name: str) -> str:
+    """`Metformin + Dapagliflozin placebo` without its placebo."""
+    return " + ".join(part for part in _parts(name) if not _PLACEBO.search(part)) if mentions_placebo(name) else name
+
+
 @lru_cache(maxsize=1 << 12)
 def treatment_words(name: str) -> frozenset[str]:
     """The words that say what is given. A placebo's name contributes none, though it may name the drug it mimics."""
-    given = " ".join(part for part in _parts(name) if not _PLACEBO.search(part))
+    given = active_parts(name)
     return frozenset(_WORD.findall(_ARM_LETTER.sub(" ", _DOSE.sub(" ", given)).lower())) - _FILLER
 
 

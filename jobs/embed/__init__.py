@@ -2,12 +2,9 @@
 
 import re
 
-import pyarrow.dataset as ds
-
 from inference.encoder import open_encoder
 from jobs.stage import Batch, Stage
 from lakehouse.ledger import Outcome, Rows, Version
-from lakehouse.tables import stored_schema
 from schemas.documents import CELL_SEPARATOR, Chunk, Document, Embedding
 from schemas.home import Home
 from schemas.identity import digest
@@ -50,10 +47,7 @@ def _cell_words(row: str) -> str:
 
 
 def _cached_vectors(batch: Batch, hashes: set[str]) -> dict[str, bytes]:
-    if not hashes:
-        return {}
-    stored = ds.dataset(batch.lake.files(Embedding), stored_schema(Embedding), "parquet")
-    found = stored.to_table(["input_hash", "vector"], ds.field("input_hash").isin(hashes), use_threads=False)
+    found = batch.lake.scan(Embedding, input_hash=hashes).to_table()
     return dict(zip(found["input_hash"].to_pylist(), found["vector"].to_pylist(), strict=True))
 
 

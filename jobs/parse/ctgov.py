@@ -149,7 +149,7 @@ def _state_terms(builder: DocumentBuilder, study: StudyRecord) -> None:
     for keyword in protocol.conditions_module.keywords:
         builder.state("keyword", keyword)
     for intervention in protocol.arms_interventions_module.interventions:
-        builder.state("intervention", intervention.name)
+        builder.state("intervention", intervention.name, subject=intervention.type)
         for name in intervention.other_names:
             builder.state("other_name", name, subject=intervention.name)
     for subject, browse in (

@@ -16,6 +16,7 @@ ROW_TABLES = {
     "studies": "SELECT * FROM studies ORDER BY doc_id",
     "arms": "SELECT * FROM arms ORDER BY doc_id, length(arm_id), arm_id",
     "study_interventions": "SELECT * FROM study_interventions ORDER BY ALL",
+    "study_conditions": "SELECT * FROM study_conditions ORDER BY ALL",
     **{
         facts: f"SELECT * FROM {facts} ORDER BY doc_id, start_char, length(locator), locator"
         for facts in ("effects", "arm_results", "adverse_events")
@@ -50,3 +51,5 @@ def write_rows(views: Views, database: sqlite3.Connection) -> None:
         while batch := rows.fetchmany(500):
             database.executemany(f"INSERT INTO {table} VALUES ({', '.join('?' * len(columns))})", batch)
         database.execute(f"CREATE INDEX {table}_by_document ON {table} (doc_id)")
+        if table.startswith("study_"):
+            database.execute(f"CREATE INDEX {table}_by_concept ON {table} (concept_id)")

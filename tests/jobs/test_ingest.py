@@ -35,7 +35,7 @@ def take_in(med):
     return med(
         "run",
         "--json",
-        *[f"--skip={stage}" for stage in ("chunk", "extract", "embed", "publish")],
+        *[f"--skip={stage}" for stage in ("chunk", "link", "extract", "embed", "publish")],
         med.folder / "input",
     )
 

@@ -79,7 +79,7 @@ def test_a_fault_in_one_document_is_its_dead_letter(med, monkeypatch):
 
     facts = extract.registry_facts
     monkeypatch.setattr(
-        extract, "registry_facts", lambda raw, blocks: 1 / 0 if b"NCT90000001" in raw else facts(raw, blocks)
+        extract, "registry_facts", lambda raw, *rest: 1 / 0 if b"NCT90000001" in raw else facts(raw, *rest)
     )
     med("run", "--skip", "embed", "--skip", "extract", med.write("page.json", trials(3)))
     assert med("stage", "extract").code == 0
@@ -115,7 +115,7 @@ def test_stages_run_at_once_give_the_views_of_one_run(med, other_med, shards):
     page = med.write("page.json", trials(40))
     other_med("run", "--skip", "embed", page)
     med("run", "--skip", "parse", "--skip", "publish", page)
-    for stage in ("parse", "chunk", "extract"):
+    for stage in ("parse", "chunk", "link", "extract"):
         running = [
             subprocess.Popen([*med.command, "stage", stage, "--shard", shard], stdout=subprocess.PIPE)
             for shard in shards
@@ -133,14 +133,22 @@ def test_killed_runs_resume_to_the_views_of_an_undisturbed_one(med, other_med):
     moments = random.Random(7)
     killed = 0
     # Each run is killed as soon as a table has its first file, which is before that batch reaches the ledger.
-    for written in ("lakehouse/raw", "lakehouse/blocks", "lakehouse/chunks", "lakehouse/effects", "snapshot/2*"):
+    for written in (
+        "lakehouse/raw",
+        "lakehouse/blocks",
+        "lakehouse/chunks",
+        "lakehouse/concepts",
+        "lakehouse/mentions",
+        "lakehouse/effects",
+        "snapshot/2*",
+    ):
         run = subprocess.Popen([*med.command, "run", "--skip", "embed", page], stdout=subprocess.DEVNULL)
         while run.poll() is None and not any(med.home.glob(f"{written}/*.*")):
             time.sleep(0.001)
         time.sleep(moments.uniform(0, 0.01))
         run.send_signal(signal.SIGKILL)
         killed += run.wait() == -signal.SIGKILL
-    assert killed == 5
+    assert killed == 7
     assert med("run", "--skip", "embed", page).code == 0
     assert med.views() == other_med.views()
     assert med("verify").code == 0

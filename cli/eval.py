@@ -1,0 +1,40 @@
+from argparse import Namespace
+
+import msgspec
+
+from cli.printing import print_json
+from evaluation.tasks import TaskResult, evaluate
+from jobs.catalog import current_loads, open_catalog
+from lakehouse.store import Lakehouse
+from schemas.home import Home
+
+
+def main(home: Home, options: Namespace) -> int:
+    vocabularies = ["default", *(load.kind for load in current_loads(Lakehouse(home.lakehouse_uri)))]
+    report = {
+        "catalog": vocabularies,
+        "results": (results := list(evaluate(options.paths, options.task, open_catalog(home)))),
+    }
+    markdown = "\n".join([f"# Evaluation\n\nCatalog: {', '.join(vocabularies)}", *map(_section, results)])
+    if options.out:
+        options.out.mkdir(parents=True, exist_ok=True)
+        (options.out / "report.md").write_text(f"{markdown}\n", "utf-8")
+        (options.out / "report.json").write_bytes(msgspec.json.format(msgspec.json.encode(report)))
+    if options.json:
+        print_json(report)
+    else:
+        print(markdown)
+    return 0
+
+
+def _section(result: TaskResult) -> str:
+    width = max((len(figure.name) for figure in result.figures), default=0)
+    rows = (f"| {figure.name:<{width}} | {figure.value:.3f} | {figure.of:>6,} |" for figure in result.figures)
+    return "\n".join(
+        [
+            f"\n## {result.task}: {result.gold}\n",
+            f"| {'Figure':<{width}} | Value |  Cases |",
+            f"|{'-' * (width + 2)}|------:|-------:|",
+            *rows,
+        ]
+    )

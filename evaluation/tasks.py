@@ -1,0 +1,47 @@
+"""The evaluation tasks, and the gold sets that each can score."""
+
+from collections.abc import Collection, Iterator, Sequence
+from importlib import import_module
+from pathlib import Path
+
+from msgspec import Struct
+
+from evaluation.figures import Figure
+from ontology.catalog import Catalog
+from schemas.errors import UsageError
+
+# A task is a module of this package with `score(path, catalog)`. Its patterns find its development sets in a folder.
+TASKS: dict[str, tuple[str, ...]] = {
+    "linking": ("*dev*.pubtator*", "CDR_DevelopmentSet.PubTator.txt", "NCBIdevelopset_corpus.txt"),
+}
+
+
+class TaskResult(Struct):
+    task: str
+    gold: str
+    figures: list[Figure]
+
+
+def evaluate(paths: Sequence[Path], tasks: Collection[str], catalog: Catalog) -> Iterator[TaskResult]:
+    if unknown := set(tasks) - set(TASKS):
+        raise UsageError(f"there is no task {', '.join(sorted(unknown))}; the tasks are {', '.join(TASKS)}")
+    for task, gold in [found for path in paths for found in _gold_sets(path, tasks)]:
+        yield TaskResult(
+            task, "/".join(gold.resolve().parts[-2:]), import_module(f"evaluation.{task}").score(gold, catalog)
+        )
+
+
+def _gold_sets(path: Path, tasks: Collection[str]) -> list[tuple[str, Path]]:
+    if not path.exists():
+        raise UsageError(f"there is no file or folder {path}")
+    places = [path.resolve(), *sorted(path.resolve().glob("*")), *sorted(path.resolve().glob("*/*"))]
+    found = [(task, place) for task in tasks or TASKS for place in places if any(map(place.match, TASKS[task]))]
+    if not found and len(tasks) == 1:
+        return [(next(iter(tasks)), path)]
+    if not found and ".pubtator" in path.name.lower():
+        return [("linking", path)]
+    if not found:
+        raise UsageError(
+            f"{path} is no gold set that medkg knows by name; say what it is with --task: {', '.join(TASKS)}"
+        )
+    return found

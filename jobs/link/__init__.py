@@ -1,0 +1,86 @@
+"""Documents to their mentions of concepts and of registered trials."""
+
+import re
+from collections.abc import Iterator
+from functools import cache
+
+from extraction.gates import check_quotes
+from extraction.reading import Reading
+from extraction.statements import statements_of
+from extraction.study_links import reported_study, study_links
+from jobs.catalog import ensure_release, open_catalog
+from jobs.catalog.releases import all_releases, keys_changed_since
+from jobs.stage import Batch, Stage
+from lakehouse.ledger import Outcome, Rows, Version
+from ontology.catalog import Catalog
+from ontology.key_filter import Keys
+from ontology.licences import is_open_name
+from ontology.linking.linker import link as link_text
+from ontology.releases import may_affect
+from ontology.statements import stated_names
+from schemas.documents import Block, Document, StatedTerm
+from schemas.facts import Flag
+from schemas.home import Home
+from schemas.links import MentionRow, StudyLink
+
+
+def link(batch: Batch) -> list[Outcome]:
+    catalog, releases, stored = open_catalog(batch.home), all_releases(batch.lake), batch.stored
+    has_restricted_text = bool(releases[-1].licences)
+
+    @cache
+    def changed_since(model: str) -> Keys | None:
+        return keys_changed_since(releases, int(re.findall("[0-9]+", model)[0]))
+
+    def links(version: Version) -> Rows | None:
+        document, terms = stored.one(Document, version), stored.all(StatedTerm, version)
+        earlier = batch.earlier.get(version.version_id)
+        changed = changed_since(earlier.model) if earlier and earlier.model else None
+        if changed is not None and not may_affect("\n".join([document.text, *(term.name for term in terms)]), changed):
+            return None
+        blocks = stored.all(Block, version)
+        studies = study_links(document, blocks, terms)
+        mentions = link_text(document.text, catalog, stated_names(statements_of(terms), catalog))
+        reading = Reading(document, blocks, mentions=mentions, study_id=reported_study(studies))
+        rows = list(_mention_rows(reading))
+        if has_restricted_text:
+            _withhold_names(rows, catalog)
+        check_quotes(rows, document.text)
+        return {MentionRow: rows, StudyLink: studies}
+
+    return batch.each(links)
+
+
+def _mention_rows(reading: Reading) -> Iterator[MentionRow]:
+    for block in reading.blocks:
+        for mention in reading.mentions_in(block.start_char, block.end_char):
+            yield MentionRow(
+                **reading.cite(block, mention.start_char, mention.end_char, "mention", mention.quote),
+                flags=() if mention.concept_id else (Flag.UNLINKED,),
+                family=mention.family,
+                concept_id=mention.concept_id,
+                codes=mention.codes,
+                confidence=mention.confidence,
+                assertion=mention.assertion,
+                matched_name=mention.matched_name,
+                reasons=mention.reasons,
+                candidates=mention.candidates,
+            )
+
+
+def _withhold_names(rows: list[MentionRow], catalog: Catalog) -> None:
+    @cache
+    def may_keep(concept_id: str, name: str) -> bool:
+        concept = catalog.get(concept_id)
+        return concept is not None and is_open_name(concept, name)
+
+    for row in rows:
+        if not (row.matched_name and row.candidates and may_keep(row.candidates[0], row.matched_name)):
+            row.matched_name = None
+
+
+def release_name(home: Home) -> str:
+    return f"catalog release {ensure_release(home).release}"
+
+
+LINK = Stage("link", version=1, after="parse", batch_size=3_000_000, process=link, model=release_name)
