@@ -69,7 +69,7 @@ class Reading:
                 parts[block.table_id, "footnote"],
             )
             for block in self.blocks
-            if block.block_type == "table" and block.table_id in cells
+            if block.block_type == "table" and block.table_id and block.table_id in cells
         ]
 
     def mentions_in(self, start: int, end: int) -> Sequence[Mention]:

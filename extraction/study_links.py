@@ -18,9 +18,11 @@ _OWN_STUDY = re.compile(
     r"|\b(?:the )?(?:study|trial|protocol) (?:was|is|has been) (?:\w+ )?registered|\bregistration\b",
     re.IGNORECASE,
 )
+_THIS_STUDY = re.compile(r"\b(?:th(?:is|e present|e current)|our) (?:study|trial) \($", re.IGNORECASE)
 _OTHER_STUDY = re.compile(
-    r"\b(?:ongoing|on-going|under ?way|planned|future|upcoming|previous|earlier|prior|another|recent|separate)\b(?! (?:to|myocardial))"
-    r"(?: [\w/-]+,?){0,6} (?:stud(?:y|ies)|trials?)\b|\b(?:is|are) (?:\w+ )?(?:ongoing|under ?way|being|recruiting)\b",
+    r"\b(?:ongoing|on-going|under ?way|planned|future|upcoming|previous|earlier|prior|another|recent|separate)\b"
+    r"(?! (?:to|myocardial))(?: [\w/-]+,?){0,6} (?:stud(?:y|ies)|trials?)\b"
+    r"|\b(?:is|are) (?:\w+ )?(?:ongoing|under ?way|being|recruiting)\b",
     re.IGNORECASE,
 )
 _OWN_SECTION = re.compile(r"method|design|patients|participants|regist|ethic|funding|acknowledg|notes", re.IGNORECASE)
@@ -72,6 +74,8 @@ def _named_in(block: Block, study_id: str, at: int) -> StudyLink:
         return StudyLink(study_id, "reports", "named in the abstract")
     in_own_section = _OWN_SECTION.search(block.path) and not _CONTEXT_SECTION.search(block.path)
     registered = _REGISTRATION.search(before + sentence + block.path)
-    if block.block_type != "table" and (in_own_section or (registered and _OWN_STUDY.search(sentence))):
+    if block.block_type != "table" and (
+        in_own_section or _THIS_STUDY.search(before) or (registered and _OWN_STUDY.search(sentence))
+    ):
         return StudyLink(study_id, "reports", "given as the study's registration")
     return StudyLink(study_id, "cites", "named in the text")

@@ -78,6 +78,7 @@ def _run_stage(home: Home, runner: Runner, name: str, shard: Shard) -> StageRepo
     if name in DOCUMENT_STAGES:
         counts: dict[str, int] = runner.run(DOCUMENT_STAGES[name], shard)
     elif name == "publish":
+        runner.release_workers()  # and their memory
         manifest = publish(home)
         counts = {"chunks": manifest.chunks, "vectors": manifest.vectors} if manifest else {}
     else:

@@ -53,8 +53,12 @@ class Runner:
         return self
 
     def __exit__(self, *_: object) -> None:
+        self.release_workers()
+
+    def release_workers(self) -> None:
         if self._pool:
             self._pool.shutdown(cancel_futures=True)
+            self._pool = None
 
     def run(self, stage: Stage, shard: Shard) -> Counter[str]:
         batches = find_work(self._home, Views(Lakehouse(self._home.lakehouse_uri)), stage, shard)

@@ -11,7 +11,7 @@ from schemas.facts import Role, StudyIntervention
 
 
 class _Component(NamedTuple):
-    """One concept of an intervention: "vicadrostat/empagliflozin" has two, and they can play different parts."""
+    """One concept of an intervention: "vicadrostat + empagliflozin" has two, and they can play different parts."""
 
     intervention: Intervention
     concept_id: str | None
@@ -49,12 +49,12 @@ def study_interventions(protocol: Protocol, names: StudyNames) -> list[StudyInte
 
 
 def _components(given: Intervention, names: StudyNames) -> list[_Component]:
-    concepts = dict.fromkeys(part for concept in names.given_by(given) for part in names.ingredients(concept))
+    concepts = names.given_by(given)
     if given.type in ("DRUG", "BIOLOGICAL") and concepts:
         return [_Component(given, concept, concept) for concept in concepts]
     # Two programmes or devices can differ and still share a concept, so these are the same only by their words.
     words = None if is_control(given.name) else treatment_words(given.name)
-    return [_Component(given, concept, words) for concept in concepts or [None]]
+    return [_Component(given, concept, words) for concept in [*concepts] or (None,)]
 
 
 def _roles(arm_groups: Sequence[ArmGroup], received: Sequence[Sequence[_Component]]) -> list[list[Role]]:

@@ -1,5 +1,6 @@
 """The concepts that a study's condition and intervention fields name."""
 
+import re
 from collections.abc import Mapping
 from functools import cached_property
 
@@ -12,6 +13,8 @@ from ontology.statements import TrialDrug, stated_names
 from schemas.concepts import Family
 from schemas.facts import StudyCondition
 
+# Drugs given side by side, unlike the fixed combination in "sacubitril/valsartan".
+_ADDED = re.compile(r" \+ | plus ", re.IGNORECASE)
 _CONDITIONS: tuple[Family, ...] = ("condition", "phenotype", "adverse_event")
 _DRUGS: tuple[Family, ...] = ("drug", "drug_class")
 _ACTS: tuple[Family, ...] = ("device", "procedure")
@@ -32,7 +35,7 @@ class StudyNames:
         return [
             StudyCondition(study_id=study_id, name=name, concept_id=concept_id)
             for name in self._protocol.conditions_module.conditions
-            for concept_id in self._concepts(name, _CONDITIONS) or [None]
+            for concept_id in [*self._concepts(name, _CONDITIONS)] or (None,)
         ]
 
     def given_by(self, intervention: Intervention) -> list[str]:
@@ -40,7 +43,8 @@ class StudyNames:
         if is_control(intervention.name):
             return []
         families = _FAMILIES.get(intervention.type, _DRUGS + _ACTS)
-        found = self._concepts(active_parts(intervention.name), families)
+        parts = _ADDED.split(active_parts(intervention.name))
+        found = list(dict.fromkeys(concept for part in parts for concept in self._concepts(part, families)))
         if not found and intervention.type in ("DRUG", "BIOLOGICAL"):
             # A code name that the catalog lacks, where the other names agree on one drug.
             others = {
@@ -53,13 +57,6 @@ class StudyNames:
         return [
             one for one in found if not any(one in self._catalog.ancestors(other) for other in found if other != one)
         ]
-
-    def ingredients(self, concept_id: str) -> list[str]:
-        """Of a combination; any other concept is its own."""
-        concept = self._catalog.get(concept_id)
-        parents = filter(None, map(self._catalog.get, concept.parents if concept and concept.family == "drug" else ()))
-        drugs = [parent.concept_id for parent in parents if parent.family == "drug"]
-        return drugs if len(drugs) > 1 else [concept_id]
 
     def _concepts(self, name: str, families: tuple[Family, ...]) -> list[str]:
         mentions = link_name(name, self._catalog, families, self._stated, self._abbreviations)

@@ -20,7 +20,7 @@ _BATCH = 20_000
 def store_load(
     lake: Lakehouse, kind: str, origin: str, terms: Iterable[Term], known: Sequence[VocabularyLoad]
 ) -> VocabularyLoad:
-    """Writes nothing until the last term is read, since only then is a file known to be whole, or to be loaded already."""
+    """Writes nothing before the last term: only then is a file known to be whole, or to be loaded already."""
     attempt_id, content, tables = new_attempt_id(), sha256(kind.encode()), []
     remaining = iter(terms)
     while batch := list(islice(remaining, _BATCH)):
