@@ -27,5 +27,5 @@ def test_documented_defaults_are_the_defaults(tmp_path):
 
 
 def test_every_flag_is_explained():
-    page = (ROOT / "docs" / "views.md").read_text()
+    page = "".join(page.read_text() for page in PAGES)
     assert [flag for flag in Flag if f"`{flag}`" not in page] == []

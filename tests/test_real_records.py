@@ -1,12 +1,14 @@
 """The product against real records, and against a separate, simple reading of the registry's JSON."""
 
 import json
+import re
 import tarfile
 from collections import Counter
 
 import pytest
 
 from jobs.xml_parser import parse_xml
+from tests.conftest import ROOT
 
 
 @pytest.fixture(scope="module")
@@ -218,3 +220,32 @@ def test_history_records_hold_no_html(corpus):
         )
         == []
     )
+
+
+@pytest.mark.parametrize(
+    ("drug_class", "condition", "trials"),
+    [
+        ("SGLT2 inhibitors", "heart failure", {"NCT03057951", "NCT03619213"}),
+        ("GLP-1 receptor agonists", "type 2 diabetes", {"NCT01720446", "NCT02692716"}),
+        ("mineralocorticoid receptor antagonists", "heart failure", {"NCT00094302"}),
+    ],
+)
+def test_the_documented_query_finds_a_class_in_a_condition(corpus, drug_class, condition, trials):
+    query = re.search(r"```sql\n(.*?)```", (ROOT / "docs" / "catalog.md").read_text(), re.DOTALL)[1]
+    for example, name in zip(re.findall(r"ancestor_id = '(.*?)'", query), (drug_class, condition), strict=True):
+        query = query.replace(example, corpus("catalog", "search", name, "--json").json()[0]["concept_id"])
+    found = set(corpus.column(query))
+    assert trials <= found
+    assert found.isdisjoint({"NCT01920711", "NCT06424288"})
+
+
+def test_a_briefing_on_a_class_finds_its_members(corpus, tmp_path):
+    corpus("brief", "SGLT2 inhibitors in heart failure", "--out", tmp_path)
+    dossier = json.loads((tmp_path / "dossier.json").read_text())
+    assert [trial["study_id"] for trial in dossier["trials"][:2]] == ["NCT03619213", "NCT03057951"]
+    assert "NCT06424288" in [trial["study_id"] for trial in dossier["not_tested"]]
+
+
+def test_a_report_is_told_from_a_citation(corpus):
+    rows = corpus.sql("SELECT study_id, relation FROM study_documents WHERE doc_id = 'pmc:PMC4558893' ORDER BY 1")
+    assert [tuple(row.values()) for row in rows] == [("NCT00359762", "reports"), ("NCT01144338", "cites")]

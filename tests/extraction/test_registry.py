@@ -263,3 +263,18 @@ def test_a_facts_id_follows_what_it_says_and_not_its_offsets():
         return facts(study(title=title, outcomes=[outcome(analysis=hazard_ratio(value))]), Effect)[0].fact_id
 
     assert fact_id("Short", "0.8") == fact_id("A much longer title", "0.8") != fact_id("Short", "0.81")
+
+
+def test_drugs_are_compared_by_concept_and_a_placebo_has_none(default_catalog):
+    arms = [
+        ("A", "EXPERIMENTAL", "Finerenone + Jardiance"),
+        ("B", "PLACEBO_COMPARATOR", "Finerenone placebo + BI 10773 10 mg"),
+    ]
+    rows = facts(study(arms=arms), StudyIntervention)
+    assert [(row.arm_id[-1], default_catalog.get(row.concept_id).label, row.role) for row in rows] == [
+        ("1", "finerenone", "tested"),
+        ("1", "empagliflozin", "background"),
+        ("2", "empagliflozin", "background"),
+    ]
+    (placebo,) = facts(study(arms=[("B", "PLACEBO_COMPARATOR", "Placebo matching empagliflozin")]), StudyIntervention)
+    assert (placebo.concept_id, placebo.role) == (None, "comparator")
