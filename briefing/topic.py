@@ -43,9 +43,11 @@ def find_trials(snapshot: Snapshot, catalog: Catalog, parts: list[TopicPart]) ->
         for part, concepts in zip(parts, below, strict=True):
             words = _words(part.words)
             treatments = [row for row in given if row["concept_id"] in concepts]
-            if not treatments and (part.family in _TREATMENTS or not part.concept_id):
+            # What is left of the words once the conditions' are taken out may name a drug that the catalog lacks.
+            drug = words - _words(" ".join(row["name"] for row in conditions)) if not part.concept_id else words
+            if drug and not treatments and part.family in (*_TREATMENTS, None):
                 treatments = [
-                    row for row in given if words <= _words(" ".join([active_parts(row["name"]), *row["other_names"]]))
+                    row for row in given if drug <= _words(" ".join([active_parts(row["name"]), *row["other_names"]]))
                 ]
             treatments.sort(key=lambda row: row["role"] != "tested")
             named = [Match("intervention", row["name"]) for row in treatments]

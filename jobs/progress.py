@@ -12,7 +12,7 @@ def progress(stage: str, total: int | None = None, unit: str = "records") -> "tq
         desc=stage,
         total=total,
         unit=f" {unit}",
-        leave=False,
+        leave=not interactive,
         delay=0.5 if interactive else 5,
         mininterval=0.1 if interactive else 15,
         maxinterval=60,

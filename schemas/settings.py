@@ -21,7 +21,7 @@ class Limits(Struct, frozen=True, forbid_unknown_fields=True):
     record_mb: Positive = 64
     json_file_mb: Positive = 1024  # openFDA's bulk files are single JSON values, which are read whole
     unpacked_mb: Positive = 512
-    unpack_ratio: Positive = 200  # lets a large archive past `unpacked_mb`; real ones expand 5 to 25 times
+    unpack_ratio: Positive = 100  # lets a large archive past `unpacked_mb`; real ones expand 5 to 25 times
     archive_depth: Positive = 4
 
 

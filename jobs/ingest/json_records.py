@@ -27,7 +27,10 @@ def split_json(file: InputFile, limits: Limits) -> Iterator[Found]:
 def _is_json_lines(file: InputFile, limits: Limits) -> bool:
     """A whole value on the first line and more after it. If that line is broken, a .jsonl file's second decides."""
     lines = (line for line in _lines(file, limits) if line.strip())
-    first, second = next(lines, b""), next(lines, b"")
+    first = next(lines, b"")
+    if len(first) > limits.record_mb * MEGABYTE:
+        return False  # reading on to the end of that line would only delay its refusal
+    second = next(lines, b"")
     candidates = (first, second) if file.name.lower().endswith((".jsonl", ".ndjson")) else (first,)
     return bool(second) and any(map(_is_value, candidates))
 

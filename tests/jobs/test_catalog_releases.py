@@ -75,7 +75,7 @@ def test_a_refused_vocabulary_leaves_the_release_in_place(med, kind, content):
 
 
 def test_licensed_text_loads_and_leaves_only_while_the_licence_is_held(med, monkeypatch):
-    rows = "atc_code,atc_name,ddd,uom,adm_r,note\nV99ZZ,Secretwording agents,NA,NA,NA,NA\n"
+    rows = "atc_code,atc_name,ddd,uom,adm_r,note\nV,Secretwording agents,NA,NA,NA,NA\n"
     file = med.write("atc.csv", rows)
     refused = med("catalog", "load", "atc", file)
     assert (refused.code, "licences.held" in refused.err) == (1, True)
@@ -83,14 +83,14 @@ def test_licensed_text_loads_and_leaves_only_while_the_licence_is_held(med, monk
     monkeypatch.setenv("MEDKG__LICENCES__HELD", "atc,snomed")
     assert med("catalog", "load", "atc", file).code == 0
     med.add("paper.xml", citations(citation(1, "Patients took secretwording agent daily.")))
-    concept = "SELECT label, synonyms FROM concepts WHERE concept_id = 'ATC:V99ZZ'"
+    concept = "SELECT label, synonyms FROM concepts WHERE concept_id = 'ATC:V'"
     assert med.sql(concept) == [{"label": "Secretwording agents", "synonyms": ["Secretwording agents"]}]
 
     monkeypatch.delenv("MEDKG__LICENCES__HELD")
-    assert med.sql(concept) == [{"label": "ATC:V99ZZ", "synonyms": []}]
-    assert med.column("SELECT matched_name FROM mentions WHERE 'ATC:V99ZZ' IN candidates") == [None]
-    for shown in (med("catalog", "show", "ATC:V99ZZ"), med("catalog", "search", "secretwording", "--json")):
-        assert ("ATC:V99ZZ" in shown.out, "Secretwording" in shown.out) == (True, False)
+    assert med.sql(concept) == [{"label": "ATC:V", "synonyms": []}]
+    assert med.column("SELECT matched_name FROM mentions WHERE 'ATC:V' IN candidates") == [None]
+    for shown in (med("catalog", "show", "ATC:V"), med("catalog", "search", "secretwording", "--json")):
+        assert ("ATC:V" in shown.out, "Secretwording" in shown.out) == (True, False)
 
 
 def test_a_records_own_names_apply_to_it_at_once_and_to_others_after_an_update(med):
