@@ -21,7 +21,8 @@ class Citations:
             raise MedkgError(f"a quote from {self._doc_id} does not match its text; run `med verify`")
         block = self._blocks[bisect_right(self._blocks, row["start_char"], key=lambda block: block["start_char"]) - 1]
         above = self._text[block["start_char"] : row["start_char"]].split("\n")[:-1]
-        denominators = ("Participants analyzed", f"Participants analyzed: {row.get('class')}")
+        counted = f"{row.get('units_analyzed_type') or 'Participants'} analyzed"
+        denominators = (counted, f"{counted}: {row.get('class')}")
         header = above[: block["header_rows"]] + [
             line for line in above if line.partition(CELL_SEPARATOR)[0] in denominators
         ]

@@ -15,6 +15,7 @@ _FLAG_WORDS = {
     "p_out_of_range": "the p-value is not between 0 and 1",
     "unread_number": "a number could not be read",
     "direction_doubtful": "the estimate seems to run from the comparator to the intervention",
+    "hypothesis_doubtful": "it is registered as superiority, and its p-value is said to be for non-inferiority",
     "more_affected_than_at_risk": "more people are affected than at risk",
     "stray_limits": "it has limits that its dispersion does not explain",
     "total_group": "it is of a total, not of an arm",
@@ -55,7 +56,9 @@ def cautions(effect: Statement) -> list[str]:
         notes.append(_opening(effect["analysis_label"]))
     if _margin_test(effect):
         notes.append(f"A test against a margin, which does not show benefit. {effect['margin_text'] or ''}".strip())
-    if effect["p_comment"] and (_margin_test(effect) or "sided" in effect["p_comment"].lower()):
+    elif effect["margin_text"]:
+        notes.append(f"On the hypothesis: {effect['margin_text']}")
+    if effect["p_comment"]:
         notes.append(f"On the p-value: {_opening(effect['p_comment'])}")
     if effect["measure"] == "WIN_RATIO":
         notes.append(f"A win ratio: above 1 favours {effect['intervention'] or 'the group in the numerator'}.")
@@ -72,6 +75,13 @@ def value_label(result: Statement) -> str:
     unit = result["unit"] if result["unit"] and result["unit"].lower() not in statistic else None
     measure = ", ".join(filter(None, [statistic if statistic != "number" else None, unit]))
     return ": ".join(filter(None, [result["class"], result["category"], measure]))
+
+
+def denominator(result: Statement) -> str:
+    """An outcome may count eyes or devices, and not the people that they belong to."""
+    if result["units_analyzed"] is not None:
+        return f"n = {result['units_analyzed']} {result['units_analyzed_type'].lower()}"
+    return "" if result["analyzed"] is None else f"n = {result['analyzed']}"
 
 
 def affected(event: Statement) -> str:

@@ -68,7 +68,7 @@ def _parser() -> argparse.ArgumentParser:
 
     search = command("search", "find passages by their words and their meaning")
     search.add_argument("query", nargs="+", metavar="QUERY")
-    search.add_argument("-k", "--top-k", type=int, default=10, metavar="N", help="how many hits (default 10)")
+    search.add_argument("-k", "--top-k", type=_count, default=10, metavar="N", help="how many hits (default 10)")
 
     sql = command("sql", "query the views with DuckDB SQL; SHOW TABLES lists them", json=False)
     sql.add_argument("query", metavar="QUERY")
@@ -77,7 +77,9 @@ def _parser() -> argparse.ArgumentParser:
     brief = command("brief", "write a briefing on the trials of a drug, condition or title", json=False)
     brief.add_argument("topic", nargs="+", metavar="TOPIC")
     brief.add_argument("--out", type=Path, required=True, metavar="DIR")
-    brief.add_argument("--max-trials", type=int, default=30, metavar="N", help="how many to show in full (default 30)")
+    brief.add_argument(
+        "--max-trials", type=_count, default=30, metavar="N", help="how many to show in full (default 30)"
+    )
 
     catalog = command("catalog", "load, update and look into the catalog of concepts", json=False)
     actions = catalog.add_subparsers(required=True, dest="action", metavar="ACTION")
@@ -89,7 +91,7 @@ def _parser() -> argparse.ArgumentParser:
     command("list", "show the release and what was loaded", actions)
     concepts = command("search", "find concepts by name or code", actions)
     concepts.add_argument("query", nargs="+", metavar="QUERY")
-    concepts.add_argument("-k", "--top-k", type=int, default=10, metavar="N", help="how many (default 10)")
+    concepts.add_argument("-k", "--top-k", type=_count, default=10, metavar="N", help="how many (default 10)")
     command("show", "show one concept", actions).add_argument("concept", nargs="+", metavar="CODE_OR_NAME")
 
     evaluate = command("eval", "score the product on gold files")
@@ -100,6 +102,12 @@ def _parser() -> argparse.ArgumentParser:
     command("status", "show what the home holds and what is pending")
     command("verify", "recheck every quote, the ledger and the snapshot")
     return parser
+
+
+def _count(text: str) -> int:
+    if not text.isdecimal() or int(text) < 1:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number from 1")
+    return int(text)
 
 
 def _shard(text: str) -> tuple[int, int]:

@@ -2,6 +2,8 @@
 
 from msgspec import Struct
 
+from jobs.catalog.releases import current_release
+from jobs.link import release_name
 from jobs.pipeline import DOCUMENT_STAGES
 from jobs.publish import watermark
 from lakehouse.batches import Shard, pending_work
@@ -28,6 +30,9 @@ def status(home: Home) -> Status:
     lake = Lakehouse(home.lakehouse_uri)
     views = Views(lake)
     manifest = read_manifest(home.snapshot_folder)
+    release = current_release(lake)
+    # The encoder is left unnamed, since naming it may mean downloading it.
+    models = {"link": release_name(release.release)} if release else {}
     return Status(
         home=str(home.folder),
         format_version=FORMAT_VERSION if lake.exists else None,
@@ -36,7 +41,9 @@ def status(home: Home) -> Status:
         pending={
             name: sum(
                 len(work.versions)
-                for work in pending_work(views, name, stage.step(), stage.after, stage.batch_size, Shard())
+                for work in pending_work(
+                    views, name, stage.step(models.get(name)), stage.after, stage.batch_size, Shard()
+                )
             )
             for name, stage in DOCUMENT_STAGES.items()
         },

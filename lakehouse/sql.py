@@ -134,7 +134,7 @@ def explained() -> Iterator[None]:
     """DuckDB's own words say best what is wrong with a query, or which file cannot be read."""
     try:
         yield
-    except duckdb.Error as error:
+    except (duckdb.Error, OverflowError) as error:
         raise MedkgError(str(error)) from error
 
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import pyarrow as pa
 from deltalake import DeltaTable, WriterProperties, write_deltalake
-from deltalake.exceptions import DeltaError, TableNotFoundError
+from deltalake.exceptions import CommitFailedError, DeltaError, TableNotFoundError
 from msgspec import Struct
 from pyarrow import fs
 
@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     import pyarrow.dataset as ds
 
 FORMAT_VERSION = 1
+_COMMIT_TRIES = 5
 WRITER = WriterProperties(compression="ZSTD", compression_level=1, max_row_group_bytes=16 << 20)
 # Statistics on other columns would copy documents' text into the Delta log.
 _CONFIGURATION = {"delta.dataSkippingStatsColumns": "attempt_id"}
@@ -66,26 +67,32 @@ class Lakehouse:
         if not self.exists:
             self._write_format()
         try:
-            if self.open(kind) is None:
-                self._create(kind, rows.schema)
-            write_deltalake(self._table_uri(kind), rows, mode="append", schema_mode="merge", writer_properties=WRITER)
+            self._append(kind, rows, _COMMIT_TRIES)
         except (DeltaError, OSError) as error:
             raise MedkgError(f"could not write {self._table_uri(kind)}: {error}; run again to resume") from error
 
-    def _create(self, kind: type[Struct], schema: pa.Schema) -> None:
+    def _append(self, kind: type[Struct], rows: pa.Table, tries: int) -> None:
+        """Appends never conflict with each other, but do with another shard's creating the table."""
+        uri = self._table_uri(kind)
         try:
-            DeltaTable.create(self._table_uri(kind), schema, mode="ignore", configuration=_CONFIGURATION)
-        except DeltaError:
-            # Another shard may have won the race to create it.
             if self.open(kind) is None:
+                DeltaTable.create(uri, rows.schema, mode="ignore", configuration=_CONFIGURATION)
+            write_deltalake(uri, rows, mode="append", schema_mode="merge", writer_properties=WRITER)
+        except CommitFailedError:
+            if tries == 1:
                 raise
+            self._append(kind, rows, tries - 1)
 
     def _table_uri(self, kind: type[Struct]) -> str:
         return f"{self.uri}/{TABLES[kind].name}"
 
     def _check_format(self) -> None:
         with self.filesystem.open_input_stream(self._format_file) as file:
-            found = json.loads(file.read())["format_version"]
+            content = file.read()
+        try:
+            found = int(json.loads(content)["format_version"])
+        except (ValueError, LookupError, TypeError) as error:
+            raise MedkgError(f"{self._format_file} is damaged, so the storage format is unknown; restore it") from error
         if found > FORMAT_VERSION:
             raise MedkgError(
                 f"{self.uri} has storage format {found}, and this medkg reads formats up to {FORMAT_VERSION}; "

@@ -38,6 +38,11 @@ class Manifest(Struct):
     chunks: int
     vectors: int
     encoder: str | None
+    size: int  # of its files, by which one that was cut short or lost is noticed
+
+
+def folder_size(folder: Path) -> int:
+    return sum(file.stat().st_size for file in folder.rglob("*") if file.is_file())
 
 
 def read_manifest(folder: Path) -> Manifest | None:
@@ -45,7 +50,9 @@ def read_manifest(folder: Path) -> Manifest | None:
         manifest = msgspec.json.decode((folder / MANIFEST_FILE).read_bytes(), type=Manifest)
     except (FileNotFoundError, msgspec.DecodeError):
         return None
-    return manifest if manifest.layout == LAYOUT and (folder / manifest.generation).is_dir() else None
+    return (
+        manifest if manifest.layout == LAYOUT and manifest.size == folder_size(folder / manifest.generation) else None
+    )
 
 
 class Snapshot:
@@ -53,7 +60,7 @@ class Snapshot:
         manifest = read_manifest(folder)
         if manifest is None:
             raise MedkgError(
-                f"nothing is published in {folder.parent}; run `med run PATH`, or `med run` to publish again"
+                f"{folder.parent} has no usable snapshot; run `med run PATH`, or `med run` to publish again"
             )
         self.manifest = manifest
         self._folder = folder / manifest.generation

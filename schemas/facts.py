@@ -25,6 +25,7 @@ class Flag(StrEnum):
     P_OUT_OF_RANGE = "p_out_of_range"
     UNREAD_NUMBER = "unread_number"
     DIRECTION_DOUBTFUL = "direction_doubtful"
+    HYPOTHESIS_DOUBTFUL = "hypothesis_doubtful"
     MORE_AFFECTED_THAN_AT_RISK = "more_affected_than_at_risk"
     STRAY_LIMITS = "stray_limits"
     UNKNOWN_UNIT = "unknown_unit"

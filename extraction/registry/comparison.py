@@ -1,7 +1,7 @@
 """Which of an analysis's two groups is the comparator. The registry does not say, and order means nothing."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from extraction.registry.groups import COMPARATOR_TYPES, is_control, is_placebo, mentions_placebo, treatment_words
 from extraction.registry.numbers import count, number
@@ -11,22 +11,31 @@ from schemas.facts import Measure as EffectMeasure
 _INACTIVE_TYPES = COMPARATOR_TYPES - {"ACTIVE_COMPARATOR"}
 # The estimate is taken as the reverse of ours when it is within this share of the reversed per-arm values.
 _TOLERANCE = 0.25
+_COUNTS_SURVIVORS = re.compile(r"free|without|surviv|alive|\bno\b|censor|kaplan|probability", re.IGNORECASE)
 
 
 def choose_comparator(first: Group, second: Group, arms: Sequence[ArmGroup]) -> tuple[Group, Group] | None:
-    """(intervention, comparator), or None when nothing tells them apart."""
+    """(intervention, comparator); None when nothing tells them apart, or their names and registered types disagree."""
     one, other = first.title, second.title
-    for is_reference_of in (
+    by_name = (
         lambda name, rival: is_placebo(name) and not is_placebo(rival),
         lambda name, rival: is_control(name) and not is_control(rival),
         _lacks_the_add_on,
-        lambda name, rival: _is_registered_comparator(_arm_types(name, arms), _arm_types(rival, arms)),
-        lambda name, rival: mentions_placebo(name) and not mentions_placebo(rival) and _shares_background(name, rival),
-    ):
-        forward, backward = is_reference_of(other, one), is_reference_of(one, other)
-        if forward != backward:
-            return (first, second) if forward else (second, first)
-    return None
+    )
+    named = next(filter(None, (_reference(one, other, rule) for rule in by_name)), None)
+    registered = _reference(
+        one, other, lambda name, rival: _is_registered_comparator(_arm_types(name, arms), _arm_types(rival, arms))
+    )
+    # A bare placebo is a comparator whatever type the arm that it resembles has.
+    if named and registered and named != registered and not (is_placebo(named) and len(named.split()) == 1):
+        return None
+    reference = named or registered or _reference(one, other, _has_placebo_for_the_add_on)
+    return None if reference is None else (first, second) if reference == other else (second, first)
+
+
+def _reference(one: str, other: str, is_reference_of: Callable[[str, str], bool]) -> str | None:
+    forward, backward = is_reference_of(other, one), is_reference_of(one, other)
+    return None if forward == backward else other if forward else one
 
 
 def _lacks_the_add_on(name: str, rival: str) -> bool:
@@ -35,9 +44,9 @@ def _lacks_the_add_on(name: str, rival: str) -> bool:
     return bool(combined and treatment_words(name)) and treatment_words(name) < treatment_words(rival)
 
 
-def _shares_background(name: str, rival: str) -> bool:
+def _has_placebo_for_the_add_on(name: str, rival: str) -> bool:
     """`Arm A (Chemotherapy and Placebo)` against `Arm B (Chemotherapy and Bevacizumab)`."""
-    return treatment_words(name) <= treatment_words(rival)
+    return mentions_placebo(name) and not mentions_placebo(rival) and treatment_words(name) <= treatment_words(rival)
 
 
 def _is_registered_comparator(types: set[str | None], rival_types: set[str | None]) -> bool:
@@ -73,7 +82,7 @@ def runs_backwards(
 
 
 def _says_backwards(analysis: Analysis, intervention: Group, comparator: Group) -> bool:
-    """`Placebo minus Drug`, `(placebo - drug)`, `Placebo is the numerator`."""
+    """`Placebo minus Drug`, `(placebo - drug)`, `Placebo is the numerator`, `Placebo/Drug`."""
     comments = " ".join(
         filter(None, [analysis.param_type, analysis.estimate_comment, analysis.group_description])
     ).lower()
@@ -84,7 +93,9 @@ def _says_backwards(analysis: Analysis, intervention: Group, comparator: Group) 
     subtracted = rf"{theirs}(?:{gap} minus {gap}|(?: group| arm)? [-−–] ){ours}"
     reverse = rf"{subtracted}|{theirs}(?: \w+){{0,2}} (?:is|as|in) (?:in )?the numerator"
     forward = rf"{ours}(?:{gap} minus {gap}|{gap}[-−–/] ?){theirs}"
-    return bool(re.search(reverse, comments)) and not re.search(forward, comments)
+    divided = rf"{theirs}(?: ?/ ?| (?:relative to|over|divided by) ){ours}"  # elsewhere a slash only lists the groups
+    said = re.search(reverse, comments) or re.search(divided, (analysis.estimate_comment or "").lower())
+    return bool(said) and not re.search(forward, comments)
 
 
 def _distinctive(group: Group, rival: Group) -> str:
@@ -113,7 +124,7 @@ def _counts_backwards(
         if not our_size or not their_size:
             return False
         ours, theirs = 100 * ours / our_size, 100 * theirs / their_size
-    elif measure in ("OR", "RR") and "percent" not in (outcome.unit_of_measure or "").lower():
+    elif measure in ("HR", "OR", "RR") and "percent" not in (outcome.unit_of_measure or "").lower():
         return False
     low, high = number(analysis.ci_lower_limit), number(analysis.ci_upper_limit)
     if (
@@ -126,7 +137,9 @@ def _counts_backwards(
         return True  # more than adjustment can explain
     if measure in ("MD", "RD"):
         return abs(estimate - (theirs - ours)) <= _TOLERANCE * abs(estimate)
-    if measure in ("OR", "RR") and 0 < ours < 100 and 0 < theirs < 100:
-        reverse = theirs / ours if measure == "RR" else theirs / (100 - theirs) / (ours / (100 - ours))
+    if measure == "HR" and _COUNTS_SURVIVORS.search(f"{outcome.title} {outcome.unit_of_measure} {rows[0].title}"):
+        return False
+    if measure in ("HR", "OR", "RR") and 0 < ours < 100 and 0 < theirs < 100:
+        reverse = theirs / ours if measure != "OR" else theirs / (100 - theirs) / (ours / (100 - ours))
         return abs(estimate - reverse) < _TOLERANCE * abs(estimate - 1)
     return False

@@ -6,7 +6,7 @@ from extraction.gates import effect_flags
 from extraction.registry import numbers
 from extraction.registry.comparison import choose_comparator, runs_backwards
 from extraction.registry.groups import total_groups
-from extraction.registry.measures import effect_measure, event_basis, hypothesis, is_credible_interval
+from extraction.registry.measures import effect_measure, event_basis, hypothesis, is_credible_interval, tests_a_margin
 from extraction.registry.outcomes import outcome_columns, outcome_pointer
 from extraction.registry.quotes import Quotes
 from extraction.registry.record import Analysis, ArmGroup, Group, Measure, one_line
@@ -28,6 +28,7 @@ def effects(outcome: Measure, number: int, arms: Sequence[ArmGroup], quotes: Quo
         pair = choose_comparator(compared[0], compared[1], arms) if len(compared) == 2 else None
         measure, tested = effect_measure(outcome, analysis), hypothesis(analysis)
         p_operator, p_value = numbers.p_value(analysis.p_value)
+        margin = one_line(analysis.non_inferiority_comment)
         arm_names = [group.title or group.id for group in compared or named]
         effect = Effect(
             **quotes.cite(
@@ -44,8 +45,8 @@ def effects(outcome: Measure, number: int, arms: Sequence[ArmGroup], quotes: Quo
             method=analysis.statistical_method,
             hypothesis=tested,
             hypothesis_text=hypothesis_words(analysis),
-            margin_text=one_line(analysis.non_inferiority_comment)
-            if tested in ("non_inferiority", "equivalence")
+            margin_text=margin
+            if margin and (tested in ("non_inferiority", "equivalence") or "margin" in margin.lower())
             else None,
             measure=measure,
             measure_text=analysis.param_type,
@@ -64,6 +65,8 @@ def effects(outcome: Measure, number: int, arms: Sequence[ArmGroup], quotes: Quo
             flags.append(Flag.UNREAD_NUMBER)
         if pair and runs_backwards(outcome, analysis, measure, *pair):
             flags.append(Flag.DIRECTION_DOUBTFUL)
+        if tested == "superiority" and tests_a_margin(analysis):
+            flags.append(Flag.HYPOTHESIS_DOUBTFUL)
         if not compared and named:
             flags.append(Flag.TOTAL_GROUP)
         effect.flags = flags

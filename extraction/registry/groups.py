@@ -15,16 +15,24 @@ _TOTAL = re.compile(
     rf"(?:all|total|overall|entire)(?: (?:study|randomi[sz]ed|enrolled|treated|treatment|reporting))*(?: {_PEOPLE})?",
     re.IGNORECASE,
 )
-_PLACEBO = re.compile(r"\b(?:placebos?|pbo|sham|dummy|vehicle|sugar pill)\b", re.IGNORECASE)
+_MOCK = r"(?:placebos?|pbo|sham|dummy|vehicle|sugar pill)"
+_PLACEBO = re.compile(rf"\b{_MOCK}\b", re.IGNORECASE)
 _CONTROL = re.compile(
-    r"\b(?:(?<!rate )(?<!rhythm )(?<!pressure )(?<!glycemic )(?<!glucose )(?<!tight )(?<!intensive )controls?"
-    r"|comparator|(?:usual|standard|routine|conventional)(?: of| medical| clinical)? (?:care|therapy|treatment)"
+    r"\b(?:(?:attention |active |historical |negative )?(?:controls?|comparator)"
+    r"|(?:usual|standard|routine|conventional)(?: of| medical| clinical)? (?:care|therapy|treatment)"
     r"|treatment as usual|no (?:treatment|intervention)|wait(?:ing)?[- ]?list|soc)\b",
     re.IGNORECASE,
 )
-_COMBINED = re.compile(
-    r"\+|/(?![ ]?(?:kg|day|d|ml|m2|min|h)\b)|;|&|\b(?:plus|and|with|then|followed by)\b", re.IGNORECASE
+# "Placebo matching with X", "Placebo to match X/Y and Z": all of it is the placebo.
+_MIMICKED = re.compile(
+    rf"\b{_MOCK}(?: \w+)? (?:match\w*|to|for|of|identical)\b(?:(?!\b(?:plus|then|followed)\b)[^+;])*", re.IGNORECASE
 )
+_COMBINED = re.compile(
+    r"[+;&()]|\b(?:plus|and|or|with|then|followed by|added to|on top of|in addition to)\b"
+    rf"|/(?= ?{_MOCK}\b)|(?<=placebo) ?/|,(?=[^,]*\b{_MOCK}\b)",  # Drug/Placebo; Drug, Warfarin Placebo
+    re.IGNORECASE,
+)
+_BRACKETS = re.compile(r"\(([^()]*)\)")
 _WORD = re.compile(r"[^\W_]*[^\W\d_][^\W_]*")
 _DOSE = re.compile(r"\b[0-9][0-9.,]*\s*(?:mg|mcg|µg|μg|ug|g|ml|iu|units?)\b", re.IGNORECASE)
 _ARM_LETTER = re.compile(r"\b(?:[Aa]rm|[Gg]roup) [A-Z]\b")
@@ -47,8 +55,14 @@ def is_placebo(name: str) -> bool:
 
 
 def is_control(name: str) -> bool:
-    """A placebo or usual care, and nothing beside it."""
-    return all(_PLACEBO.search(part) or _CONTROL.search(part) for part in _parts(name)) and bool(_parts(name))
+    """A placebo or usual care, and nothing beside it: not `Strict BP Control`, nor `Drug added to usual care`."""
+    parts = [part for part in _parts(name) if _words(part)]
+    return bool(parts) and all(mentions_placebo(part) or _opens_with_control(part) for part in parts)
+
+
+def _opens_with_control(part: str) -> bool:
+    found = _CONTROL.search(part)
+    return found is not None and not _words(part[: found.start()])
 
 
 def active_parts(name: str) -> str:
@@ -59,13 +73,19 @@ def active_parts(name: str) -> str:
 @lru_cache(maxsize=1 << 12)
 def treatment_words(name: str) -> frozenset[str]:
     """The words that say what is given. A placebo's name contributes none, though it may name the drug it mimics."""
-    given = active_parts(name)
-    return frozenset(_WORD.findall(_ARM_LETTER.sub(" ", _DOSE.sub(" ", given)).lower())) - _FILLER
+    return _words(active_parts(name))
+
+
+def _words(text: str) -> frozenset[str]:
+    return frozenset(_WORD.findall(_ARM_LETTER.sub(" ", _DOSE.sub(" ", text)).lower())) - _FILLER
 
 
 @lru_cache(maxsize=1 << 12)
 def _parts(name: str) -> list[str]:
-    # What stands in brackets qualifies the name, as in "Placebo (Insulin +/- Metformin Sub-study)".
-    outside = re.sub(r"\([^()]*\)", " ", name)
-    whole = outside if _PLACEBO.search(outside) or _CONTROL.search(outside) else name
-    return [part for part in _COMBINED.split(whole) if _WORD.search(_DOSE.sub(" ", part))]
+    """The treatments that a name lists."""
+    outside = _BRACKETS.sub(" ", name)
+    if _PLACEBO.search(outside) or _CONTROL.search(outside):
+        name = outside  # the brackets only qualify it, as in "Placebo (Insulin +/- Metformin Sub-study)"
+    elif any(_PLACEBO.fullmatch(inside) or _CONTROL.fullmatch(inside) for inside in _BRACKETS.findall(name)):
+        name = _BRACKETS.findall(name)[-1] if not _COMBINED.search(outside) else name  # "Saline (Placebo)"
+    return [part.strip() for part in _COMBINED.split(_MIMICKED.sub("placebo", name)) if part.strip()]

@@ -26,6 +26,7 @@ _SHARE_OF_PEOPLE = re.compile(
     r"(?:%|percent\w*|proportion) (?:of )?(?:\w+ )?(?:particip|patients|subjects)", re.IGNORECASE
 )
 _NON_INFERIOR = re.compile(r"non[- ]?inferior", re.IGNORECASE)
+_P_IS_FOR = r"(?:^|\bp[- ]?values?\b[^.;]{0,40}?\b(?:for|of) |\btest (?:for|of) )(?:the )?"  # P-value is for the …
 _FIRST_EVENT = re.compile(
     r"time (?:\w+ ){0,4}first|first (?:occurrence|event)|(?:occurr?(?:ed|s)|c[ao]mes?) first", re.IGNORECASE
 )
@@ -75,11 +76,19 @@ def hypothesis(analysis: Analysis) -> Hypothesis | None:
     says_non_inferior, says_superior = _NON_INFERIOR.search(comments), "superior" in comments.lower()
     if code == "NON_INFERIORITY_OR_EQUIVALENCE" or analysis.tested_non_inferiority:
         return "equivalence" if "equivalence" in comments.lower() and not says_non_inferior else "non_inferiority"
-    if says_non_inferior and not says_superior:
+    if (says_non_inferior and not says_superior) or tests_a_margin(analysis):
         return "non_inferiority"
     if code == "SUPERIORITY_OR_OTHER" and says_superior and not says_non_inferior:
         return "superiority"
     return "other" if code else None
+
+
+def tests_a_margin(analysis: Analysis) -> bool:
+    """By what is said of the p-value itself, which can contradict the registered type."""
+    said = analysis.p_value_comment or ""
+    return bool(re.search(rf"{_P_IS_FOR}non[- ]?inferior", said, re.IGNORECASE)) and not re.search(
+        rf"{_P_IS_FOR}superior", said, re.IGNORECASE
+    )
 
 
 def event_basis(outcome: Measure, analysis: Analysis, measure: EffectMeasure | None) -> EventBasis | None:

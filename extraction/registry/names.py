@@ -14,7 +14,7 @@ from schemas.concepts import Family
 from schemas.facts import StudyCondition
 
 # Drugs given side by side, unlike the fixed combination in "sacubitril/valsartan".
-_ADDED = re.compile(r" \+ | plus ", re.IGNORECASE)
+_ADDED = re.compile(r" \+ | plus | added to | on top of ", re.IGNORECASE)
 _CONDITIONS: tuple[Family, ...] = ("condition", "phenotype", "adverse_event")
 _DRUGS: tuple[Family, ...] = ("drug", "drug_class")
 _ACTS: tuple[Family, ...] = ("device", "procedure")

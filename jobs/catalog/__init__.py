@@ -44,6 +44,8 @@ def ensure_release(home: Home) -> ReleaseReport:
 
 
 def load_vocabulary(home: Home, kind: str, path: Path) -> ReleaseReport:
+    if not path.exists():
+        raise UsageError(f"there is no file or folder {path}")
     terms = read_vocabulary(kind, path, home.settings.licences.held)
     with lock_catalog(home) as lake:
         return _release_with(home, lake, kind, str(path.resolve()), terms)

@@ -25,8 +25,7 @@ _PACK_BYTES = 16 * MEGABYTE
 _PACK_RECORDS = 20_000
 
 _ALREADY_STORED = """
-    SELECT version_id, max(revision), bool_or(version_id IN (SELECT version_id FROM current_versions))
-    FROM stored_ledger
+    SELECT version_id, max(revision) FROM stored_ledger
     WHERE stage = 'ingest' AND version_id IN (SELECT unnest($ids))
     GROUP BY version_id
 """
@@ -45,13 +44,15 @@ def ingest(home: Home, paths: Iterable[Path]) -> Intake:
     intake = Intake()
     with progress("ingest") as bar:
         for pack in _packs(read_paths(paths, home.settings.limits, home.folder), intake.skipped):
-            outcomes = {outcome.version.version_id: outcome for outcome in map(_outcome, pack)}
+            outcomes = {each.version.version_id: each for each in sorted(map(_outcome, pack), key=_saved_at)}
             intake.skipped["repeated in the input"] += len(pack) - len(outcomes)
-            known = _remove_stored(lake, outcomes)
-            if outcomes:
-                commit(lake, _ACTIVITY, list(outcomes.values()), home.settings.maintenance.grace)
-            intake.new.append(pa.array(outcomes, pa.string()))
-            intake.known.append(pa.array(known, pa.string()))
+            known = dict(Views(lake).query(_ALREADY_STORED, {"ids": list(outcomes)}).fetchall())
+            # Text that we know is entered again when it was saved later: it may have been edited and changed back.
+            fresh = [each for key, each in outcomes.items() if key not in known or _saved_at(each) > (known[key] or "")]
+            if fresh:
+                commit(lake, _ACTIVITY, fresh, home.settings.maintenance.grace)
+            intake.new.append(pa.array(outcomes.keys() - known.keys(), pa.string()))
+            intake.known.append(pa.array(list(known), pa.string()))
             bar.update(len(pack))
     return intake
 
@@ -79,20 +80,11 @@ def _outcome(found: Record | Rejected) -> Outcome:
         version = Version(version_id=digest(content_hash, found.origin, found.reason), origin=found.origin)
         raw = RawRecord("rejected", found.origin, content_hash, found.content, now)
         return Outcome(version, {RawRecord: [raw]}, found.reason)
-    # A text file's place is its identity, so the same words in two files are two documents.
-    version_id = digest(content_hash, found.origin) if found.format in ("text", "markdown") else content_hash[:32]
+    version_id = digest(content_hash, found.place) if found.place else content_hash[:32]
     version = Version(version_id=version_id, origin=found.origin, size=len(found.content), revision=found.saved_at)
     raw = RawRecord(found.format, found.origin, content_hash, found.content, now)
     return Outcome(version, {RawRecord: [raw]})
 
 
-def _remove_stored(lake: Lakehouse, outcomes: dict[str, Outcome]) -> list[str]:
-    """Takes what the lakehouse already has out of `outcomes`, and returns its version ids."""
-    known = []
-    views = Views(lake)
-    for version_id, saved_at, is_current in views.query(_ALREADY_STORED, {"ids": list(outcomes)}).fetchall():
-        # Text that was edited and then changed back has bytes that we know, yet is the newest version again.
-        restored = saved_at and not is_current and saved_at < (outcomes[version_id].version.revision or "")
-        if not restored:
-            known.append(outcomes.pop(version_id).version.version_id)
-    return known
+def _saved_at(outcome: Outcome) -> str:
+    return outcome.version.revision or ""

@@ -34,7 +34,7 @@ def split_file(file: InputFile, limits: Limits) -> Iterator[Found]:
     _refuse_non_text(head)
     if text_format and not holds_records:
         check_size(file.size, limits.record_mb, "record_mb")
-        yield Record(text_format, file.origin, file.stream.read(), text_revision(file))
+        yield Record(text_format, file.origin, file.stream.read(), text_revision(file), place=file.origin)
     elif is_xml:
         yield from split_xml(file, head, limits)
     elif is_json or file.name.lower().endswith((".json", ".jsonl", ".ndjson")):

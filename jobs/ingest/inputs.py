@@ -21,6 +21,7 @@ class Record(NamedTuple):
     origin: str
     content: bytes
     saved_at: str | None = None
+    place: str | None = None  # where the same bytes elsewhere are another record: a text file's path, a deletion's file
 
 
 class Rejected(NamedTuple):

@@ -61,7 +61,12 @@ def _split_set(file: InputFile, root: re.Match[bytes], limits: Limits) -> Iterat
             parts = [b"<DeleteCitation>%b</DeleteCitation>" % pmid for pmid in _DELETED_PMID.findall(element)]
         for part in parts:
             number += 1
-            yield Record(_SETS[root["name"]], f"{file.origin}#record {number}", b"".join((opening, part, closing)))
+            yield Record(
+                _SETS[root["name"]],
+                f"{file.origin}#record {number}",
+                b"".join((opening, part, closing)),
+                place=file.name if name in _DELETIONS else None,
+            )
     if not number:
         raise BadInputError(f"no record: the <{root['name'].decode()}> is empty")
 

@@ -79,8 +79,12 @@ def _withhold_names(rows: list[MentionRow], catalog: Catalog) -> None:
             row.matched_name = None
 
 
-def release_name(home: Home) -> str:
-    return f"catalog release {ensure_release(home).release}"
+def release_name(number: int) -> str:
+    return f"catalog release {number}"
 
 
-LINK = Stage("link", version=1, after="parse", batch_size=3_000_000, process=link, model=release_name)
+def _release_in_use(home: Home) -> str:
+    return release_name(ensure_release(home).release)
+
+
+LINK = Stage("link", version=1, after="parse", batch_size=3_000_000, process=link, model=_release_in_use)

@@ -20,6 +20,8 @@ _CUT = "\uffff"  # XML cannot hold it, so it can stand for the place of a nested
 _RAISED = str.maketrans("0123456789+-−–()", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁻⁽⁾")
 _LOWERED = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 _CAN_BE_RAISED = re.compile(r"[-+−–]?[0-9]+[-+−]?|[-+−–]|\([0-9]+\)")
+_UNDERLINED = {">": "≥", "<": "≤", "+": "±"}
+_OPENS_NUMBER = re.compile(r"\s*[-+−–]?\.?[0-9]")
 _STANDS_ALONE = re.compile(r"[^0-9A-Za-z]*|st|nd|rd|th")  # †, **, ® and ordinals mean the same on the line
 _CITATION_GAP = re.compile(r"\s*[,;–—−-]?\s*")
 _YEAR = re.compile(r"(?:19|20)[0-9]{2}[a-z]?")
@@ -74,14 +76,33 @@ class Line:
             fuses = mark[-1].isascii() and mark[-1].isalnum() and (element.tail or " ")[0].isalnum()
             self._parts.append(f"{mark} " if fuses else mark)
 
-    def _superscript(self, element: Element, text: str | None = None) -> None:
-        text = flatten(element, self._marks) if text is None else text
-        if len(element) and any(child.get("ref-type") in _CITATIONS for child in element):
-            self._citation_mark(element, canonical("".join(element.itertext())), raised=True)
-        else:
-            self._append_mark(text if text.startswith("^") else raise_text(text), element)
+    def _superscript(self, element: Element) -> None:
+        if len(element) and element[0].get("ref-type") in _CITATIONS:
+            # Words before the first citation are an exponent, unless they are its opening bracket or more citations.
+            power = canonical(element.text or "")
+            marks = canonical("".join(element.itertext()))
+            if _CAN_BE_RAISED.fullmatch(power):
+                self._parts.append(raise_text(power))
+                marks = marks.removeprefix(power).lstrip()
+            self._citation_mark(element, marks, raised=True)
+            return
+        text = flatten(element, self._marks)
+        self._append_mark(text if text.startswith("^") else raise_text(text), element)
         if (element.text or "").endswith(" "):
             self._parts.append(" ")
+
+    def _underline(self, element: Element) -> None:
+        """Typists make ≥, ≤ and ± by underlining."""
+        sign = (element.text or "").strip()
+        if sign in _UNDERLINED and not len(element) and "underline" in element.get("styleCode", "underline"):
+            self._parts.append((element.text or "").replace(sign, _UNDERLINED[sign]))
+        else:
+            self._walk(element)
+
+    def _image(self, element: Element) -> None:
+        """Inside a line it is usually a symbol, without which its neighbours would run together."""
+        if self._parts and (element.tail or "").strip():
+            self._parts.append("[image]")
 
     def _subscript(self, element: Element) -> None:
         text = flatten(element)
@@ -127,9 +148,9 @@ class Line:
             self._walk(element)
             self._parts.append(" ")
             return
-        after = (element.text or element.tail or "").lstrip() if not len(element) else "".join(element.itertext())
+        after = (element.text or element.tail or "") if not len(element) else "".join(element.itertext())
         before = next((part.rstrip() for part in reversed(self._parts) if not part.isspace()), "")
-        stacked = before[-1:].isdigit() and after.lstrip()[:1].isdigit()
+        stacked = before[-1:].isdigit() and _OPENS_NUMBER.match(after)
         is_item = element.tag in ("list-item", "item", "tr") and before[-1:] not in ("", ":", ";", ".")
         if stacked or is_item:
             while self._parts[-1].isspace():
@@ -179,7 +200,9 @@ _HANDLERS: dict[Any, Callable[[Line, Element], None]] = {
         ("break", "br", "hr", "p", "paragraph", "list-item", "item", "title", "label", "caption"), Line._line_break
     ),
     **dict.fromkeys(("tr", "td", "th", "term", "def", "fn", "footnote", "disp-formula"), Line._line_break),
-    **dict.fromkeys(("object-id", "alt-text", "long-desc", "permissions", "graphic", "inline-graphic"), Line._nothing),
+    **dict.fromkeys(("object-id", "alt-text", "long-desc", "permissions", "graphic"), Line._nothing),
+    **dict.fromkeys(("underline", "u", "content"), Line._underline),
+    "inline-graphic": Line._image,
 }
 
 

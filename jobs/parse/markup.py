@@ -62,7 +62,8 @@ class MarkupReader:
                 floats.append(nested)
                 text += after
             elif nested.tag in ("p", "paragraph") and 0 < len(text.strip()) <= 4:
-                nested.text = f"{text} {nested.text or ''}"  # a label, such as `a.`, belongs on the line after it
+                # A label, such as `a.`, belongs on the line after it, and a bare number must not run into another.
+                nested.text = f"{text.strip()}{'.' if text.strip().isdigit() else ''} {nested.text or ''}"
                 self.read(nested, block_type, table_id)
                 text = after
             else:

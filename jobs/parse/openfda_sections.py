@@ -21,7 +21,8 @@ _SECTION_NUMBER = re.compile(r"([0-9]{1,2})\.? [A-Z]")
 _BULLET = re.compile(r"(?:^| )[•●▪■◦] ?")
 # openFDA flattens a superscript, with or without spaces: "100 x 10 9 /L", "100 x 109/L", "mg/m 2".
 _POWER_OF_TEN = re.compile(
-    r"(?P<times>[x×X] ?10)(?: (?P<spaced>[0-9]{1,2})(?: (?=/)|(?= ?[A-Za-z/]))|(?P<fused>3|6|9|12) ?(?=/))"
+    r"(?P<times>[x×X] ?10)"
+    r"(?: (?P<spaced>[0-9]{1,2})(?: (?=/)|(?=/| (?:cells|copies|per|IU|[CP]FU|vg)\b))|(?P<fused>3|6|9|12) ?(?=/))"
 )
 _SQUARE_METRE = re.compile(r"(?:(?<=/m)|(?<=1\.73 m)|(?<=1\.73m)) 2(?![0-9]|[.,][0-9])")
 

@@ -13,7 +13,7 @@ from jobs.publish.indexes import write_chunks, write_trial_index
 from jobs.publish.rows import open_rows, write_rows
 from lakehouse.sql import WORKING_MEMORY, Views
 from lakehouse.store import Lakehouse
-from retrieval.snapshot import LAYOUT, MANIFEST_FILE, ROWS_FILE, Manifest, read_manifest
+from retrieval.snapshot import LAYOUT, MANIFEST_FILE, ROWS_FILE, Manifest, folder_size, read_manifest
 from schemas.home import Home
 
 _WATERMARK = "SELECT count(*) || '-' || coalesce(hex(bit_xor(md5_number(version_id || recipe))), '') FROM live_attempts"
@@ -58,7 +58,9 @@ def _build(views: Views, folder: Path) -> Manifest:
         chunks, vectors = write_chunks(views, database, generation, encoder)
         write_trial_index(database, generation)
     published_at = now.isoformat(timespec="seconds")
-    return Manifest(LAYOUT, generation.name, watermark(views), published_at, chunks, vectors, encoder)
+    return Manifest(
+        LAYOUT, generation.name, watermark(views), published_at, chunks, vectors, encoder, folder_size(generation)
+    )
 
 
 def _flush(file: Path) -> None:

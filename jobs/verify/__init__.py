@@ -11,7 +11,7 @@ from jobs.publish.rows import ROW_TABLES
 from lakehouse.sql import WORKING_MEMORY, Views
 from lakehouse.store import Lakehouse
 from lakehouse.tables import STAGE_TABLES, record_schema
-from retrieval.snapshot import Snapshot, read_manifest
+from retrieval.snapshot import MANIFEST_FILE, Snapshot, read_manifest
 from schemas.errors import MedkgError
 from schemas.home import Home
 
@@ -93,6 +93,8 @@ def _check_spans(views: Views, checked: Counter[str]) -> Iterator[str]:
 def _check_snapshot(home: Home, views: Views, checked: Counter[str]) -> Iterator[str]:
     """A home that has never been published has no projection to check."""
     if read_manifest(home.snapshot_folder) is None:
+        if (home.snapshot_folder / MANIFEST_FILE).exists():
+            yield "the snapshot is damaged, or of another release; run `med stage publish`"
         return
     snapshot = Snapshot(home.snapshot_folder)
     if snapshot.manifest.watermark != watermark(views):

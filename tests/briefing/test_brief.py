@@ -87,3 +87,13 @@ def test_a_sources_markup_stays_text(med, tmp_path):
     for document in (page, rendered):
         assert document.xpath("//img | //em | //code | //a[@href='b']") == []
         assert odd in [cell.text_content() for cell in document.iter("td")]
+
+
+def test_a_count_of_devices_has_their_denominator(med, tmp_path):
+    sizes = [
+        {"units": units, "counts": [{"groupId": "OG000", "value": n}]}
+        for units, n in (("Participants", "124"), ("Devices", "189"))
+    ]
+    med.add("a.json", study(title="Zebra", outcomes=[outcome(["Implant"], ["175"], denoms=sizes)]))
+    _, _, markdown = brief(med, tmp_path / "out", "zebra")
+    assert ("n = 189 devices" in markdown, "Devices analyzed" in markdown, "n = 124" in markdown) == (True, True, False)

@@ -140,6 +140,11 @@ def test_an_analysis_with_only_a_p_value_is_a_row(given, operator, value):
         (hazard_ratio(ciPctValue="05"), "doubtful_ci_level"),
         (hazard_ratio(pValue="1.4"), "p_out_of_range"),
         (hazard_ratio("0,8"), "unread_number"),
+        (hazard_ratio(estimateComment="Hazard ratio is Placebo/Examplamide"), "direction_doubtful"),
+        (
+            hazard_ratio(nonInferiorityType="SUPERIORITY", pValueComment="P-value for non-inferiority."),
+            "hypothesis_doubtful",
+        ),
         (hazard_ratio(estimateComment="Placebo is the numerator"), "direction_doubtful"),
     ],
 )
@@ -163,6 +168,10 @@ HEAD_TO_HEAD = [("Alphazol", "EXPERIMENTAL", "Alphazol"), ("Betamab", "ACTIVE_CO
         ("Exercise", "Usual care", []),
         ("Alphazol + Betamab", "Betamab + Placebo", []),
         ("Alphazol Plus Betamab (Arm A)", "Betamab Alone (Arm B)", []),
+        ("Alphazol (Betamab Placebo)", "Betamab", HEAD_TO_HEAD),
+        ("Alphazol, Betamab Placebo", "Betamab", HEAD_TO_HEAD),
+        ("Alphazol Added to Standard of Care", "Betamab", HEAD_TO_HEAD),
+        ("Alphazol", "Saline (Placebo)", []),
         ("Alph 10 mg", "Betamab", HEAD_TO_HEAD),
         ("Alphazol + Placebo", "Betamab", HEAD_TO_HEAD),
     ],
@@ -180,6 +189,7 @@ def test_the_comparator_does_not_depend_on_position(intervention, comparator, ar
         ["Alphazol 5 mg", "Alphazol 10 mg"],
         ["Alphazol", "Betamab"],
         ["Rate control", "Ablation"],
+        ["Strict BP Control", "Ablation"],
         ["Low", "High", "Placebo"],
     ],
 )
@@ -215,6 +225,18 @@ def test_hypotheses(kind, comment, hypothesis):
     ("arms", "roles"),
     [
         (HEAD_TO_HEAD, {"Alphazol": "tested", "Betamab": "comparator"}),
+        (
+            [
+                ("A", "EXPERIMENTAL", "Alphazol", "Betamab"),
+                ("B", "PLACEBO_COMPARATOR", "Placebo matching with Alphazol/Gammacin", "Betamab"),
+            ],
+            {"Alphazol": "tested", "Betamab": "background", "Placebo matching with Alphazol/Gammacin": "comparator"},
+        ),
+        (
+            [("A", "EXPERIMENTAL", "Alphazol added to standard of care"), ("B", "NO_INTERVENTION", "Standard of care")],
+            {"Alphazol added to standard of care": "tested", "Standard of care": "comparator"},
+        ),
+        ([("A", "EXPERIMENTAL", "Alphazol or placebo")], {"Alphazol or placebo": "tested"}),
         (
             [("A", "ACTIVE_COMPARATOR", "Alphazol"), ("B", "PLACEBO_COMPARATOR", "Alphazol placebo")],
             {"Alphazol": "tested", "Alphazol placebo": "comparator"},
@@ -278,3 +300,24 @@ def test_drugs_are_compared_by_concept_and_a_placebo_has_none(default_catalog):
     ]
     (placebo,) = facts(study(arms=[("B", "PLACEBO_COMPARATOR", "Placebo matching empagliflozin")]), StudyIntervention)
     assert (placebo.concept_id, placebo.role) == (None, "comparator")
+
+
+def test_names_and_types_that_disagree_give_no_comparator():
+    arms = [
+        ("Alphazol Monotherapy", "EXPERIMENTAL", "Alphazol"),
+        ("Alphazol Plus Betamab", "ACTIVE_COMPARATOR", "Alphazol", "Betamab"),
+    ]
+    assert effect(hazard_ratio(), arms, groups=[arm[0] for arm in arms]).comparator is None
+
+
+@pytest.mark.parametrize(("title", "flags"), [("Death", ["direction_doubtful"]), ("Participants alive", [])])
+def test_a_hazard_ratio_is_checked_against_the_arms_events(title, flags):
+    sizes = [{"counts": [{"groupId": f"OG00{n}", "value": "500"} for n in (0, 1)]}]
+    row = effect(
+        hazard_ratio("2.05", "1.5", "2.8"),
+        values=["50", "100"],
+        title=title,
+        paramType="COUNT_OF_PARTICIPANTS",
+        denoms=sizes,
+    )
+    assert row.flags == flags

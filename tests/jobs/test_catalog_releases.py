@@ -36,6 +36,7 @@ def test_a_users_table_through_load_edit_and_unload(med):
     assert linked(med, "Zorblax syndrome") == []
     table = med.write("own.csv", TABLE)
     assert med("catalog", "load", "table", table, "--json").json()["release"] == 2
+    assert med("status", "--json").json()["pending"]["link"] == 2
     run = med("run", "--skip", "embed", "--json")
     assert (stage(run, "link"), stage(run, "extract")) == ({"records": 1, "unaffected": 1}, {"records": 1})
     assert linked(med, "Zorblax syndrome") == [["OWN:1"]]

@@ -182,3 +182,15 @@ def test_a_home_inside_the_input_is_not_read(med):
     med.write("a.json", STUDY)
     for _ in range(2):
         assert med("run", "--skip", "embed", med.folder).code == 0
+
+
+def test_text_saved_last_wins_in_any_order(med):
+    files = [
+        med.write(f"{saved}.jsonl", f'{{"_id": "a", "text": "{dose}"}}')
+        for saved, dose in enumerate(["5 mg", "50 mg", "5 mg"])
+    ]
+    for saved in (0, 2, 1):
+        os.utime(files[saved], (saved, saved))
+        take_in_only = [f"--skip={stage}" for stage in ("chunk", "link", "extract", "embed", "publish")]
+        med("run", *take_in_only, files[saved])
+    assert med.column("SELECT text FROM documents") == ["5 mg"]

@@ -21,6 +21,10 @@ LINES = [
     ('12<xref ref-type="table-fn">1</xref> and 5<xref ref-type="fn">a</xref>7', "12¹ and 5^a 7"),
     ('see Table <xref ref-type="table">2</xref>', "see Table 2"),
     ("HbA<sub>1c</sub>, log<sub>10</sub>5, 5<sub>2</sub>, 1<sup>st</sup>", "HbA1c, log10 5, 5₂, 1st"),
+    (f"10<sup>9{CITE.format(4)}</sup>/L", "10⁹ [4]/L"),
+    ("<u>&gt;</u>50, 11 <underline>+</underline> 4, <u>Dose</u>", "≥50, 11 ± 4, Dose"),
+    ("5<inline-graphic/>2 mg", "5[image]2 mg"),
+    ("12<break/>−4", "12; −4"),
     ("0.69<break/>0.90", "0.69; 0.90"),
     (
         '<m:math xmlns:m="http://www.w3.org/1998/Math/MathML"><m:msup><m:mn>10</m:mn><m:mn>6</m:mn></m:msup></m:math>',

@@ -79,6 +79,7 @@ def test_openfda_subsections_stand_once():
         ("below 50 x 10 9 /L", "below 50 x 10⁹/L"),
         ("below 50 x 109/L", "below 50 x 10⁹/L"),
         ("75 mg/m 2 weekly", "75 mg/m² weekly"),
+        ("Box of 10 x 10 5 mg tablets", "Box of 10 x 10 5 mg tablets"),
         ("dose 10 9 days later", "dose 10 9 days later"),
     ],
 )

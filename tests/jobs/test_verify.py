@@ -50,3 +50,11 @@ def test_a_lost_file_is_named(home):
     file.unlink()
     result = home("verify")
     assert (result.code, file.name in result.err) == (1, True)
+
+
+def test_a_snapshot_that_is_cut_short_is_built_again(home):
+    (file,) = home.home.glob("snapshot/*/rows.sqlite")
+    file.write_bytes(file.read_bytes()[:100])
+    assert ("snapshot is damaged" in home("verify").out, "med run" in home("search", "death").err) == (True, True)
+    home("run", "--skip", "embed")
+    assert home("verify").code == 0

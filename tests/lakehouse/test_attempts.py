@@ -2,13 +2,17 @@ import random
 import signal
 import subprocess
 import time
+from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime, timedelta
 
+import pyarrow as pa
 import pytest
 
 from jobs import pipeline
 from lakehouse.maintenance import maintain
 from lakehouse.store import Lakehouse
+from lakehouse.tables import to_arrow
+from schemas.documents import StatedTerm
 from schemas.errors import MedkgError
 from schemas.ledger import LedgerEntry
 from schemas.settings import Maintenance
@@ -152,3 +156,12 @@ def test_killed_runs_resume_to_the_views_of_an_undisturbed_one(med, other_med):
     assert med("run", "--skip", "embed", page).code == 0
     assert med.views() == other_med.views()
     assert med("verify").code == 0
+
+
+def test_shards_may_race_to_create_a_table(tmp_path):
+    rows = to_arrow(StatedTerm, [StatedTerm("keyword", "x")]).append_column("attempt_id", pa.array(["a"]))
+    for race in range(25):
+        uri = str(tmp_path / str(race))
+        with ThreadPoolExecutor(3) as pool:
+            list(pool.map(lambda lake: lake.append(StatedTerm, rows), [Lakehouse(uri) for _ in range(3)]))
+        assert len(Lakehouse(uri).files(StatedTerm)) == 3

@@ -40,7 +40,7 @@ def test_any_text_is_a_query(demo, query):
 
 
 @pytest.mark.parametrize(
-    ("arguments", "cause"), [([" "], "empty"), (["x" * 2001], "limit"), (["x", "-k", "0"], "from 1 to")]
+    ("arguments", "cause"), [([" "], "empty"), (["x" * 2001], "limit"), (["x", "-k", "0"], "from 1")]
 )
 def test_a_bad_query_is_named(demo, arguments, cause):
     result = demo("search", *arguments)
