@@ -27,6 +27,11 @@ class Flag(StrEnum):
     DIRECTION_DOUBTFUL = "direction_doubtful"
     MORE_AFFECTED_THAN_AT_RISK = "more_affected_than_at_risk"
     STRAY_LIMITS = "stray_limits"
+    UNKNOWN_UNIT = "unknown_unit"
+    REVERSED_RANGE = "reversed_range"
+    PERCENT_OUT_OF_RANGE = "percent_out_of_range"
+    PERCENT_DISAGREES = "percent_disagrees"
+    CITED_RESULT = "cited_result"
     TOTAL_GROUP = "total_group"
 
 
@@ -109,6 +114,17 @@ class Effect(Fact, kw_only=True):
     p_value: float | None = None
     p_comment: str | None = None
     estimate_comment: str | None = None
+    # Where prose or a table states these, their own words in the document.
+    outcome_start: int | None = None
+    outcome_end: int | None = None
+    intervention_start: int | None = None
+    intervention_end: int | None = None
+    comparator_start: int | None = None
+    comparator_end: int | None = None
+    population_start: int | None = None
+    population_end: int | None = None
+    time_frame_start: int | None = None
+    time_frame_end: int | None = None
     # As the source prints them, for showing: 0.90 is not 0.9 to a reader.
     value_text: str | None = None
     ci_low_text: str | None = None
@@ -156,4 +172,8 @@ class AdverseEvent(Fact, kw_only=True):
     time_frame: str | None = None
     threshold: float | None = None
     is_aggregate: bool = False
+    percent_operator: str | None = None  # `<` for a cell such as `<1`, whose `percent` is then null
+    cell_text: str | None = None
+    concept_id: str | None = None
+    codes: Sequence[str] = ()
     notes: str | None = None

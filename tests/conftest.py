@@ -125,3 +125,15 @@ def pytest_collection_modifyitems(items):
     for item in items:
         if "corpus" in item.fixturenames:
             item.add_marker(pytest.mark.xdist_group("corpus"))
+
+
+@pytest.fixture(scope="session")
+def catalog(tmp_path_factory):
+    """The default catalog."""
+    from ontology.catalog import Catalog
+    from ontology.compilation import compile_catalog
+    from ontology.default import default_concepts
+
+    file = tmp_path_factory.mktemp("catalog") / "default.sqlite"
+    compile_catalog(default_concepts(), file)
+    return Catalog.open(file)

@@ -1,0 +1,110 @@
+"""A document as the extractors read it: sentences, tables and linked mentions, and the way to cite them."""
+
+from bisect import bisect_left
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from functools import cached_property
+from typing import NamedTuple, TypedDict
+
+import sentencex
+
+from extraction.tables import Table
+from schemas.concepts import Mention
+from schemas.documents import Block, Document, StatedTerm, TableCell
+from schemas.identity import digest
+
+
+class Sentence(NamedTuple):
+    start: int
+    end: int
+    text: str
+    block: Block
+
+
+class Provenance(TypedDict):
+    fact_id: str
+    study_id: str | None
+    start_char: int
+    end_char: int
+    quote: str
+    locator: str
+
+
+class Reading:
+    """Make a new one for each extraction, since it counts the facts cited so far."""
+
+    def __init__(
+        self,
+        document: Document,
+        blocks: Sequence[Block],
+        cells: Sequence[TableCell] = (),
+        terms: Sequence[StatedTerm] = (),
+        mentions: Sequence[Mention] = (),
+        study_id: str | None = None,
+    ) -> None:
+        self.document, self.blocks, self.terms, self.mentions = document, blocks, terms, mentions
+        self.study_id = study_id  # the one trial that the document is the record or a report of
+        self._cells = cells
+        self._sentences: dict[int, list[Sentence]] = {}
+        self._cited: Counter[str] = Counter()
+
+    def sentences(self, block: Block) -> list[Sentence]:
+        """Of any block but a table. A sentence does not end inside brackets."""
+        if block.start_char not in self._sentences:
+            self._sentences[block.start_char] = split_sentences(block)
+        return self._sentences[block.start_char]
+
+    @cached_property
+    def tables(self) -> list[Table]:
+        cells, parts = defaultdict(list), defaultdict(list)
+        for cell in self._cells:
+            cells[cell.table_id].append(cell)
+        for block in self.blocks:
+            parts[block.table_id, block.block_type].append(block)
+        return [
+            Table(
+                block,
+                cells[block.table_id],
+                next(iter(parts[block.table_id, "caption"]), None),
+                parts[block.table_id, "footnote"],
+            )
+            for block in self.blocks
+            if block.block_type == "table" and block.table_id in cells
+        ]
+
+    def mentions_in(self, start: int, end: int) -> Sequence[Mention]:
+        """Those that begin in the span, linked or not."""
+        return self.mentions[bisect_left(self._mention_starts, start) : bisect_left(self._mention_starts, end)]
+
+    def cite(self, block: Block, start: int, end: int, *says: object) -> Provenance:
+        """`says` is the kind of fact and its values. With the block's place it makes the id, which offsets never do."""
+        fact_id = digest(self.document.doc_id, block.locator, *says)
+        self._cited[fact_id] += 1
+        return {
+            "fact_id": fact_id if self._cited[fact_id] == 1 else digest(fact_id, self._cited[fact_id]),
+            "study_id": self.study_id,
+            "start_char": start,
+            "end_char": end,
+            "quote": self.document.text[start:end],
+            "locator": block.locator,
+        }
+
+    @cached_property
+    def _mention_starts(self) -> list[int]:
+        return [mention.start_char for mention in self.mentions]
+
+
+_LONGEST_BRACKET = 1000  # characters; a bracket that is open for longer was never closed
+
+
+def split_sentences(block: Block) -> list[Sentence]:
+    text, start, sentences = block.text, 0, []
+    for boundary in sentencex.get_sentence_boundaries("en", text):
+        end = boundary["end_index"]
+        words = text[start:end]
+        if end < len(text) and len(words) < _LONGEST_BRACKET and words.count("(") > words.count(")"):
+            continue
+        if words := words.rstrip():
+            sentences.append(Sentence(block.start_char + start, block.start_char + start + len(words), words, block))
+        start = end
+    return sentences
