@@ -28,7 +28,7 @@ class Table:
 
     @cached_property
     def header_rows(self) -> int:
-        """As marked; where nothing is, the rows above the first that has a label and a cell that opens with a number."""
+        """As marked; else those above the first row that has a label and a cell that opens with a number."""
         if self.block.header_rows:
             return self.block.header_rows
         for index, row in enumerate(self.rows[:_MOST_HEADER_ROWS]):
