@@ -1,0 +1,109 @@
+"""Reactions named in label sections, against TAC 2017's."""
+
+import gzip
+import zlib
+from collections import Counter, defaultdict
+from collections.abc import Callable, Sequence
+from hashlib import sha256
+from pathlib import Path
+from typing import NamedTuple
+
+import msgspec
+
+from evaluation.figures import Figure, precision_recall
+from extraction.arm_values import adverse_events, link_term
+from jobs.parse.reading import read_text
+from ontology.catalog import Catalog
+from ontology.words import name_key
+from schemas.errors import BadInputError
+
+Identity = Callable[[str], int | str]  # equal for names that count as one
+
+_SECTION_CODES = {"adverse reactions": "34084-4", "warnings and precautions": "43685-7", "boxed warnings": "34066-1"}
+
+
+class GoldReaction(msgspec.Struct, array_like=True):
+    text: str
+    preferred_term: str | float | None
+    preferred_code: float | None
+    lowest_term: str | float | None
+
+
+class Section(msgspec.Struct):
+    label_id: str
+    section_name: str
+    section_text: str
+    adverse_events: list[GoldReaction]
+
+
+class Comparison(NamedTuple):
+    right: list[str]
+    wrong: list[str]
+    missed: list[str]
+
+
+def score(path: Path, catalog: Catalog) -> list[Figure]:
+    """By `terms`, the words must be the gold's. By `concepts`, a synonym with the same concept is right too."""
+    identities: dict[str, Identity] = {
+        "terms": name_key,
+        "concepts": lambda name: link_term(name, catalog)[0] or name_key(name),
+    }
+    counts: defaultdict[str, Counter[str]] = defaultdict(Counter)
+    for section in read_sections(path):
+        terms = found_terms(section, catalog)
+        for level, identity in identities.items():
+            compared = compare(terms, section.adverse_events, identity)
+            counts[f"{part_of(section.label_id)} {level}"].update(
+                {name: len(found) for name, found in compared._asdict().items()}
+            )
+    return [
+        figure
+        for name, n in sorted(counts.items())
+        for figure in precision_recall(name, n["right"], n["right"] + n["wrong"], n["right"] + n["missed"])
+    ]
+
+
+def part_of(label_id: str) -> str:
+    return "held-out" if sha256(label_id.encode()).digest()[0] % 2 else "tuning"
+
+
+def read_sections(path: Path) -> list[Section]:
+    file = path / "train.json.gz" if path.is_dir() else path
+    try:
+        content = gzip.decompress(file.read_bytes()) if file.suffix == ".gz" else file.read_bytes()
+        # The file is Python's JSON, which has NaN for a missing code.
+        sections = msgspec.json.decode(content.replace(b" NaN", b" null"), type=list[Section])
+    except (OSError, EOFError, zlib.error, msgspec.DecodeError) as error:
+        raise BadInputError(f"{file}: not TAC 2017's label sections: {error}") from error
+    if not sections or any(section.section_name not in _SECTION_CODES for section in sections):
+        raise BadInputError(f"{file}: each section must be one of {', '.join(_SECTION_CODES)}")
+    return sections
+
+
+def found_terms(section: Section, catalog: Catalog) -> list[str]:
+    reading = read_text(
+        section.section_text, catalog, "dailymed", section.section_name, _SECTION_CODES[section.section_name]
+    )
+    return [row.term for row in adverse_events(reading, catalog) if not row.is_aggregate]
+
+
+def compare(terms: Sequence[str], gold: Sequence[GoldReaction], identity: Identity = name_key) -> Comparison:
+    """Counts each gold preferred term once, and each wrong name once.
+
+    A term is right if it has the words of a gold reaction or of one of its two MedDRA names. Overlap is not enough.
+    """
+    meanings: dict[int | str, str] = {}
+    for field in ("text", "lowest_term", "preferred_term"):
+        for reaction in gold:
+            if isinstance(name := getattr(reaction, field), str):
+                meanings.setdefault(identity(name), _meaning(reaction))
+    names = {identity(term): term for term in terms}
+    right = {meanings[key] for key in names if key in meanings}
+    missed = {_meaning(reaction): reaction.text for reaction in gold if _meaning(reaction) not in right}
+    return Comparison(
+        sorted(right), [term for key, term in names.items() if key not in meanings], list(missed.values())
+    )
+
+
+def _meaning(reaction: GoldReaction) -> str:
+    return reaction.preferred_term if isinstance(reaction.preferred_term, str) else reaction.text

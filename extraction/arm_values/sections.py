@@ -1,0 +1,49 @@
+"""Which parts of a document report what."""
+
+import re
+
+from extraction.reading import Reading
+from schemas.documents import Block
+
+ADVERSE_REACTIONS = frozenset({"34084-4", "90374-0", "90375-7"})  # with its trial and postmarketing subsections
+BOXED_WARNING = "34066-1"
+SAFETY_SECTIONS = ADVERSE_REACTIONS | {BOXED_WARNING, "43685-7", "34071-1"}  # warnings and precautions; warnings
+CLINICAL_STUDIES = "34092-7"
+
+# An efficacy endpoint may be called "major adverse cardiovascular events".
+HARMS = re.compile(
+    r"(?<!major )\badverse[- ](?:drug |treatment |and (?:\w+ ){1,2})?(?:events?|reactions?|effects?|experiences?)"
+    r"|\bside[- ‐]effects?"
+    r"|\btoxicit(?:y|ies)|\bsafety|\btolerability|laboratory abnormalit|(?-i:\b(?:TE|TR|S|ir)?AEs?\b|\bADRs?\b)",
+    re.IGNORECASE,
+)
+_OTHERS_WORK = re.compile(
+    r"(?:^|> )[0-9. ]{0,6}(?:introduction|background|discussion|related work)[^>]{0,20}(?:>|$)", re.IGNORECASE
+)
+_PLANS = re.compile(r"\b(?:methods?|sample size|statistical|protocol|study design)\b", re.IGNORECASE)
+_RESULTS = re.compile(r"\b(?:results?|findings)\b", re.IGNORECASE)
+# Smith et al., a previous trial, [12]
+_CITATION = re.compile(
+    r"\bet al\b|\b(?:previous|prior|earlier|recent|another|other|published) (?:\w+ ){0,2}(?:stud(?:y|ies)|trials?"
+    r"|reports?)\b"
+    r"|\[[0-9]{1,3}(?:[-–, ]{1,3}[0-9]{1,3}){0,9}\][.,]?$",
+    re.IGNORECASE,
+)
+_OWN_WORK = re.compile(r"\b(?:our|we|(?:this|present|current) (?:study|trial))\b", re.IGNORECASE)
+
+
+def is_label(reading: Reading) -> bool:
+    return reading.document.source in ("dailymed", "openfda")
+
+
+def states_plans(block: Block) -> bool:
+    return _PLANS.search(block.path) is not None and not _RESULTS.search(block.path)
+
+
+def is_cited(reading: Reading, block: Block, sentence: str) -> bool:
+    """Whether a paper's sentence may give another paper's result."""
+    if is_label(reading):
+        return False
+    if _CITATION.search(sentence):
+        return True
+    return bool(_OTHERS_WORK.search(block.path)) and not (_RESULTS.search(block.path) or _OWN_WORK.search(sentence))
