@@ -1,0 +1,155 @@
+"""The words of a sentence that name an arm."""
+
+import re
+from collections.abc import Iterator
+
+from extraction.effects.estimates import Span
+from extraction.effects.notation import UNIT
+from extraction.effects.outcome_phrases import is_outcome
+from extraction.effects.passage import Passage
+from extraction.effects.vocabulary import CONTROL, EVENT, TREATMENT, words_of
+
+_BREAKS = words_of("function", "verb", "degree", "people") | {
+    "groups",
+    "group",
+    "arms",
+    "arm",
+    "addition",
+    "mean",
+    "median",
+}
+_TOKEN = re.compile(
+    rf"(?P<dose>[0-9][0-9.,/]{{0,12}}[- ]?(?:mg|[µμu]g|mcg|g|IU|U)\b(?:/\w{{1,6}}){{0,2}})"
+    rf"|(?P<number>[-+±]?\.?[0-9][0-9.,/]*+(?![A-Za-z]|-[A-Za-z]){UNIT}?)"
+    r"|(?P<word>\+|\w(?:[\w/+'®-]|\.(?=\w))*+)|[^\s]"
+)
+_ADVERB = re.compile(r"(?!daily|weekly|monthly|early|family)[a-z]{3,}ly")
+_GROUP = re.compile(r" +(?:(?:treatment|study) )?(?:groups?|arms?)\b")
+_NAMED_GROUP = re.compile(r"\b(?:[Gg]roup|[Aa]rm) (?:[A-E][0-9]?|[1-5]|I{1,3})\b(?![.,]?[0-9%])")
+# "The two groups" and "the age group" name no arm.
+_NO_NAME = re.compile(
+    r"(?i)(?:two|three|four|[0-9]|treatment|study|age|\S*between\S*|within\S*|one|latter|former|first|second|entire"
+    r"|whole|total|overall|combined|active treatment|risk|ethnic|patient|.*\bage)"
+)
+AGAINST = re.compile(
+    r"(?i)\b(?:than(?! [0-9]+ [a-z])|versus|vs|v|(?:compared|comparison|relative|superior|inferior) +(?:with|to)"
+    r"|over(?= +[A-Za-z]{2})(?! (?:the|time))|against|compared)\b"
+)
+# The words before an arm: "with", "assigned to".
+_INTRODUCED = re.compile(
+    r"(?<!patients )(?<!associated )(?<!disease )\b(?:with|for|in|following|receiving|received|given|than|versus"
+    r"|vs\.?|(?:compared|randomi[sz]ed|assigned|similar|inferior|superior) to) +(?:the )?$"
+)
+_DOCUMENT_ARM = re.compile(r"\bthe ([\w/+-]{2,30}) (?:group|arm)\b")
+
+
+def arm_names(text: str) -> frozenset[str]:
+    """The words that a document calls a group or an arm by."""
+    return frozenset(name.lower() for name in _DOCUMENT_ARM.findall(text) if not _NO_NAME.fullmatch(name)) - _BREAKS
+
+
+def doses(text: str) -> list[int]:
+    return [token.start() for token in _TOKEN.finditer(text) if token["dose"]]
+
+
+def arm_spans(passage: Passage, span: Span, known: frozenset[str]) -> Iterator[Span]:
+    text = (
+        passage.level(span)
+        .replace(" in combination with ", " in+combination+with ")
+        .replace("ard of care", "ard+of+care")
+    )
+    chunks = list(_chunks(text, span[0]))
+    found = [named.span() for named in _NAMED_GROUP.finditer(text, span[0])]
+    for index, (start, end) in enumerate(chunks):
+        words, group = text[start:end], _GROUP.match(text, end)
+        if any(first <= start < last for first, last in found) or (
+            _NO_NAME.fullmatch(words) and not (group and words == "treatment")
+        ):
+            continue
+        previous = chunks[index - 1] if index else None
+        if (
+            group
+            and previous
+            and text[previous[1] : start].strip() in ("and", "versus the", "vs the")
+            and text[: previous[0]].endswith(("the ", "between ", "in "))
+        ):
+            found = [arm for arm in found if arm != previous]
+            # "the A and B groups" are two, and "the A and B group" is one.
+            found += (
+                [previous, (start, end)]
+                if group[0].endswith("s") or text[previous[1] : start] != " and "
+                else [(previous[0], end)]
+            )
+        elif group and not group[0].endswith("s"):
+            whole = re.search(
+                r"\bthe +((?:(?!(?:in|of|the|than|and|to|for|with|vs|versus)\b)[\w./+-]+ ){1,5})$", text[:start]
+            )
+            start = whole.start(1) if whole else start  # the delayed BIAsp 30 plus metformin group
+            found = [*(arm for arm in found if arm[1] <= start), (start, end)]
+        elif group and not _is_treatment(passage, (start, end), frozenset()):
+            continue
+        elif _is_code(passage, text, (start, end)):
+            found.append((start, end))
+        elif _is_treatment(passage, (start, end), known) or _faces_a_treatment(passage, text, chunks, index, known):
+            found.append((start, start + len(re.sub(r"(?:-treated| use| recipients| clusters)$", "", words))))
+    yield from sorted(found)
+
+
+def _is_code(passage: Passage, text: str, span: Span) -> bool:
+    """An abbreviation where an arm stands: `with NF than SF`."""
+    words = passage.words(span)
+    return bool(
+        re.fullmatch(r"[A-Za-z]{0,3}[A-Z][a-z]{0,3}[A-Z][A-Za-z]{0,4}(?: ?[+/] ?[A-Za-z]{1,6})?", words)
+        and _INTRODUCED.search(text, max(0, span[0] - 30), span[0])
+        and not is_outcome(passage, span)
+        and not re.fullmatch(r"ITT|PP|FAS|USA?|UK|[A-Z]{2,}s", words)
+    )
+
+
+def _is_treatment(passage: Passage, span: Span, known: frozenset[str]) -> bool:
+    words = passage.words(span)
+    if EVENT.search(words) or re.search(
+        r"(?i)\b(?:levels?|concentrations?|differences?|ratios?|effects?|scores?|rates?|doses?|period|deviation"
+        r"|error|requirements?|changes?|treatments|exposure)$|placebo-(?:adj|corr|subt|contr)",
+        words,
+    ):
+        return False
+    return (
+        words.lower() in known
+        or bool(CONTROL.search(words) and not re.search(r"(?i)\w control$", words))
+        or passage.names_a(span, "drug", "drug_class")
+        or bool(re.search(r"\w[ -]", words) and TREATMENT.fullmatch(words.split()[-1]))
+        or words in ("chemotherapy", "surgery", "radiotherapy", "IG", "intervention")
+    )
+
+
+def _faces_a_treatment(passage: Passage, text: str, chunks: list[Span], index: int, known: frozenset[str]) -> bool:
+    """The unknown side of `with XYZ than with placebo`."""
+    for left, right in ((index, index + 1), (index - 1, index)):
+        if left >= 0 and right < len(chunks):
+            between, other = text[chunks[left][1] : chunks[right][0]], chunks[right if left == index else left]
+            if re.fullmatch(rf",? +(?:as )?{AGAINST.pattern[4:]}\.? +(?:with |for |in )?(?:the )?", between):
+                introduced = re.search(r"\b(?:with|for|receiving|received|to|on) +(?:the )?$", text[: chunks[left][0]])
+                if (introduced or left != index) and _is_treatment(passage, other, known):
+                    return True
+    return False
+
+
+def _chunks(text: str, start: int) -> Iterator[Span]:
+    """Runs of content words, with their doses."""
+    run: Span | None = None
+    for token in _TOKEN.finditer(text, start):
+        word = token["word"]
+        if token["dose"] or (
+            word
+            and ((word.lower() not in _BREAKS and not _ADVERB.fullmatch(word)) or (len(word) > 1 and word.isupper()))
+        ):
+            if run and token.start() > run[1] + 2:  # a bracket stood between
+                yield run
+                run = None
+            run = (run[0] if run else token.start(), token.end())
+        elif run:
+            yield run
+            run = None
+    if run:
+        yield run

@@ -1,0 +1,196 @@
+"""The names of effect measures, and what a bare "difference" is a difference of."""
+
+import re
+from pathlib import Path
+from typing import Literal, NamedTuple, cast
+
+from ontology.word_lists import rows
+from schemas.facts import RATIOS, Measure
+
+Kind = Measure | Literal["DIFFERENCE"]
+
+_ROWS = rows("measure_names.tsv", Path(__file__).parent)
+_QUALIFIER = (
+    r"(?i:(?:un|non-?)?adjusted|crude|pooled|stratified|estimated|weighted|absolute|treatment|between[- ]groups?|group"
+    r"|multivaria(?:te|ble)|least[- ]squares?|ls|placebo-(?:subtracted|adjusted|corrected))"
+)
+_NAME = re.compile(
+    rf"(?<![\w/])(?:{_QUALIFIER}[- ]){{0,4}}(?:"
+    + "|".join(f"((?i:{name}))|({short[0] if short else '(?!)'})" for _, name, *short in _ROWS)
+    + r")(?![A-Za-z])"
+)
+# The cheap test that comes before `_NAME`. Every name holds one of these.
+_HINTS = (
+    *(
+        "HR",
+        "OR",
+        "RR",
+        "MD",
+        "RD",
+        "GMR",
+        "ETD",
+        "ETR",
+        "aPR",
+        " ratio",
+        "-ratio",
+        "Ratio",
+        "RATIO",
+        "ifference",
+        "DIFF",
+    ),
+    *(
+        "Diff",
+        "diff ",
+        "diff.",
+        "elative r",
+        "elative R",
+        "elative h",
+        "elative o",
+        "RELATIVE",
+        "isk red",
+        "isk Red",
+        "isk inc",
+    ),
+    *(
+        "Cohen",
+        "Hedge",
+        "ent effect",
+        "ent Effect",
+        "ion effect",
+        "bo-adj",
+        "bo-corr",
+        "bo-subt",
+        "accine effic",
+        "accine Effic",
+    ),
+)
+_ANY_HINT = re.compile("|".join(map(re.escape, _HINTS)))
+_SHORT = 120  # characters, below which one pattern is quicker than a search for each hint
+_REACH = 70  # characters: the longest that a name runs on either side of its hint
+_OTHER_MEANINGS: dict[str, re.Pattern[str]] = {
+    "HR": re.compile(r"(?i)heart rate|\bbpm\b|beats|hormone[- ]receptor|high[- ]risk \(HR"),
+    "RR": re.compile(
+        r"(?i)(?:respirat\w+|response|relapse|recurrence|remission) rates? [(\[]RR|respiratory rate|breaths|RR interval"
+    ),
+    "MD": re.compile(r"(?i)mean (?:deviation|defect|diffusivity)|\bdB\b|(?:diet|depression|dystrophy|disease) \(MD"),
+    "RD": re.compile(r"(?i)(?:detachment|diffusivity|disease|dose) \(RD"),
+    "OR": re.compile(r"(?i)(?:operating room|response) \(OR"),
+}
+_SPELLED_OUT = re.compile(
+    r"(?i)(?P<RATE_RATIO>rate[- ]ratios?) ?[(\[,] ?a?RR|RRs?\b[,:=]? ?(?:incidence )?rate[- ]ratio"
+)
+
+
+class Name(NamedTuple):
+    start: int
+    end: int
+    kind: Kind
+    abbreviated: bool
+
+    @property
+    def is_ratio(self) -> bool:
+        return self.kind in RATIOS
+
+
+def hints(text: str) -> list[int]:
+    """The places where a measure's name may stand."""
+    if len(text) < _SHORT:
+        return [found.start() for found in _ANY_HINT.finditer(text)]
+    places = []
+    for hint in _HINTS:
+        at = -1
+        while (at := text.find(hint, at + 1)) >= 0:
+            places.append(at)
+    return sorted(places)
+
+
+def names(text: str) -> list[Name]:
+    """In "rate ratio (RR)" the abbreviation is part of the name, and keeps that meaning through the text."""
+    found: list[Name] = []
+    defined: dict[str, Kind] = {}
+    read_to = 0
+    for hint in hints(text):
+        while hint >= read_to and (match := _NAME.search(text, max(read_to, hint - _REACH), hint + _REACH)):
+            if match.start() > hint + 1:
+                break
+            read_to = match.end()
+            row, abbreviated = divmod((match.lastindex or 1) - 1, 2)
+            kind, short = cast(Kind, _ROWS[row][0]), match[match.lastindex or 0].removesuffix("s")
+            if (
+                abbreviated
+                and found
+                and text[found[-1].end : match.start()] in (" (", " [", "(", "[", ", ", " ", ": ", "; ")
+            ):
+                last = found.pop()
+                defined[short] = kind if last.kind == "DIFFERENCE" else last.kind
+                closed = text[match.end() : match.end() + 1] in (")", "]")
+                found.append(Name(last.start, match.end() + closed, defined[short], False))
+            elif (
+                match[0].lower().endswith("effect")
+                and found
+                and not re.search("[0-9]", text[found[-1].end : match.start()])
+            ):
+                continue  # the hazard ratio for this treatment effect
+            else:
+                found.append(Name(match.start(), match.end(), defined.get(short, kind), bool(abbreviated)))
+    return found
+
+
+def has_other_meaning(name: Name, text: str) -> bool:
+    """HR beside "heart rate". Only an interval or the full name then makes it an effect."""
+    pattern = _OTHER_MEANINGS.get(name.kind) if name.abbreviated else None
+    return bool(pattern and pattern.search(text, max(0, name.start - 4 * _REACH), name.end + 4 * _REACH))
+
+
+def defines_rr_as_rate_ratio(text: str) -> bool:
+    return (
+        "ate ratio" in text
+        and bool(_SPELLED_OUT.search(text))
+        and not re.search(r"(?:risk|Risk)(?: ratio)?s? [(\[]RR", text)
+    )
+
+
+_POINTS = re.compile(r"(?i)percentage[- ]points?|\bpp\b")
+_CONTINUOUS = re.compile(
+    r"(?i)\bmeans?\b|\blsm?\b|least[- ]squares|a1c|ha?emoglobin|change|\bscores?\b|\blevels?\b|±|\bSD\b|average"
+    r"|ejection fraction"
+)
+_SHARES = re.compile(
+    r"(?i)proportion|(?:percent(?:age)?|%) (?:of )?(?:pat|sub|part|wom|child)|respon(?:se|der)|incidence|mortality"
+    r"|\bcure|success"
+    r"|remission|occurred|achiev|prevalence|\bn/N\b|\b(?:n|no)\b[.,]? ?\(?%|[0-9] ?(?:/|of) ?[0-9]{1,6}\b.{0,30}%"
+    r"|\bsurvival\b|[0-9] [(\[][0-9.]{1,5} ?%[)\]]"
+)
+_RATES = re.compile(r"(?i)\brates?\b|\brisk\b|% (?:of|vs|versus|in|and)\b|(?<![-0-9.])[0-9.]+% [0-9.]+%")
+_MEDIAN = re.compile(r"(?i)\bmedians?\b(?! (?:follow|of [0-9]))")
+_PER_PERSON_TIME = re.compile(r"(?i)per (?:[0-9, ]{2,8})?(?:patient|person)")
+
+
+def difference_measure(unit: str, *contexts: str, in_prose: bool = False) -> Measure:
+    """`contexts` run from the nearest words to the farthest. A difference that none of them explains is OTHER."""
+    percent = "%" in unit or "percent" in unit or unit == "pp"
+    for context in contexts:
+        shares, continuous = _SHARES.search(context), _CONTINUOUS.search(context)
+        if _PER_PERSON_TIME.search(context) or (
+            _MEDIAN.search(context) and not percent and not re.search(r"(?i)\bmean", context)
+        ):
+            return "OTHER"
+        if unit and not percent:  # a difference in kg or mmHg is never one of proportions
+            continue
+        if shares and (not continuous or (percent and not re.search(r"(?i)\bmeans?\b|change", context))):
+            return "RD"
+        if continuous:
+            return "MD"
+        if _POINTS.search(context) or ((percent or "%" in context.replace("95%", "")) and _RATES.search(context)):
+            return "RD"
+    if _POINTS.search(unit):
+        return "RD"
+    return (
+        "MD"
+        if not percent
+        and (
+            unit
+            or (in_prose and "effect" not in contexts[0][:40] and "%" not in re.sub(r"9[0-9.]+ ?%", "", contexts[-1]))
+        )
+        else "OTHER"
+    )

@@ -1,0 +1,86 @@
+"""Effects from a document's tables."""
+
+from collections.abc import Iterator
+
+from extraction.effects import circumstances
+from extraction.effects.attribution import CITATION, LABELS
+from extraction.effects.cells import Found, cell_estimates
+from extraction.effects.grid import Grid, Words, title
+from extraction.effects.measures import defines_rr_as_rate_ratio, difference_measure, hints, names
+from extraction.effects.notation import LABEL, plain
+from extraction.effects.rows import Context, effect_row
+from extraction.effects.table_arms import table_comparison
+from extraction.effects.table_outcomes import A_POPULATION, only_time, table_outcome
+from extraction.effects.vocabulary import OUTCOME
+from extraction.reading import Reading
+from schemas.facts import Effect, Measure
+
+_WIDEST = 100  # columns; a wider table is a data matrix, and each cell is read against its whole row
+
+
+def table_effects(reading: Reading) -> Iterator[Effect]:
+    if not any(block.table_id and hints(block.text) for block in reading.blocks):
+        return
+    for table in reading.tables:
+        if not _may_hold_effects(f"{table.caption.text if table.caption else ''} {table.block.text}"):
+            continue
+        if len(table.rows[0]) > _WIDEST:
+            continue
+        grid = Grid(table)
+        for found in cell_estimates(grid):
+            quote = (table.row_span(found.row)[0], table.row_span(found.last_row)[1])
+            yield effect_row(reading, table.block, quote, 0, found.estimate, _context(reading, grid, found))
+
+
+def _may_hold_effects(text: str) -> bool:
+    return bool(hints(text) and names(plain(text)))
+
+
+def _context(reading: Reading, grid: Grid, found: Found) -> Context:
+    titles = [grid.labels[row][0] for row in grid.sections[found.row]]
+    labels = [label for label in grid.labels[found.row] if label != found.cell]
+    headers = grid.headers(found.cell.column)
+    comparison = table_comparison(reading, grid, found)
+    outcome = table_outcome(reading, grid, found, titles, bool(comparison.arms))
+    said = " ".join(words.text for words in (*titles, *labels))
+    around = [words for words in (*reversed(labels), *reversed(titles), *headers) if words != outcome]
+    population = next(
+        (
+            words
+            for words in around
+            if A_POPULATION.search(words.text) and not names(words.text) and not OUTCOME.search(words.text)
+        ),
+        None,
+    )
+    return Context(
+        _measure(grid, found, titles, outcome),
+        (found.label.start + found.name.start, found.label.start + found.name.end),
+        outcome=title(outcome) if outcome else None,
+        comparison=comparison,
+        population=title(population) if population else None,
+        time_frame=next(filter(None, map(only_time, around)), None),
+        hypothesis=circumstances.hypothesis(f"{said} {found.label.text}", found.estimate),
+        outcome_type=circumstances.outcome_type(said),
+        analysis_label=" > ".join(
+            reading.document.text[slice(*words.span)] for words in dict.fromkeys((*titles, *labels, *headers))
+        )
+        or None,
+        cited=reading.document.source not in LABELS and bool(CITATION.search(grid.label_text(found.row))),
+    )
+
+
+def _measure(grid: Grid, found: Found, titles: list[Words], outcome: Words | None) -> Measure:
+    kind = found.name.kind
+    if kind == "RR" and found.name.abbreviated:
+        return "RATE_RATIO" if defines_rr_as_rate_ratio(f"{grid.caption.text} {grid.notes}") else kind
+    if kind != "DIFFERENCE":
+        return kind
+    row = found.row
+    if found.named_in == "row":  # the arms' own values are above, perhaps with a row for their intervals
+        row -= 2 if row > 1 and LABEL.match(grid.label_text(row - 1).lstrip("([")) else 1
+    beside = " ".join(
+        cell.text for cell in grid.rows[row] if cell != found.cell and not names(grid.header_text(cell.column))
+    )
+    headers = " ".join(grid.header_text(column) for column in range(grid.width))
+    nearby = " ".join(words.text for words in (*titles, *filter(None, [outcome])))
+    return difference_measure(found.estimate.unit, found.label.text, beside, nearby, headers, grid.caption.text)

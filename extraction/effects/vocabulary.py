@@ -1,0 +1,34 @@
+"""The word classes by which outcomes and arms are told from the words around them."""
+
+import re
+from functools import cache
+from pathlib import Path
+
+from ontology.word_lists import rows
+
+_CLASSES = {name: words.split() for name, words in rows("words.tsv", Path(__file__).parent)}
+
+
+@cache
+def any_of(*classes: str) -> str:
+    """A pattern for one whole word of these classes, in any case."""
+    words = (re.escape(word).replace(r"\*", r"\w*") for name in classes for word in _CLASSES[name])
+    return rf"(?<!\w)(?i:{'|'.join(words)})(?!\w)"
+
+
+def words_of(*classes: str) -> frozenset[str]:
+    return frozenset(word for name in classes for word in _CLASSES[name])
+
+
+EVENT = re.compile(any_of("event"))
+OUTCOME = re.compile(any_of("event", "measure"))
+PEOPLE = re.compile(any_of("people"))
+TREATMENT = re.compile(any_of("treatment"))
+CONTROL = re.compile(
+    rf"(?i)(?<!glyc[ea]mic )(?<!glycaemic )(?<!disease ){any_of('control')}|supportive care|\bno treatment|\balone$"
+    r"|\b(?:non-?|un)(?:exposed|vaccinated)"
+)
+_PERIOD = r"(?:hours?|h|days?|d|weeks?|wks?|months?|mo|years?|yrs?)"
+_COUNT = r"(?:[0-9]{1,4}(?:\.[0-9])?|one|two|three|four|five|six|twelve)"
+# 24 weeks; week 52; 28-day
+TIME = rf"(?i:(?:{_COUNT}[- ]?{_PERIOD}\b(?![- ](?:old|of age|of life|or older))|\b(?:day|week|month|year) {_COUNT}\b))"
