@@ -66,6 +66,8 @@ def arm_spans(passage: Passage, span: Span, known: frozenset[str]) -> Iterator[S
             _NO_NAME.fullmatch(words) and not (group and words == "treatment")
         ):
             continue
+        if re.match(r" was (?:\w+ )?(?:higher|lower)", text[end : end + 30]) and not group:
+            continue  # an outcome, whatever drug it names
         previous = chunks[index - 1] if index else None
         if (
             group
@@ -102,7 +104,7 @@ def _is_code(passage: Passage, text: str, span: Span) -> bool:
         re.fullmatch(r"[A-Za-z]{0,3}[A-Z][a-z]{0,3}[A-Z][A-Za-z]{0,4}(?: ?[+/] ?[A-Za-z]{1,6})?", words)
         and _INTRODUCED.search(text, max(0, span[0] - 30), span[0])
         and not is_outcome(passage, span)
-        and not re.fullmatch(r"ITT|PP|FAS|USA?|UK|[A-Z]{2,}s", words)
+        and not re.fullmatch(r"ITT|PP|FAS|LSM?|USA?|UK|[A-Z]{2,}s", words)
     )
 
 

@@ -84,6 +84,7 @@ def _measure_in(label: Words) -> Name | None:
     """The one measure that a label names as what its cells hold."""
     named = [name for name in names(label.text) if not _OF_ANOTHER_STATISTIC.search(label.text[: name.start])]
     named = [name for name in named if name.kind != "DIFFERENCE"] or named
+    named = [name for name in named if not label.text[: name.start].lower().endswith("no ")]
     if len({name.kind for name in named}) != 1 or re.match(r"[-+/]\w|[-+](?: |$)", label.text[named[0].end :]):
         return None
     if re.search(r"(?i)(?:β|\bbeta|coefficient|\bB)\W? ?(?:or|/) ?$", label.text[: named[0].start]):

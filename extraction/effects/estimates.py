@@ -124,6 +124,8 @@ def read_bounds(text: str, at: int, decimal_comma: bool, label: Level | None) ->
         found = _BOUNDS[comma].match(text, at)
         if not found or (not label and found["between"].strip() in ("", "and", ":")):
             continue
+        if decimal_comma and not comma and found["between"] == ",":
+            continue  # 0,96 is one number
         low, high = (
             Printed(n.number(found[bound], comma), *found.span(bound)) if found[bound] else None
             for bound in ("low", "high")
@@ -160,7 +162,8 @@ def _add_unlabelled(text: str, estimate: Estimate, announced: bool) -> bool:
     if not opening or not interval or not _CLOSING.match(text, interval.end):
         return False
     whole_numbers = re.fullmatch(r"[1-9][0-9]*[-, ]+[0-9]+", text[opening.end() : interval.end])
-    if whole_numbers and not text[estimate.value.start : estimate.value.end].isdigit() and not announced:
+    is_count = text[estimate.value.start : estimate.value.end].isdigit()
+    if whole_numbers and not announced and (not is_count or opening["bracket"] == "["):
         return False  # a citation: 1.5 [1, 2]
     if (
         not opening["bracket"]

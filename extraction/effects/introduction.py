@@ -55,6 +55,8 @@ def is_introduced(text: str, name: Name, estimate: Estimate, brackets: Brackets)
             )
         in_list = bool(brackets.depth(name.start)) and ":" in gap
         return has_decimals and not clauses and not deeper and (in_list or bool(link and link[0] != "of "))
+    if estimate.interval and not deeper and re.search(r"were(?: as follows)?: [^;:]{0,40}:? ?$", outside):
+        return True
     if re.search(r"[0-9]\.[0-9]", outside) and not (link and link["verb"] and estimate.interval):
         return False
     if not link:  # (difference versus placebo -0.4; 95% CI ...)

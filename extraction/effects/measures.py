@@ -158,7 +158,8 @@ _CONTINUOUS = re.compile(
 _SHARES = re.compile(
     r"(?i)proportion|(?:percent(?:age)?|%) (?:of )?(?:pat|sub|part|wom|child)|respon(?:se|der)|incidence|mortality"
     r"|\bcure|success"
-    r"|remission|occurred|achiev|prevalence|\bn/N\b|\b(?:n|no)\b[.,]? ?\(?%|[0-9] ?(?:/|of) ?[0-9]{1,6}\b.{0,30}%"
+    r"|remission|no\. of \w+ \(%\)"
+    r"|occurred|achiev|prevalence|\bn/N\b|\b(?:n|no)\b[.,]? ?\(?%|[0-9] ?(?:/|of) ?[0-9]{1,6}\b.{0,30}%"
     r"|\bsurvival\b|[0-9] [(\[][0-9.]{1,5} ?%[)\]]"
 )
 _RATES = re.compile(r"(?i)\brates?\b|\brisk\b|% (?:of|vs|versus|in|and)\b|(?<![-0-9.])[0-9.]+% [0-9.]+%")

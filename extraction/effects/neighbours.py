@@ -116,7 +116,7 @@ def add_from_rows(grid: Grid, row: int, cell: Words, estimate: Estimate, named_b
         rest = re.sub(
             r"(?i)\b(?:adjusted|exact|for|of|the|diff\w*|hazard|ratio|HR|treatment)\b|\^\w", "", n.LABEL.sub("", label)
         )
-        is_interval = not re.search(r"[A-Za-z]{3}", rest) and bool(n.LABEL.search(label) or not names(label))
+        is_interval = not re.search(r"[^\W\d_]{2}", rest) and bool(n.LABEL.search(label) or not names(label))
         if (
             len(under) == 1
             and is_interval

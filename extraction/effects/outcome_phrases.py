@@ -45,7 +45,7 @@ _EMPTY = re.compile(
 _NOT_AN_OUTCOME = re.compile(
     r"(?i)\b(?:groups?|arms?|analys[ie]s|models?|study|trials?|ratios?(?<!creatinine ratio)|differences?|placebo"
     r"|comparison|regression|versus|vs|follow-up|(?<!side )(?<!adverse )effects?|predictors?|factors|results?"
-    r"|figures|values|corresponding)\b"
+    r"|figures|curves?|believe|values|corresponding)\b"
 )
 # the proportion of patients who had
 _SHARE_WHO = re.compile(
@@ -79,7 +79,9 @@ def outcome_at(passage: Passage, text: str, start: int, sure: bool = False) -> S
             end = link.start()
             break
     words = re.sub(
-        r"(?:[ ,]+(?:and|or|in|for|of|to|the|on|from|risk|an?|in the [A-Z]{2,4})\b)*[ ,]*$", "", text[start:end]
+        r"(?:[ ,]+(?:and|or|in|for|of|to|the|on|from|risk|an?|in the (?:[A-Z]{2,4}|intervention))\b)*[ ,]*$",
+        "",
+        text[start:end],
     )
     span = (start, start + len(words))
     if len(words) > _LONGEST or _EMPTY.fullmatch(words) or _NOT_AN_OUTCOME.search(words) or re.fullmatch(TIME, words):

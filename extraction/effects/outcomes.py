@@ -38,6 +38,7 @@ _OPENER = re.compile(
     r"|(?:results|findings):|[^,;]{1,80}?\b(?:showed|found|revealed|indicated|demonstrated) that) )*"
 )
 _ASSOCIATION = re.compile(r"(?i)\b(?:associat\w+|related|correlated|predict\w*|risk factors?|linked)\b")
+_IS_THE_EXPOSURE = re.compile(r" +(?:was|were) +(?:\w+ +){0,2}(?:associated|related|predictors?)\b")
 _PREDICTORS_FOLLOW = re.compile(r" +(?:were|was|included?|:)")
 _LIST_ITEM = re.compile(r"(?i)[ ,;]*(?:and|or|as well as|but not|nor)? ")
 _ITEM_BREAK = re.compile(r",? +and +|, +")
@@ -80,6 +81,8 @@ def _beside(passage: Passage, place: Place, is_ratio: bool) -> Span | None:
 
 def _in_clause(passage: Passage, index: int, found: list[Span | None]) -> Span | None:
     place, before = passage.places[index], found[-1] if found else None
+    if place.in_brackets and _IS_THE_EXPOSURE.match(passage.outside, place.lead[1]):
+        return None
     text = passage.level(place.lead)
     if not index:
         return _stated(passage, text, place.lead[0])
@@ -123,9 +126,9 @@ def _in_clause(passage: Passage, index: int, found: list[Span | None]) -> Span |
 
 def _stated(passage: Passage, text: str, start: int) -> Span | None:
     """The one outcome that a clause names, as its subject or after a cue."""
-    for turn in re.compile(r";|\b(?:but|whereas|while|as well as(?=[^,]*$))\b(?! not)|, +and +(?=the|there)").finditer(
-        text, start
-    ):
+    for turn in re.compile(
+        r";|\b(?:but|whereas|while|as well as(?=[^,]*$))\b(?! not)|, +and +(?=the|there)|and only"
+    ).finditer(text, start):
         if is_outcome(passage, (turn.end(), len(text))):
             start = turn.end()
     association = _ASSOCIATION.search(text, start)

@@ -32,6 +32,8 @@ _NOT_ALONE = re.compile(r" ?(?:-|to) ?-?\.?[0-9]|[:/][0-9]|-?[A-Za-z]| ?(?:vs\b|
 _BETWEEN_GROUPS = re.compile(r"(?i)between|versus|\bvs\b|placebo|compared|treatment|group|adjusted|estimated")
 # to detect a hazard ratio of
 _DESIGNED = re.compile(r"(?i)\b(?:to detect|assum(?:e|ed|ing)|hypothesi[sz]ed|anticipated)(?: an?| the)?(?: true)? $")
+# An abbreviation that introduces nothing: "groups RM and RD", "19% RRR".
+_AFTERTHOUGHT = re.compile(r"\b[Gg]roups?(?: [A-Z]{1,3},?){1,3} and $|\b(?:in|of|for) group $|(?:\(|\ban? )[0-9.]+% $")
 _REFERENCE = re.compile(r"(?i) ?[(\[]ref")
 # 95% CI for the difference
 _INTERVAL_OF = re.compile(
@@ -72,6 +74,8 @@ def _run_of(text: str, name: Name, at: int, limit: int, brackets: Brackets) -> l
         text, max(0, name.start - 40), name.start
     ):
         return run
+    if name.abbreviated and _AFTERTHOUGHT.search(text, max(0, name.start - 40), name.start):
+        return run
     announced = bool(n.LABEL.search(text, name.end, name.end + 40))
     while (start := _NUMBER_START.search(text, at, limit)) and start.start() - (
         run[-1].end if run else name.end
@@ -106,6 +110,8 @@ def _is_value(text: str, name: Name, estimate: Estimate) -> bool:
     if (name.is_ratio and estimate.unit not in ("", "fold")) or _REFERENCE.match(text, end):
         return False
     if re.search(r"[<>≤≥±] ?$", text[max(0, start - 2) : start]):
+        return False
+    if any(p.start("p") == start for p in n.P_VALUE.finditer(text, max(0, start - 40), end)):
         return False
     for label in () if estimate.interval else n.LABEL.finditer(text, max(0, start - 60), start):
         if (bounds := read_labelled(text, label, False)) and bounds.end > start:

@@ -103,7 +103,7 @@ def _measure(text: str, name: Name, estimate: Estimate, rr_is_rate_ratio: bool) 
     return difference_measure(
         estimate.unit,
         text[name.start : min(estimate.value.start, name.start + _LONGEST_SENTENCE)],
-        text[start : estimate.end + 80],
+        text[start : estimate.end + len("] percentage points")],
         in_prose=True,
     )
 

@@ -19,7 +19,7 @@ _PREDICTOR_TABLE = re.compile(
 )
 # A row that gives a statistic of the outcome above it.
 _STATISTIC = re.compile(
-    r"(?i)\W*(?:number|no\b|n\b|#|median|mean|ls\b|least|adjusted|baseline|change|events?\b|deaths? ?\("
+    r"(?i)\W*(?:number|no\b|n\b|#|median|mean|average|ls\b|least|adjusted|baseline|change|events?\b|deaths? ?\("
     r"|patients with|subjects with|range|9[059]|p\b|p-?value|stratified|estimate|log-rank"
     r"|(?:disease )?progressi\w+(?: disease)?(?:,| \(| or|$)|death(?:,|$)|censored|complete|partial|CR\b|PR\b"
     r"|S[DE]\b|min|%|kaplan|two-sided|2-sided|end of|final|(?:week|month|day) [0-9]|absolute|respon(?:se|ders?)"
@@ -79,7 +79,7 @@ def table_outcome(reading: Reading, grid: Grid, found: Found, titles: list[Words
         named = Words(tail["outcome"], found.label.start + tail.start("outcome"))
         if (
             found.named_in != "caption"
-            and (found.name.is_ratio or found.named_in == "row")
+            and (found.name.is_ratio or (found.named_in == "row" and not titles))
             and _is_outcome(reading, named)
             and EVENT.search(named.text)
         ):

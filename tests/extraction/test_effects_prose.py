@@ -68,6 +68,8 @@ def numbers(row):
             ["OR 1.8 1.4 2.4 0.95 _"],
         ),
         ("The HR was 0.74 [12].", ["HR 0.74 _ _ _ _"]),
+        ("Mean differences were as follows: pain -6.1 (-11 to -2).", ["MD -6.1 -11 -2 _ _"]),
+        ("Dust mattered (relative risk, 4.0; p less than 0.001).", ["RR 4 _ _ _ <0.001"]),
         ("The HR was 1.5 [1, 2].", ["HR 1.5 _ _ _ _"]),
     ],
 )
@@ -90,6 +92,9 @@ def test_reads_the_numbers(read, text, expected):
         "Trial MEM-MD-02 enrolled 400 people.",
         "HR-positive tumours grew by 1.5 (1.1-2.0) cm.",
         "There was no difference in cost between A (47.8, 95% CI 41.4, 54.2) and B (43.9, 95% CI 37.8, 49.9).",
+        "Relief lasted longer in groups RM and RD, 8 (5-11) h and 12 (8-16) h.",
+        "There was no difference in median time to progression, which was about 12 weeks [1, 18].",
+        "Strokes were fewer (19% RRR, 1.1% ARR).",
         "HRs ranged from 1.2 to 1.8.",
     ],
 )

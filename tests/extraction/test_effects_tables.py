@@ -110,6 +110,11 @@ def test_other_cells_are_not_effects(read, header, row):
     assert read(header, row) == []
 
 
+def test_the_row_below_a_reference_is_not_its_interval(read):
+    rows = read("Factor | OR | 95% CI", "Yes | 1,00 | ", "No | 0,96 | 0,81;1,14")
+    assert [numbers(row) for row in rows] == [("OR", 0.96, 0.81, 1.14, 0.95, None)]
+
+
 def test_a_p_value_for_interaction_is_not_the_effects(read):
     (row,) = read("Subgroup | HR (95% CI) | P for interaction", "Diabetes | 0.8 (0.7-0.9) | 0.4")
     assert (row.p_value, row.outcome) == (None, None)
