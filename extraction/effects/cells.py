@@ -30,6 +30,7 @@ _NOT_THE_ESTIMATE = re.compile(
     r"(?i)^\(?(?:n|no\.?|s\.?[de]\.?m?|df|[tzf]|b|β|beta|wald|χ.?|i ?[2²]|nnt|weight|events?|cases|total)\)?"
     r"(?: ?\(%\)|[- ](?:value|statistic|score))?\W*$|standard error|effect size|n/N|\bn \(%|coefficient"
 )
+_COUNT_OR_SPREAD = re.compile(r"(?i)\(?(?:n|no\.|s\.?[de]\.?m?|df|standard error)\W*")  # as a row's label
 _ONLY_AN_ESTIMATE = re.compile(r"(?i)\b(?:model|adjusted|unadjusted|crude|(?:uni|multi)varia\w+|estimate)\b")
 # p-value for the difference
 _OF_ANOTHER_STATISTIC = re.compile(
@@ -144,7 +145,7 @@ def _read(grid: Grid, row: int, cell: Words, name: Name, named_in: NamedIn, labe
     said = grid.header_text(cell.column) if named_in != "row" else f"{label.text} {grid.label_text(row)}"
     if named_in == "row" and grid.headers(cell.column) and _NOT_THE_ESTIMATE.match(grid.headers(cell.column)[-1].text):
         return None
-    if named_in != "row" and (is_p_label(grid.label_text(row)) or _NOT_THE_ESTIMATE.match(grid.label_text(row))):
+    if named_in != "row" and (is_p_label(grid.label_text(row)) or _COUNT_OR_SPREAD.fullmatch(grid.label_text(row))):
         return None
     estimate = read_estimate(cell.text, 0, name.is_ratio, announced=True)
     if not estimate or _REFERENCE.search(cell.text) or (name.is_ratio and estimate.unit):
