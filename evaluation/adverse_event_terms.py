@@ -2,8 +2,8 @@
 
 import gzip
 import zlib
-from collections import Counter, defaultdict
-from collections.abc import Callable, Sequence
+from collections import Counter
+from collections.abc import Sequence
 from hashlib import sha256
 from pathlib import Path
 from typing import NamedTuple
@@ -11,13 +11,11 @@ from typing import NamedTuple
 import msgspec
 
 from evaluation.figures import Figure, precision_recall
-from extraction.arm_values import adverse_events, link_term
+from extraction.arm_values import adverse_events
 from jobs.parse.reading import read_text
 from ontology.catalog import Catalog
 from ontology.words import name_key
 from schemas.errors import BadInputError
-
-Identity = Callable[[str], int | str]  # equal for names that count as one
 
 _SECTION_CODES = {"adverse reactions": "34084-4", "warnings and precautions": "43685-7", "boxed warnings": "34066-1"}
 
@@ -43,23 +41,14 @@ class Comparison(NamedTuple):
 
 
 def score(path: Path, catalog: Catalog) -> list[Figure]:
-    """By `terms`, the words must be the gold's. By `concepts`, a synonym with the same concept is right too."""
-    identities: dict[str, Identity] = {
-        "terms": name_key,
-        "concepts": lambda name: link_term(name, catalog)[0] or name_key(name),
-    }
-    counts: defaultdict[str, Counter[str]] = defaultdict(Counter)
+    counts: dict[str, Counter[str]] = {"tuning": Counter(), "held-out": Counter()}
     for section in read_sections(path):
-        terms = found_terms(section, catalog)
-        for level, identity in identities.items():
-            compared = compare(terms, section.adverse_events, identity)
-            counts[f"{part_of(section.label_id)} {level}"].update(
-                {name: len(found) for name, found in compared._asdict().items()}
-            )
+        compared = compare(found_terms(section, catalog), section.adverse_events)
+        counts[part_of(section.label_id)].update({name: len(terms) for name, terms in compared._asdict().items()})
     return [
         figure
-        for name, n in sorted(counts.items())
-        for figure in precision_recall(name, n["right"], n["right"] + n["wrong"], n["right"] + n["missed"])
+        for part, n in counts.items()
+        for figure in precision_recall(f"{part} terms", n["right"], n["right"] + n["wrong"], n["right"] + n["missed"])
     ]
 
 
@@ -87,17 +76,17 @@ def found_terms(section: Section, catalog: Catalog) -> list[str]:
     return [row.term for row in adverse_events(reading, catalog) if not row.is_aggregate]
 
 
-def compare(terms: Sequence[str], gold: Sequence[GoldReaction], identity: Identity = name_key) -> Comparison:
+def compare(terms: Sequence[str], gold: Sequence[GoldReaction]) -> Comparison:
     """Counts each gold preferred term once, and each wrong name once.
 
     A term is right if it has the words of a gold reaction or of one of its two MedDRA names. Overlap is not enough.
     """
-    meanings: dict[int | str, str] = {}
+    meanings: dict[int, str] = {}
     for field in ("text", "lowest_term", "preferred_term"):
         for reaction in gold:
             if isinstance(name := getattr(reaction, field), str):
-                meanings.setdefault(identity(name), _meaning(reaction))
-    names = {identity(term): term for term in terms}
+                meanings.setdefault(name_key(name), _meaning(reaction))
+    names = {name_key(term): term for term in terms}
     right = {meanings[key] for key in names if key in meanings}
     missed = {_meaning(reaction): reaction.text for reaction in gold if _meaning(reaction) not in right}
     return Comparison(

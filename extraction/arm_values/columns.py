@@ -26,12 +26,14 @@ class Column(NamedTuple):
 
     def cells(self, row: Row) -> list[TableCell]:
         """A cell that reaches into another column's place belongs to neither."""
-        return [
+        cells = [
             cell
             for position in range(self.first, self.last + 1)
             if (cell := row[position]) and cell.text and cell.column_index == position
             if position + cell.column_span <= self.last + 1
         ]
+        is_unexplained_pair = len(cells) == 2 and not self.heading.form.is_stated and cells[1].text[0] not in "([±"
+        return [] if is_unexplained_pair else cells
 
     def restated(self, row: Row, is_size_row: bool) -> "Column":
         cell = next(
@@ -47,6 +49,10 @@ class Column(NamedTuple):
         if later.arm and cell.column_span > self.last - self.first + 1 and not later.size:
             later = later._replace(arm=f"{later.arm}: {self.heading.arm}" if self.heading.arm else later.arm)
         return self._replace(heading=self.heading.overridden_by(later))
+
+    def scoped(self, top: "Column", title: str) -> "Column":
+        differs = top.heading.size not in (None, self.heading.size) and top.heading.arm == self.heading.arm
+        return self._replace(heading=self.heading._replace(sized_under=title * differs))
 
 
 def own_text(row: Row, position: int) -> str:
@@ -79,8 +85,8 @@ def columns_of(header_rows: Sequence[Row], body: Sequence[Row], first: int) -> l
         else:
             stacks.append((position, position, stack))
     return [
-        Column(start, end, _heading(stack), _COUNT.fullmatch(unmarked(stack[-1].text)) is not None)
-        for start, end, stack in stacks
+        Column(start, end, _heading(stack), _holds_sizes(stack, following))
+        for (start, end, stack), (_, _, following) in zip(stacks, [*stacks[1:], (0, 0, [])], strict=False)
         if stack
     ]
 
@@ -89,6 +95,12 @@ def _is_arm_value(text: str) -> bool:
     """Rather than a p-value, whose column often has no header."""
     value = read_cell(text)
     return value is not None and (not value.is_bare or value.lead.value > 1)
+
+
+def _holds_sizes(stack: Sequence[TableCell], following: Sequence[TableCell]) -> bool:
+    """Before a column of means, "No. of patients" is how many were measured."""
+    header = unmarked(stack[-1].text)
+    return bool(_COUNT.fullmatch(header) or (form_of(header).share == "count" and _heading(following).form.average))
 
 
 def _heading(stack: Sequence[TableCell]) -> Heading:

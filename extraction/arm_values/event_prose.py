@@ -92,8 +92,10 @@ def _names(
     reading: Reading, pairs: Sequence[tuple[Sentence, list[Reaction]]], lead_in: str, seen: set[int], catalog: Catalog
 ) -> Iterator[AdverseEvent]:
     for sentence, reactions in pairs:
-        notes = "in animals" if reactions and _ANIMALS.search(sentence.text) else None
-        for reaction in stated_reactions(sentence, reactions, lead_in) if reactions else ():
+        if all(name_key(reaction.name) in seen for reaction in reactions):
+            continue
+        notes = "in animals" if _ANIMALS.search(sentence.text) else None
+        for reaction in stated_reactions(sentence, reactions, lead_in):
             term = reaction.name
             if (key := name_key(term)) not in seen:
                 seen.add(key)

@@ -22,12 +22,14 @@ from schemas.facts import AdverseEvent, Flag
 _DEPENDENT = re.compile(
     r"[<>≤≥˂0-9(](?!.*(?:[a-z]{9}|AE|event))"
     r"|(?:yes|no|none|other|total|overall|serious|fatal|related|males?|females?|men|women)$"
-    r"|(?:leading|requiring|resulting|with|without)\b",
+    r"|(?:leading|requiring|resulting|with|without|by|(?:in|de)crease by|(?:normal|borderline)\S* to)\b",
     re.IGNORECASE,
 )
 _NO_EVENT = re.compile(
     r"\b(?:duration|exposure|completed|randomi[sz]ed|enrolled|time to|age)\b|^baseline$", re.IGNORECASE
 )
+_ONE_SEX = re.compile(r"(?:^|\()(?:(?:fe)?males?|(?:wo)?men)(?: only)?\)?$", re.IGNORECASE)
+_ORGAN_ADJECTIVE = re.compile(r"(?:al|ic|ar|ous|ry|ive|skin)$", re.IGNORECASE)
 _STUB = re.compile(r"preferred term|body system|organ class|derived term|^adverse (?:reaction|event)s?$", re.IGNORECASE)
 _OWN_DENOMINATOR = re.compile(r"denominator|incidence is based on|based on the number of", re.IGNORECASE)
 _LONGEST_CAPTION = 600  # characters
@@ -57,7 +59,7 @@ def table_events(reading: Reading, layout: Layout, catalog: Catalog) -> Iterator
             continue
         share = forms[0].share or shares[entry.column] or forms[2].share
         # A row for women alone, or for those tested, has a denominator of its own.
-        size = None if sizes_in(label) or sizes_in(event.section) else heading.size
+        size = None if sizes_in(f"{event.section} {label}") or _ONE_SEX.search(label) else heading.size
         if not (found := proportion(printed, share, size)):
             continue
         numbers, flags, events = numbers_of(found), found.flags, None
@@ -115,7 +117,9 @@ def _events(entries: Sequence[Entry]) -> Iterator[tuple[Entry, Printed, _Event]]
             is_total = is_organ_total(term)
             if prefix or is_total:
                 organ_system, section = prefix or term, ""
-            if SEVERITY.fullmatch(term) or not tidy(GRADE.sub("", term)):
+            elif is_organ_system(term) and _ORGAN_ADJECTIVE.search(term):
+                organ_system, is_total = None, True  # "Hepatic" may head the rows below it, or stand among them
+            if SEVERITY.fullmatch(term) or not tidy(GRADE.sub("", term)) or GRADE.fullmatch(term.partition(" (")[0]):
                 term, grade, is_total = parent, term or None, is_organ_system(parent)
             elif _DEPENDENT.match(term) or VISIT.fullmatch(term):
                 term = f"{parent}: {term}" if parent else term * is_aggregate(term)

@@ -17,6 +17,7 @@ _COUNT_PERCENT = (
 _PERCENT_COUNT = rf"{_PERCENT}{_OF_PEOPLE},? ?[(\[](?:n|no\.?|number){_TOTAL}[)\]]"
 # A sign after a number belongs to that number: "≥5%", "95% CI".
 _PERCENT_ALONE = (
+    r"(?:frequency rate,? )?"
     r"(?:(?<![0-9])(?<![0-9] )%|(?<=[0-9] )%(?! ?(?:ci|of|or|and|in|conf)\b)|(?<![0-9] )\bpercent(?:ages?)?\b)"
     rf"(?! ?(?:change|reduction|predicted))(?: \(%\))?{_OF_PEOPLE}"
 )
@@ -48,9 +49,11 @@ _EXPOSURE = re.compile(
     r"\b(?:per|/) ?1,?00+\b|(?:patient|person|subject|participant)[- ‐]?(?:years?|months?)|\b(?:pys?|eair)\b",
     re.IGNORECASE,
 )
+_NOT_PEOPLE = re.compile(r"^(?:eyes|teeth|lesions|cycles|episodes|visits)\b", re.IGNORECASE)
 _LEFT_OVER = re.compile(r"[(\[][ ,;:±/]{0,6}[)\]]")
-_DANGLING = re.compile(r"[,;](?=\))|(?<=\()[,;] ")
+_DANGLING = re.compile(r",(?=,)| ±(?= [^0-9])|[,;](?=\))|(?<=\()[,;] ")
 _UNIT_OF_PERCENT = re.compile(r"\(% [a-z]")
+_NEGATIVE = re.compile("[-−][0-9]")
 _EDGES = " ,;:—–-−±/•·"
 
 
@@ -78,9 +81,9 @@ def form_of(words: str) -> Form:
         _only({found.lastgroup for found in _AVERAGE.finditer(words)}),
         _only({"Standard Deviation" if found["deviation"] else "Standard Error" for found in _SPREAD.finditer(words)}),
         _only({_limits_name(found) for found in _LIMITS.finditer(words)}),
-        share == "count" and "events" in shares[share].lower(),
+        share == "count" and ("events" in shares[share].lower() or _NOT_PEOPLE.search(words) is not None),
         _EXPOSURE.search(words) is not None,
-        "/" in words and not share,
+        "/%" in words or ("/" in words and not share),
     )
 
 
@@ -98,7 +101,7 @@ def tidy(words: str) -> str:
     words = _DANGLING.sub("", words)
     if words.count("(") != words.count(")"):
         words = words.strip("() ")
-    return words.strip(_EDGES)
+    return words.rstrip(_EDGES) if _NEGATIVE.match(words) else words.strip(_EDGES)
 
 
 def _blanked(found: re.Match[str]) -> str:

@@ -16,7 +16,7 @@ _LEVEL = r"(?:[1-5]|IV|I{1,3})\b"
 # All Grades, Grade ≥3, CTC Grades 3/4, Grade 3 or higher
 GRADE = re.compile(
     r"(?:\b(?:NCI[- ])?CTC(?:AE)? )?(?:\b(?:all|any)[- ](?:CTC )?(?:grades?|severit(?:y|ies))\b"
-    rf"|(?:[≥>] ?=? ?)?\b(?:grades?|gr\.?) ?(?:[≥>≤<] ?=? ?)?{_LEVEL}"
+    rf"|(?:[≥>] ?=? ?|\bat least )?\b(?:grades?|gr\.?) ?(?:[≥>≤<] ?=? ?)?{_LEVEL}"
     rf"(?: ?(?:[-–−‑/,&+]|to|or|and|and/or|through) ?(?:grades? )?{_LEVEL}){{0,4}}"
     r"(?:\+| (?:or|and) (?:higher|greater|above|more|worse))?)",
     re.IGNORECASE,
@@ -30,7 +30,7 @@ SEVERITY = re.compile(
 _PERIOD = r"(?:hours?|days?|weeks?|wks?|months?|mos?|years?|yrs?|visit|cycle|period|min(?:utes?)?|hr?|d)"
 _SPAN = r"[0-9]{1,3}(?:\.[0-9])?(?:st|nd|rd|th)?(?: ?(?:[-–]|to) ?[0-9]{1,3})?"
 _POINT = (
-    rf"(?:{_PERIOD} ?{_SPAN}|{_SPAN}[- ]?{_PERIOD}|[tmwv][0-9]{{1,2}}|baseline|basal|initial|final|end ?point|end"
+    rf"(?:{_PERIOD} ?{_SPAN}|{_SPAN}[- ]?{_PERIOD}|[tmwv][0-9]{{1,2}}|baseline|bl|basal|initial|final|end ?point|end"
     r"|follow[- ‐]?up|(?:pre|post|before|after)(?:[- ‐]?(?:treatment|test|intervention|operative|training|op))?"
     r"|end of (?:the )?(?:study|treatment|trial|intervention))"
 )
@@ -46,7 +46,7 @@ COMPARISON = re.compile(
     r"|(?:hazard|odds|risk|rate|win|mean|incidence) ratios?|relative risk|risk reduction|effect|significance|sig"
     r"|statistics?|t[- ]test|anova|chi|interaction|placebo[- ](?:subtracted|corrected|adjusted)|between[- ‐]groups?"
     r"|coefficient|estimate$|cohen|minus|log[- ]rank|(?-i:a?HR|a?OR|a?RR|IRR|ARR|RRR|NNT|NNH|S?MD|RD|ETD|ES))\b"
-    r"|(?:^|\()(?:p|t|f|z|r|df|x2|β)(?:$|[ )=<(])|χ|η",
+    r"|(?:^|\()(?:p|t|f|z|r|df|x2|β)(?:$|[ )=<(])|χ|η|[-−–] [Δ∆]",
     re.IGNORECASE,
 )
 TOTAL = re.compile(
@@ -56,11 +56,14 @@ TOTAL = re.compile(
 )
 # What is left of a header that names no arm: "Frequency rate", "Patients reporting event"
 _NO_ARM = re.compile(
-    r"(?:(?:of|with|the|an?|in|reporting|experiencing|patients?|subjects?|participants?|incidence|frequency|rates?"
+    r"(?:(?:all(?= adverse)|of|with|the|an?|in|reporting|experiencing|patients?|subjects?|participants?|incidence"
+    r"|frequency|rates?"
     r"|adverse|reactions?|events?|treatment|groups?|study|arm|values?|number|n|no\.?|proportion|x̄|scores?)(?:[ /]"
     r"|$))*+",
     re.IGNORECASE,
 )
+_VERSUS = re.compile(r"^(?!.*\b(?:p|ratio|difference)\b).*\b(?:vs|versus|compar)", re.IGNORECASE)
+_GRADE_TITLE = re.compile(r"(?:\w+ )?grades?", re.IGNORECASE)  # over columns that are headed `3`, `4`
 _SERIOUS = re.compile(r"serious(?: adverse (?:reactions?|events?))?|saes?", re.IGNORECASE)
 LONGEST_HEADING = 300  # characters
 
@@ -73,6 +76,7 @@ class Heading(NamedTuple):
     form: Form = Form()
     serious: bool = False
     is_unreadable: bool = False  # a comparison, or a header that gives two sizes or two grades
+    sized_under: str = ""  # the title under which the body of the table gave another size than the header
 
     def overridden_by(self, later: "Heading") -> "Heading":
         """A header further down the table replaces what it restates. A new arm does not keep the old one's size."""
@@ -84,6 +88,7 @@ class Heading(NamedTuple):
             later.form if later.form.is_stated else self.form,
             later.serious or self.serious,
             later.is_unreadable or (self.is_unreadable and not later.arm),
+            self.sized_under,
         )
 
 
@@ -108,19 +113,25 @@ def heading_of(headers: tuple[tuple[str, int], ...]) -> Heading:
         sizes = sizes_in(text)
         # A header over several arms may say "Drug vs placebo".
         is_unreadable |= len(set(sizes)) > 1 or (
-            COMPARISON.search(text) is not None and (position == len(headers) or not _names_arms(headers[position:]))
+            COMPARISON.search(text) is not None and not (_VERSUS.search(text) and _names_arms(headers[position:]))
         )
         grades += GRADE.findall(text)
         forms.append(words := GRADE.sub(" ", _SIZE.sub(" ", text)))
         name = without_form(without_size(GRADE.sub(" ", text))) if words.strip() else ""
-        if SEVERITY.fullmatch(name) and (names or name.lower() != "all"):
+        if (
+            names
+            and _GRADE_TITLE.fullmatch(names[-1][0])
+            and GRADE.fullmatch(f"Grade {name}".replace("Grade All", "All grades"))
+        ):
+            grades.append(f"{names.pop()[0]} {name}" if name != "All" else f"{name} {names.pop()[0]}")
+        elif SEVERITY.fullmatch(name) and (names or name.lower() != "all"):
             grades.append(name)
         elif _SERIOUS.fullmatch(name):
             serious = True
         elif VISIT.fullmatch(name):
             visits.append(name)
         elif not _NO_ARM.fullmatch(name):
-            if names and width < names[-1][1]:
+            if names and width < names[-1][1] and not _GRADE_TITLE.fullmatch(name):
                 size = None  # that of a wider group
             names.append((name, width))
         size = sizes[0] if sizes else size

@@ -17,11 +17,14 @@ _SIZE_LABEL = re.compile(
     r"\(?(?:total )?(?:n|no\.?|number|sample size|(?:patients|subjects|participants)(?:,? \(?n)?)"
     r"(?: of)?(?: (?:evaluable|treated|randomi[sz]ed))?(?: (?:patients|subjects|participants|pts))?"
     r"(?: (?:treated|dosed|analy[sz]ed|evaluated|evaluable|assessed|randomi[sz]ed|at risk|studied))?"
-    r"(?:,? \(?n)?\)?(?: ?[=:])?",
+    r"(?: \((?:(?:fe)?males|(?:wo)?men|itt|pp)\))?(?:,? \(?n)?\)?(?: ?[=:])?",
     re.IGNORECASE,
 )
-_OPENS_WITH_NUMBER = re.compile(r"[-−–+<˂>≤≥(\[ ]{0,3}\.?[0-9][0-9.,·]{0,12}+(?! ?[-–]?[0-9. ]{0,6}[A-Za-zµμ])")
+_OPENS_WITH_NUMBER = re.compile(
+    r"[-−–+<˂>≤≥(\[ ]{0,3}(?:(?:US)?[$€£] ?)?\.?[0-9][0-9.,·]{0,12}+(?: to \S+$|(?! ?[-–]?[0-9. ]{0,6}[A-Za-zµμ]))"
+)
 _NO_VALUE = re.compile(r"[-−–—‑.… ]*|n/?[adres]|not \w+|none|ref(?:erence)?\.?|p ?[<=>].*", re.IGNORECASE)
+_ENDPOINT = re.compile(r"survival|response", re.IGNORECASE)
 _CAPTION = re.compile(r"table ?[0-9IVX]", re.IGNORECASE)
 _MOST_HEADER_ROWS = 8
 _MOST_LABEL_COLUMNS = 3
@@ -74,7 +77,7 @@ class Layout:
     def lines(self) -> Iterator[Line]:
         if len(self._rows[0]) > _MOST_COLUMNS or not self.columns:
             return
-        columns, outer = self.columns, ""
+        columns, outer, title = self.columns, "", ""
         for row in range(self._header_rows[-1] + 1, len(self._rows)):
             labels = self._labels(row)
             if any(len(label) > LONGEST_HEADING for label in labels):
@@ -87,8 +90,11 @@ class Layout:
                 cells = [(column, found) for column in columns if (found := column.cells(self._rows[row]))]
                 yield Line(row, tuple(filter(None, labels)), cells)
                 continue
+            if labels and not _SIZE_LABEL.fullmatch(labels[-1]):
+                title = labels[-1]
             if self._restates_header(row):
-                columns = [column.restated(self._rows[row], self._is_size_row(row)) for column in columns]
+                restated = [column.restated(self._rows[row], self._is_size_row(row)) for column in columns]
+                columns = [column.scoped(top, title) for column, top in zip(restated, self.columns, strict=True)]
             elif not labels and len(texts := self._texts(row)) == 1 and not _NO_VALUE.fullmatch(texts[0]):
                 labels = (unmarked(texts[0][:LONGEST_HEADING]),)
             elif any(not _is_p_value(text) for text in self._value_texts(row, columns)):
@@ -106,8 +112,11 @@ class Layout:
             if row < self.table.block.header_rows:
                 # Within a marked header, a bare number is a dose or a visit.
                 values = [cell for cell in values if (value := read_cell(cell.text)) and value.second]
-            if values and any(
-                cell and cell.text and cell.row_index == row for cell in self._rows[row][: values[0].column_index]
+            labels = self._rows[row][: values[0].column_index] if values else ()
+            # "All % | 3 %" is still a header, of grades.
+            if any(
+                cell and cell.text and cell.row_index == row and (cell is first or cell.text[-1] != "%")
+                for cell in labels
             ):
                 return row
         return min(self.table.block.header_rows, len(self._rows))
@@ -128,7 +137,14 @@ class Layout:
         headed = [row for row in rows if any(own_text(self._rows[row], c) for c in self._value_columns)]
         ends = (row for row in rows if headed and row > headed[0] and row not in headed)
         end = next(ends, self._body_start)
-        return [row for row in headed if row < max(end, self.table.block.header_rows)]
+        headed = [row for row in headed if row < max(end, self.table.block.header_rows)]
+        return headed[:-1] if len(headed) > 1 and self._is_sized_title(headed[-1]) else headed
+
+    def _is_sized_title(self, row: int) -> bool:
+        """`Overall survival | N=444 | N=222` opens a section, though it looks like the header's last row."""
+        label, *texts = self._texts(row)
+        is_endpoint = own_text(self._rows[row], 0) and _ENDPOINT.search(label)
+        return bool(is_endpoint) and all(sizes_in(text) and not without_size(text) for text in texts)
 
     @property
     def _value_columns(self) -> range:
@@ -176,15 +192,15 @@ class Layout:
             return True
         labels = self._labels(row)
         is_unlabelled = not labels or labels[0] in self.stub
-        return len(texts) > 1 and all(heading_of(((text, 1),)).arm or is_unlabelled for text in texts)
+        return len(set(texts)) > 1 and (
+            is_unlabelled or all(text[0].isalpha() and heading_of(((text, 1),)).arm for text in texts)
+        )
 
 
 def _is_value(text: str) -> bool:
     if len(text) > LONGEST_HEADING:
         return False
-    return read_cell(text) is not None or (
-        bool(_OPENS_WITH_NUMBER.match(text)) and without_size(text) == text.strip("-−– ")
-    )
+    return read_cell(text) is not None or (bool(_OPENS_WITH_NUMBER.match(text)) and not sizes_in(text))
 
 
 def _is_p_value(text: str) -> bool:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 
 from extraction.arm_values.cues import cues
 from extraction.arm_values.reactions import Reaction
@@ -97,6 +98,7 @@ def _happens(text: str, reaction: Reaction) -> bool:
     return bool(_HAPPENS.search(text, start, end) or _RISK_OF.search(text, start, reaction.start))
 
 
+@lru_cache(maxsize=1 << 11)  # each reaction of a label is asked about twice
 def is_background(text: str, reaction: Reaction) -> bool:
     return _governs(_BACKGROUND, text, reaction.start) or _DESCRIBES.match(text, reaction.end) is not None
 

@@ -16,6 +16,10 @@ _IN_BRACKETS = re.compile(r"\([^()]*\)|\[[^\[\]]*\]")
 _UNIT_AFTER_COMMA = re.compile(r", \S*/\S*$")
 _NEEDS_TITLE = re.compile(r"(?:duration|survival|response)(?: in \w+|,? \(?\w+s\)?)?", re.IGNORECASE)
 _WHO = re.compile(r"(?:number of|(?:patients|subjects) with) .{0,30}(?:responders|measurable|evaluable)", re.IGNORECASE)
+_BY_SUBGROUP = re.compile(
+    r"(?:rates?|response)\b.{0,40}\b(?:subgroups|by (?!treatment|group|arm|study|(?-i:[A-Z]{3})|invest|indep|blind))",
+    re.IGNORECASE,
+)
 _NO_OUTCOME = word_list(__package__, "row_words.txt")
 # The endpoints of cancer trials follow one another without a title between them.
 _ENDPOINT = re.compile(
@@ -53,7 +57,13 @@ def outcomes_of(entries: Sequence[Entry], caption: str) -> Iterator[tuple[Entry,
             if _names_outcome(label) and not outer and (is_compared or _leaves(section, label)):
                 section, subtitle, is_compared = label if _ENDPOINT.search(label) else "", "", False
             if entry.printed and (outcome := _outcome([section, subtitle, *outer, label], fallback)):
-                yield entry, outcome
+                yield entry, _under_caption(outcome, caption) if _BY_SUBGROUP.search(caption) else outcome
+
+
+def _under_caption(outcome: Outcome, caption: str) -> Outcome:
+    """In a table of subgroups the rows say who, and the caption what."""
+    titles = [title for title in (outcome.class_title, outcome.name) if title and title != caption]
+    return outcome._replace(name=caption, class_title="; ".join(titles) or None)
 
 
 def _leaves(section: str, label: str) -> bool:
@@ -91,12 +101,14 @@ def _outcome(titles: Sequence[str], fallback: str) -> Outcome | None:
 
 
 def _plain(label: str) -> str:
-    return without_form(without_size(label))
+    return without_form(without_size(label)).removeprefix("of ")
 
 
 @lru_cache(maxsize=1 << 13)
 def _names_outcome(label: str) -> bool:
     """Not so "Median (months)", "Week 12", "Change from baseline", "Male" or "None"."""
+    if label.startswith(("With ", "Without ")):
+        return False
     words = _WORD.findall(_UNIT_AFTER_COMMA.sub("", _IN_BRACKETS.sub(" ", plain := _plain(label))))
     return not VISIT.fullmatch(plain) and any(
         word.lower().removesuffix("s") not in _NO_OUTCOME and word.lower() not in _NO_OUTCOME for word in words

@@ -160,7 +160,8 @@ def _rightmost(words: Sequence[Word], index: int) -> int:
         return index + 3
     if texts[:1] == ["syndrome"]:
         return index + 1
-    if len(ahead) == 1 and "modifier" in ahead[0].parts and ahead[0].text.istitle() <= words[index].text.istitle():
+    is_last = len(ahead) == 1 or (texts[1:2] in (["and"], ["or"]) and texts[0] in ("upper", "lower"))
+    if is_last and "modifier" in ahead[0].parts and ahead[0].text.istitle() <= words[index].text.istitle():
         return index + 1
     return index
 

@@ -41,6 +41,7 @@ _NO_OUTCOME = re.compile(
 _POPULATION = re.compile(r"(?:in|among|for) (?P<population>[^,]{3,100}), ", re.IGNORECASE)
 _ARTICLE = re.compile(r"(?:the|an?) ", re.IGNORECASE)
 _SIDE_BY_SIDE = re.compile(r"\b(?:groups?|arms?|placebo|vs|versus|compared|than)\b")
+_DIGIT = re.compile("[0-9]")
 _LONGEST_OUTCOME = 150  # characters
 _LONGEST_SENTENCE = 1000
 
@@ -56,8 +57,12 @@ def prose_results(reading: Reading) -> Iterator[ArmResult]:
             continue
         if not states_plans(block) and _SIDE_BY_SIDE.search(block.text):
             for sentence in reading.sentences(block):
-                if len(sentence.text) <= _LONGEST_SENTENCE and _SIDE_BY_SIDE.search(sentence.text):
+                if len(sentence.text) <= _LONGEST_SENTENCE and _may_compare(sentence.text):
                     yield from _sentence_results(reading, sentence)
+
+
+def _may_compare(text: str) -> bool:
+    return bool(_DIGIT.search(text) and _SIDE_BY_SIDE.search(text))
 
 
 def _sentence_results(reading: Reading, sentence: Sentence) -> Iterator[ArmResult]:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from extraction.arm_values.entries import CONTROL, Entry, entries_of, total_arms
 from extraction.arm_values.forms import form_of, without_form
-from extraction.arm_values.headings import TOTAL, sizes_in
+from extraction.arm_values.headings import TOTAL, Heading, sizes_in
 from extraction.arm_values.layout import Layout
 from extraction.arm_values.outcomes import outcomes_of
 from extraction.arm_values.sections import is_label
@@ -22,11 +22,17 @@ _ARM_WORDS = re.compile(
 _SUBGROUP = re.compile(
     r"(?:.*: )?(?:(?:non-?)?(?:responders?|survivors?|smokers?|completers?)|men|women|males?|females?|boys|girls|yes"
     r"|no|cases"
-    r"|(?:quartile|tertile|quintile|model|q) ?[0-9]|(?:un)?adjusted|(?:healthy|before|after) .*)",
+    r"|(?:quartile|tertile|quintile|model|q) ?[0-9]|(?:un)?adjusted"
+    r"|(?:\w+ )?(?:europe|america|asia|africa)|(?:healthy|before|after) .*|.*\b(?:quartile|tertile)\b.*)",
     re.IGNORECASE,
 )
 _ENROLMENT = re.compile(
     r"(?:age|sex|gender|race|ethnicity|(?:fe)?males?|height|education|marital status)\b", re.IGNORECASE
+)
+_OF_A_PART = re.compile(
+    r"duration of (?:\w+ )?response|response duration|with duration|\bDoR\b|time to response|\bamong\b"
+    r"|\b(?:(?:fe)?males?|(?:wo)?men)$",
+    re.IGNORECASE,
 )
 _BASELINE_SECTION = re.compile(r"characteristics|demographic", re.IGNORECASE)
 _UNIT = re.compile(r"(?:[(\[]|, |— ?|\bin |^(?=(?:day|week|month|year)s$))(?P<unit>[^(),\[\]—]{1,25})[)\]]?$")
@@ -36,6 +42,9 @@ _DESCRIBES_VALUES = re.compile(
     r"|mean ?(?:±|\(s)",
     re.IGNORECASE,
 )
+_ASSIGNED = re.compile("randomi[sz]ed|randomly|allocated|assigned")
+_WORD = re.compile(r"\w+")
+_PASSAGE = 200  # characters on each side
 _LONGEST_NOTE = 400  # characters
 
 
@@ -52,7 +61,7 @@ def table_results(reading: Reading, layout: Layout) -> Iterator[ArmResult]:
         heading, label = entry.heading, entry.labels[-1]
         if not entry.printed or heading.arm not in arms or _BASELINE_SECTION.search(outcome.above):
             continue
-        size = None if sizes_in(f"{outcome.above} {label}") else heading.size
+        size = _size(heading, f"{outcome.above} {label}")
         if not (
             result := result_of(entry.printed, [form_of(label), heading.form, form_of(outcome.above), stub], far, size)
         ):
@@ -75,15 +84,36 @@ def table_results(reading: Reading, layout: Layout) -> Iterator[ArmResult]:
         )
 
 
+def _size(heading: Heading, titles: str) -> int | None:
+    """Null where the row may rest on other people than the heading counts."""
+    if sizes_in(titles) or heading.sized_under not in titles:
+        return None
+    return None if _OF_A_PART.search(titles) and not heading.sized_under else heading.size
+
+
 def _unit(label: str) -> str | None:
     found = _UNIT.search(without_form(label))
     return found["unit"] if found and read_unit(found["unit"]) else None
+
+
+def _were_assigned(reading: Reading, names: set[str], are_treatments: bool) -> bool:
+    """In a trial, groups with plain names are arms if the paper names them where it tells who was given what."""
+    text = reading.document.text.lower()
+    if "randomi" not in text or are_treatments:
+        return "randomi" in text
+    passages = (text[max(found.start() - _PASSAGE, 0) : found.end() + _PASSAGE] for found in _ASSIGNED.finditer(text))
+    told = set(_WORD.findall(" ".join(passages)))
+    return 2 * sum(told.issuperset(_WORD.findall(name.rpartition(":")[2].lower())[:1]) for name in names) > len(names)
 
 
 def _arms(reading: Reading, layout: Layout, entries: Sequence[Entry]) -> set[str]:
     """Empty unless the table compares treatments: its groups could also be regions, visits or models."""
     sizes = {entry.heading.arm: entry.heading.size for entry in entries if entry.heading.arm}
     names = {name for name in sizes if not _SUBGROUP.fullmatch(name)}
+    # "Drug - Placebo (95% CI)" is a difference.
+    with_interval = {entry.heading.arm for entry in entries if entry.heading.arm and entry.heading.form.limits}
+    plain = names - with_interval
+    names -= {name for name in with_interval if any(other in name for other in plain)}
     block = layout.table.block
     drugs = {
         mention.quote
@@ -98,7 +128,7 @@ def _arms(reading: Reading, layout: Layout, entries: Sequence[Entry]) -> set[str
         brand = (reading.document.title or "").lower().split()[:1]
         treated |= {name for name in names if any(word in name.lower() for word in brand)}
         return treated | sized if treated else set()
-    if not any(map(CONTROL.search, names)) and "randomi" not in reading.document.text.lower():
+    if not any(map(CONTROL.search, names)) and not _were_assigned(reading, names, bool(treated)):
         return set()
     arms = treated | sized if sized else names if treated else set()
     return arms if len({arm for arm in arms if not TOTAL.fullmatch(arm)}) >= 2 else set()

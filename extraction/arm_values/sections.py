@@ -14,7 +14,8 @@ CLINICAL_STUDIES = "34092-7"
 HARMS = re.compile(
     r"(?<!major )\badverse[- ](?:drug |treatment |and (?:\w+ ){1,2})?(?:events?|reactions?|effects?|experiences?)"
     r"|\bside[- ‐]effects?"
-    r"|\btoxicit(?:y|ies)|\bsafety|\btolerability|laboratory abnormalit|(?-i:\b(?:TE|TR|S|ir)?AEs?\b|\bADRs?\b)",
+    r"|\btoxicit(?:y|ies)|\bsafety(?! (?:population|set|analysis set))|\btolerability|laboratory abnormalit"
+    r"|(?-i:\b(?:TE|TR|S|ir)?AEs?\b|\bADRs?\b)",
     re.IGNORECASE,
 )
 _OTHERS_WORK = re.compile(

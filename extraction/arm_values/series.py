@@ -18,7 +18,10 @@ _NAME_WORD = (
 _JOINS = r"(?: (?:plus|\+|in combination with|with(?= [a-z]+(?:mab|nib|platin|taxel)\b)))? "
 NAME = rf"{_NAME_WORD}(?:{_JOINS}{_NAME_WORD}){{0,4}}"  # Drug 10 mg plus metformin
 _PEOPLE = r"(?:patients|subjects|participants|women|men|children|infants|those|recipients)"
-_GIVEN = r"(?:receiving|treated with|taking|given|on|who received|that received|(?:randomi[sz]ed|assigned|allocated) to(?: receive)?)"
+_GIVEN = (
+    r"(?:receiving|treated with|taking|given|on|who received|that received"
+    r"|(?:randomi[sz]ed|assigned|allocated) to(?: receive)?)"
+)
 _ARM_AFTER = re.compile(
     rf"(?: (?:of|in|for|among)(?: the| all)?(?: (?P<size>{WHOLE}))?(?= (?:[\w/+‐-]{{1,40}} ){{0,3}}{_PEOPLE}))?(?:"
     rf" (?P<treated>{NAME}(?<=[-‐]treated)|{NAME}(?= treated {_PEOPLE})"
@@ -32,6 +35,7 @@ _ARM_AFTER = re.compile(
 _NAME_GOES_ON = re.compile(
     r" (?:every|once|twice|orally|with|plus|in combination|followed|or|and(?! (?:in |by )?[0-9<]))\b|[/+]"
 )
+_LIST_GOES_ON = re.compile(r"[),.;\]]|$| (?:in|for|with|and|respectively)\b| \(")
 _ARM_BEFORE = re.compile(rf"(?P<arm>{NAME})[:,]? $", re.IGNORECASE)
 _BETWEEN = re.compile(
     r",? ?(?P<word>vs\.?|v\.?|versus|(?:as )?compared (?:with|to)|and|but|[,;])(?: in| by)? (?:only )?", re.IGNORECASE
@@ -77,6 +81,12 @@ def _series_at(text: str, start: int) -> Series | None:
         item, after = read
         if items and word in ("and", ",", ";", "but") and bool(item.arm or lead_arm) != bool(items[-1].arm):
             break
+        if (
+            items
+            and word in ("and", ",", ";", "but")
+            and not (item.arm or lead_arm or _LIST_GOES_ON.match(text, after))
+        ):
+            break  # "in 20% of patients; 2% had grade 3"
         items.append(item._replace(arm=item.arm or lead_arm))
         end, is_contrast = after, is_contrast or word.startswith(("v", "as", "compared"))
         if not (between := _BETWEEN.match(text, after)):

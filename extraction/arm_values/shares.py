@@ -42,7 +42,7 @@ class Proportion(NamedTuple):
 def proportion(printed: Printed, share: Share | None, size: int | None) -> Proportion | None:
     """`share` and `size` are what the headings state. None where the value is not surely a share of people."""
     lead, second, size = printed.lead, printed.second, printed.size or size
-    if printed.spread is not None or lead.text[0] not in ".0123456789":
+    if printed.spread is not None or lead.of == 0 or lead.text[0] not in ".0123456789":
         return None
     if second is None:
         if lead.of is not None:

@@ -39,6 +39,12 @@ def result_of(printed: Printed, near: Sequence[Form], far: Sequence[Form], size:
         average = _first([form.average for form in (near if printed.is_bare else forms)])
     spread_name, limits_name = _first([form.spread for form in forms]), _first([form.limits for form in forms])
     is_percent = lead.is_percent or nearest.share == "percent"
+    if lead.of is not None and second is None and nearest.share and nearest.names_pair:
+        return None  # `n/%`
+    if printed.limits and limits_name == "Full Range" and not nearest.share:
+        average = average or _first([form.average for form in far])
+    if printed.is_bare and nearest.share == "count" and any(form.average for form in far[:1]):
+        return None  # in a table of means, "AST, n" is how many were measured
     if printed.spread is not None:
         return _result(lead, average, size, is_percent, spread_name, spread=printed.spread)
     if printed.limits:
@@ -62,12 +68,16 @@ def result_of(printed: Printed, near: Sequence[Form], far: Sequence[Form], size:
             statistic = "NUMBER" if nearest.counts_events or found.fits is False else "COUNT_OF_PARTICIPANTS"
             flags = [] if nearest.counts_events else found.flags
             return _result(found.people, statistic, found.size, False)._replace(flags=flags)
-        if found and found.percent and not average:
+        if found and found.percent is lead and not average:
             return _result(lead, "NUMBER", size, True)
     if lead.of is not None or not average:
         return None
     if second is None:
         return _result(lead, average, size, is_percent)
+    # A caption may speak of means and of counts, and "6 (15.4)" could be either.
+    looks_like_share = lead.is_count and (second.decimals or any(form.share for form in forms))
+    if looks_like_share and not any(form.average or form.spread for form in near):
+        return None
     if average == "MEDIAN" and limits_name == "Inter-Quartile Range":
         spread_name = limits_name  # its width
     is_spread = spread_name and not (second.of or second.operator or (second.is_percent and not lead.is_percent))

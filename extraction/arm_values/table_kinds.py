@@ -24,7 +24,7 @@ _AFTER_TREATMENT = re.compile(
 _EFFICACY = re.compile(
     r"\befficacy|\b(?:primary|secondary|clinical)\b.{0,30}\b(?:outcomes?|end ?points?)|\boutcomes and", re.IGNORECASE
 )
-_OPENS_WITH_HARMS = re.compile(r"table \S+ (?:\W )?adverse (?:reactions|events)", re.IGNORECASE)
+_OPENS_WITH_HARMS = re.compile(r"table \S+ (?:\W )?(?:\S+ ){0,2}adverse (?:reactions|events)", re.IGNORECASE)
 _BY_PERSON = re.compile(r"(?:patient|subject|participant|case)s?(?: (?:no\.?|number|id|#))?", re.IGNORECASE)
 _LONGEST_TITLE = 300  # characters; what follows is a legend
 

@@ -17,8 +17,11 @@ _FAMILIES: tuple[Family, ...] = ("condition", "phenotype", "adverse_event")
 _EVENT_CODES = ("CTCAE:", "MEDDRA:")
 _LONGEST_TERM = 200  # characters; anything longer is a description
 _UNSPECIFIED = re.compile(r",? (?:NOS|NEC)$")
-# The registry's "Blood creatinine increased" is CTCAE's "Creatinine increased".
-_SPECIMEN = re.compile(r"^(?:blood|serum) (?=.*creased$)", re.IGNORECASE)
+_CHANGED = re.compile(r"creased|elevated", re.IGNORECASE)
+_OPTIONAL_WORDS = re.compile(
+    r"\b(?:blood(?! cell| pressure)|serum|counts?|levels?)\b|\((?-i:[A-Z]{2,5})\)", re.IGNORECASE
+)
+_CTCAE_WORDS = {"alt": "alanine aminotransferase", "ast": "aspartate aminotransferase", "elevated": "increased"}
 
 
 @lru_cache(maxsize=1 << 16)
@@ -28,7 +31,7 @@ def link_term(term: str, catalog: Catalog) -> tuple[str | None, tuple[str, ...]]
     if not name or len(name) > _LONGEST_TERM:
         return None, ()
     concept = _concept(name, catalog)
-    keys = [name_key(name), name_key(_SPECIMEN.sub("", name))]
+    keys = [name_key(name), *_laboratory_keys(name)]
     if concept:
         keys += _synonym_keys(concept, catalog)
     codes = list(concept.exact_codes) if concept else []
@@ -54,6 +57,14 @@ def organ_classes() -> list[str]:
 @cache
 def _ctcae() -> list[list[str]]:
     return rows(CTCAE_TABLE.name, CTCAE_TABLE.parent)
+
+
+def _laboratory_keys(name: str) -> list[int]:
+    """CTCAE has "Creatinine increased", but "Blood bilirubin increased" and "Platelet count decreased"."""
+    if not _CHANGED.search(name):
+        return []
+    core = " ".join(_CTCAE_WORDS.get(word, word) for word in _OPTIONAL_WORDS.sub(" ", name).lower().split())
+    return [name_key(f"{core} {word}") for word in ("", "blood", "serum", "count")]
 
 
 def _concept(name: str, catalog: Catalog) -> Concept | None:

@@ -11,8 +11,8 @@ from schemas.facts import AdverseEvent
     ("task", "folder", "floors"),
     [
         (adverse_event_tables, "adverse-event-tables", {"cell recall": 1.0}),
-        (adverse_event_terms, "tac2017-adr", {"tuning terms F1": 0.85, "held-out terms F1": 0.0}),
-        (arm_results, "rct-numeric", {"both arms' values": 0.39}),
+        (adverse_event_terms, "tac2017-adr", {"tuning terms F1": 0.85, "held-out terms F1": 0.88}),
+        (arm_results, "rct-numeric", {"both arms' values": 0.39, "both arms' values and sizes": 0.17}),
     ],
 )
 def test_measured_figures_hold(catalog, shared, task, folder, floors):

@@ -29,6 +29,7 @@ def label_events(text, catalog, section="34084-4"):
         ("Discontinuation due to nausea occurred in 3% of patients.", []),
         ("Withdrawal due to an adverse reaction occurred in 3% of patients.", []),
         ("Reactions were nausea or vomiting (8%).", []),
+        ("Neuropathy occurred in 20% of patients; 2% had severe cases.", [("Neuropathy", None, 20, None)]),
         ("Pneumonitis resolved in 60% of patients.", []),
         ("Conditions reported at baseline were hypertension (60%).", []),
     ],

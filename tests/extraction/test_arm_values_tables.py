@@ -215,6 +215,52 @@ def test_results_with_arms_in_rows_and_a_size_for_each_visit(results):
     ]
 
 
+def test_a_size_under_one_title_does_not_reach_the_next(results):
+    rows = results(
+        " | Drug N=50 | Placebo N=40",
+        "Duration of response | n=20 | n=8",
+        "Median | 9 | 4",
+        "Pain score | |",
+        "Median | 2 | 3",
+    )
+    assert fields(rows[::2], "outcome analyzed") == [("Duration of response", 20), ("Pain score", None)]
+
+
+def test_a_count_that_fits_no_size_is_not_taken_for_a_percentage(results):
+    assert results(" | Drug (n=50) | Placebo (n=40)", "Relapse | 16 (16.5%) | 9 (9.3%)") == []
+
+
+def test_columns_under_a_p_value_header_are_no_arms(results):
+    rows = results(
+        " | 2:Group | 2:P value", " | Drug | Control | Time | Treatment group", "Relapse (%) | 10 | 20 | 0.3 | 0.04"
+    )
+    assert fields(rows, "arm value") == [("Drug", 10), ("Control", 20)]
+
+
+def test_a_grade_heading_over_bare_levels(events):
+    rows = events(" | 2:Drug N=80", " | 2:Grade", " | All % | 3 %", "Rash | 30 | 2")
+    assert fields(rows, "arm grade at_risk") == [("Drug", "All Grade", 80), ("Drug", "Grade 3", 80)]
+
+
+def test_a_count_is_not_taken_for_a_mean_on_the_captions_word(results):
+    assert results(" | Drug | Placebo", "Ovulation (%) | 6 (15.4) | 9 (21.0)", caption="Outcomes, mean (SD)") == []
+
+
+def test_numbers_measured_are_no_results(results):
+    rows = results(
+        " | 2:Drug | 2:Placebo",
+        " | No. of patients | Mean | No. of patients | Mean",
+        "Days in bed | 48 | 2.5 | 39 | 3.1",
+    )
+    assert fields(rows, "value analyzed") == [(2.5, 48), (3.1, 39)]
+    assert results(" | Drug | Placebo", "Urate, n | 48 | 39", caption="Mean changes") == []
+
+
+def test_eyes_are_not_participants_and_a_difference_of_changes_is_no_arm(results):
+    rows = results(" | Drug (n=50) | Placebo (n=40) | ΔDrug – ΔPlacebo (n=90)", "Eyes affected, no. | 9 | 23 | 14")
+    assert fields(rows, "arm statistic unit") == [("Drug", "NUMBER", None), ("Placebo", "NUMBER", None)]
+
+
 def test_baseline_tables_and_groups_that_are_no_arms_give_nothing(results):
     body = "Smokers, n (%) | 5 (10) | 8 (20)"
     assert results(" | Drug (n=50) | Placebo (n=40)", body, caption="Baseline characteristics") == []
@@ -230,3 +276,40 @@ def test_printed_values_read_back():
             style.format(value, low, high).replace("-", draw.choice("-−")).replace(".", draw.choice(".·"))
         )
         assert (printed.lead.value, printed.limits) == (value, (low, high))
+
+
+def test_any_jumble_of_cells_is_read_without_error(events, results):
+    draw = random.Random(11)
+    cells = [
+        "",
+        "",
+        "Drug (N=20)",
+        "Placebo",
+        "n",
+        "%",
+        "n (%)",
+        "Mean",
+        "SD",
+        "(95% CI)",
+        "N=0",
+        "2:Total",
+        "3:Week 4",
+        "Nausea",
+        "Eye disorders",
+        "Grade 3",
+        "*",
+        "P",
+        "5",
+        "0/0",
+        "4 (20)",
+        "<1",
+        "(1, 2)",
+        "3; 4",
+        "1.5 ± 2",
+        "-",
+        "Group",
+    ]
+    for _ in range(150):
+        rows = [" | ".join(draw.choices(cells, k=draw.randint(1, 5))) for _ in range(draw.randint(1, 7))]
+        assert all(row.term for row in events(*rows))
+        assert all(row.outcome and row.arm for row in results(*rows))

@@ -27,6 +27,18 @@ def test_links(catalog, term, concept_id, ctcae):
     assert not any(code.startswith("MEDDRA:") for code in codes)
 
 
+@pytest.mark.parametrize(
+    ("term", "code"),
+    [
+        ("Decreased platelets", "CTCAE:platelet_count_decreased"),
+        ("Elevated ALT", "CTCAE:alanine_aminotransferase_increased"),
+        ("Blood creatinine increased", "CTCAE:creatinine_increased"),
+    ],
+)
+def test_laboratory_wordings(catalog, term, code):
+    assert code in link_term(term, catalog)[1]
+
+
 def test_a_loaded_meddra_adds_its_code_though_another_concept_wins(tmp_path):
     def concept(code, family, vocabulary):
         return Concept(
