@@ -5,7 +5,22 @@ from typing import Literal
 
 from msgspec import Struct
 
-Format = Literal["ctgov", "pubmed", "jats", "spl", "openfda", "text", "markdown", "json_text", "rejected"]
+Format = Literal[
+    "ctgov",
+    "pubmed",
+    "jats",
+    "spl",
+    "openfda",
+    "faers",
+    "gudid",
+    "guideline_page",
+    "guideline_summary",
+    "uspstf",
+    "text",
+    "markdown",
+    "json_text",
+    "rejected",
+]
 
 
 class RawRecord(Struct):

@@ -18,7 +18,9 @@ _TEXT_FORMATS: dict[str, Format] = {".txt": "text", ".md": "markdown", ".markdow
 _COMPANION = re.compile(r"(?i)(readme|index|licen[cs]e|manifest)(\.\w+)?|readme[-_.].*|.*\.(filelist\.\w+|md5|sha\d+)")
 _IMAGE = (b"\xff\xd8\xff", b"\x89PNG", b"GIF8", b"II*\x00", b"MM\x00*")
 _JSON_START = re.compile(rb'\{\s*["}]|\[\s*[{\]]|[{\[]\s*$')
-_RECORD_KEY = re.compile(rb'"(protocolSection|set_id)"\s*:|^\{.*"_?id"\s*:')
+_HTML_START = re.compile(rb"(?is)(?:\s++|<\?xml[^>]*+>|<!--.*?-->)*+<(?:!doctype\s++html|html|head|body)[\s>]")
+_PAGE_ASSETS = (".css", ".js", ".js.download", ".svg", ".ico", ".webp", ".woff", ".woff2")
+_RECORD_KEY = re.compile(rb'"(protocolSection|set_id|safetyreportid|gudid|company_name|gradeVer)"\s*:|^\{.*"_?id"\s*:')
 
 
 def split_file(file: InputFile, limits: Limits) -> Iterator[Found]:
@@ -29,6 +31,12 @@ def split_file(file: InputFile, limits: Limits) -> Iterator[Found]:
     holds_records = has_record_root(head) if is_xml else is_json and _RECORD_KEY.search(head)
     text_format = _TEXT_FORMATS.get(PurePosixPath(file.name).suffix.lower())
 
+    if _is_page(file, head):
+        check_size(file.size, limits.record_mb, "record_mb")
+        yield Record("guideline_page", file.origin, file.stream.read(), text_revision(file))
+        return
+    if not holds_records and file.name.lower().endswith(_PAGE_ASSETS):
+        raise NotARecordError("style, script or picture of a saved page: give the page itself")
     if not holds_records and not file.named and _COMPANION.fullmatch(file.name):
         raise NotARecordError("index or README")
     _refuse_non_text(head)
@@ -44,6 +52,12 @@ def split_file(file: InputFile, limits: Limits) -> Iterator[Found]:
     else:
         check_size(file.size, limits.record_mb, "record_mb")
         raise BadInputError("unknown format: not XML, JSON, an archive, or a file named .txt or .md")
+
+
+def _is_page(file: InputFile, head: bytes) -> bool:
+    """A page is often saved as index.html, and so is a server's list of files. A fragment is known by its name."""
+    is_fragment = head.startswith(b"<") and file.name.lower().endswith((".html", ".htm")) and not has_record_root(head)
+    return bool(_HTML_START.match(head) or is_fragment) and b"<title>Index of /" not in head
 
 
 def _refuse_non_text(head: bytes) -> None:

@@ -10,7 +10,9 @@ from schemas.errors import BadInputError
 from schemas.settings import MEGABYTE, Limits
 
 _OUTLINE = msgspec.json.Decoder(dict[str, Raw] | list[Raw])  # checks all the syntax, and decodes only the top
-_LISTS_OF_RECORDS = ("studies", "results")  # a registry page; an openFDA reply or bulk file
+# A registry page; an openFDA reply or bulk file; the USPSTF's data.
+_LISTS_OF_RECORDS = ("studies", "results", "specificRecommendations")
+_UNKNOWN = "unknown format: JSON that is no trial, label, device, report, recommendation or text record"
 
 
 def split_json(file: InputFile, limits: Limits) -> Iterator[Found]:
@@ -76,7 +78,7 @@ def _split_value(content: bytes, origin: str, saved_at: str, limits: Limits, nes
             return
         outline = _outline(outline[key])
     if nested or not isinstance(outline, list):
-        raise BadInputError("unknown format: JSON that is no trial, label or text record")
+        raise BadInputError(_UNKNOWN)
     if not outline:
         raise BadInputError("no record: the list of results is empty")
     for number, item in enumerate(outline, 1):
@@ -88,13 +90,23 @@ def _record(keys: dict[str, Raw], content: bytes, origin: str, saved_at: str) ->
         return Record("ctgov", origin, content)
     if "set_id" in keys:
         return Record("openfda", origin, content)
+    if "safetyreportid" in keys:
+        return Record("faers", origin, content)
+    if "gudid" in keys or ("identifiers" in keys and keys.keys() & {"brandName", "brand_name", "company_name"}):
+        return Record("gudid", origin, content)
+    if "anatomy" in keys and b'"identifiers"' in bytes(keys["anatomy"]):  # as openFDA's documentation wraps a device
+        return Record("gudid", f"{origin}#anatomy", bytes(keys["anatomy"]))
+    if keys.keys() >= {"grade", "gradeVer"}:
+        return Record("uspstf", origin, content, saved_at)
     if "text" in keys or "_id" in keys:
         return Record("json_text", origin, content, saved_at)
-    if "safetyreportid" in keys or keys.keys() == {"term", "count"}:
-        raise NotARecordError("openFDA reports or counts: of openFDA's data, medkg reads drug labels")
+    if keys.keys() in ({"term", "count"}, {"time", "count"}):
+        raise NotARecordError("openFDA counts: they hold no record; ask without `count` for the records themselves")
+    if "history" in keys or keys.keys() >= {"udi", "di"}:
+        raise NotARecordError("AccessGUDID history or parsed UDI: use the device's lookup reply")
     if "error" in keys:
         raise BadInputError(f"no record: the service replied {bytes(keys['error'])[:200].decode(errors='replace')}")
-    raise BadInputError(f"unknown format: JSON that is no trial, label or text record (first keys: {list(keys)[:5]})")
+    raise BadInputError(f"{_UNKNOWN} (first keys: {list(keys)[:5]})")
 
 
 def _outline(content: bytes | Raw) -> dict[str, Raw] | list[Raw]:

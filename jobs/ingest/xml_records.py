@@ -19,6 +19,8 @@ _SETS: dict[bytes, Format] = {
     b"PubmedBookArticleSet": "pubmed",
     b"MedlineCitationSet": "pubmed",
     b"pmc-articleset": "jats",
+    b"gudid": "gudid",
+    b"data": "gudid",
 }
 _SINGLES: dict[bytes, Format] = {
     b"PubmedArticle": "pubmed",
@@ -26,7 +28,11 @@ _SINGLES: dict[bytes, Format] = {
     b"MedlineCitation": "pubmed",
     b"article": "jats",
     b"document": "spl",
+    b"device": "gudid",
+    b"Version": "guideline_summary",
 }
+# These roots have names that any XML might use, so the head of the file must also hold a mark of the format.
+_MARKS = {b"data": b"fda.gov/cdrh/gudid", b"device": b"fda.gov/cdrh/gudid", b"Version": b"<FieldValue"}
 # White space, <?xml …?>, <!-- … --> and <!DOCTYPE … [ … ]>, then a start or end tag.
 _BETWEEN_TAGS = rb"(?:\s++|\xef\xbb\xbf|<\?.*?\?>|<!--.*?-->|<!DOCTYPE[^>\[]*+(?:\[.*?\]\s*+)?>)*+"
 _NEXT_TAG = re.compile(_BETWEEN_TAGS + rb"(?P<tag><(?P<closes>/?)(?P<name>[\w:.-]++)[^<>]*+>)", re.DOTALL)
@@ -36,19 +42,26 @@ _DELETIONS = (b"DeleteCitation", b"DeleteDocument")
 
 
 def has_record_root(head: bytes) -> bool:
+    return _record_root(head) is not None
+
+
+def _record_root(head: bytes) -> re.Match[bytes] | None:
     root = _NEXT_TAG.match(head)
-    return root is not None and root["name"] in _SETS | _SINGLES
+    return root if root and root["name"] in _SETS | _SINGLES and _MARKS.get(root["name"], b"") in head else None
 
 
 def split_xml(file: InputFile, head: bytes, limits: Limits) -> Iterator[Found]:
-    root = _NEXT_TAG.match(head)
+    root = _record_root(head)
     if root and root["name"] in _SETS:
         yield from _split_set(file, root, limits)
         return
     check_size(file.size, limits.record_mb, "record_mb")
     content = file.stream.read().lstrip()
-    if root is None or root["name"] not in _SINGLES:
-        raise BadInputError(f"unknown format: XML whose root is <{parse_xml(content).tag!s}>, not PubMed, JATS or SPL")
+    if root is None:
+        raise BadInputError(
+            f"unknown format: XML whose root is <{parse_xml(content).tag!s}>, "
+            "not PubMed, JATS, SPL, GUDID or a guideline summary"
+        )
     yield Record(_SINGLES[root["name"]], file.origin, content)
 
 
@@ -56,7 +69,7 @@ def _split_set(file: InputFile, root: re.Match[bytes], limits: Limits) -> Iterat
     opening, closing = root[0], b"</%b>" % root["name"]
     number = 0
     for name, element in _children(file, root["name"], limits):
-        parts = [element]
+        parts = [] if name == b"header" else [element]  # a GUDID release opens with its own description
         if name in _DELETIONS:
             parts = [b"<DeleteCitation>%b</DeleteCitation>" % pmid for pmid in _DELETED_PMID.findall(element)]
         for part in parts:

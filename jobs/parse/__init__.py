@@ -6,11 +6,16 @@ from msgspec import structs
 
 from jobs.parse.builder import DocumentBuilder
 from jobs.parse.ctgov import parse_ctgov
+from jobs.parse.faers import parse_faers
+from jobs.parse.gudid import parse_gudid
+from jobs.parse.guideline_page import parse_guideline_page
+from jobs.parse.guideline_summary import parse_guideline_summary
 from jobs.parse.jats import parse_jats
 from jobs.parse.openfda import parse_openfda
 from jobs.parse.pubmed import parse_pubmed
 from jobs.parse.spl import parse_spl
 from jobs.parse.text import parse_json_text, parse_markdown, parse_text
+from jobs.parse.uspstf import parse_uspstf
 from jobs.stage import Batch, Stage
 from lakehouse.ledger import Outcome
 from schemas.documents import Document
@@ -23,6 +28,11 @@ PARSERS: dict[Format, Callable[[RawRecord], DocumentBuilder]] = {
     "jats": parse_jats,
     "spl": parse_spl,
     "openfda": parse_openfda,
+    "faers": parse_faers,
+    "gudid": parse_gudid,
+    "guideline_page": parse_guideline_page,
+    "guideline_summary": parse_guideline_summary,
+    "uspstf": parse_uspstf,
     "text": parse_text,
     "markdown": parse_markdown,
     "json_text": parse_json_text,

@@ -130,7 +130,7 @@ class Line:
         after = (element.text or element.tail or "").lstrip() if not len(element) else "".join(element.itertext())
         before = next((part.rstrip() for part in reversed(self._parts) if not part.isspace()), "")
         stacked = before[-1:].isdigit() and after.lstrip()[:1].isdigit()
-        is_item = element.tag in ("list-item", "item", "tr") and before[-1:] not in ("", ":", ";", ".")
+        is_item = element.tag in ("list-item", "item", "li", "tr") and before[-1:] not in ("", ":", ";", ".")
         if stacked or is_item:
             while self._parts[-1].isspace():
                 self._parts.pop()
@@ -179,6 +179,7 @@ _HANDLERS: dict[Any, Callable[[Line, Element], None]] = {
         ("break", "br", "hr", "p", "paragraph", "list-item", "item", "title", "label", "caption"), Line._line_break
     ),
     **dict.fromkeys(("tr", "td", "th", "term", "def", "fn", "footnote", "disp-formula"), Line._line_break),
+    **dict.fromkeys(("li", "div", "dt", "dd", "h1", "h2", "h3", "h4", "h5", "h6"), Line._line_break),
     **dict.fromkeys(("object-id", "alt-text", "long-desc", "permissions", "graphic", "inline-graphic"), Line._nothing),
 }
 

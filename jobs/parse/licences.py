@@ -19,7 +19,14 @@ def article_licence(meta: Element) -> str | None:
     statements = meta.findall("permissions/copyright-statement") or meta.findall("copyright-statement")
     # In document order, because a CC0 waiver for the data often follows the article's own licence.
     for element in (part for holder in licences + statements for part in holder.iter("*")):
-        if found := _CREATIVE_COMMONS.search(" ".join([*element.values(), element.text or "", element.tail or ""])):
-            name = f"CC {found['terms'].upper()}" if found["terms"] else _PUBLIC_DOMAIN[found["free"].lower()]
-            return f"{name} {found['version'] or ''}".strip()
+        if name := creative_commons(" ".join([*element.values(), element.text or "", element.tail or ""])):
+            return name
     return next(filter(None, map(flatten, licences + statements)), None)
+
+
+def creative_commons(text: str) -> str | None:
+    """The licence whose address is in the text."""
+    if not (found := _CREATIVE_COMMONS.search(text)):
+        return None
+    name = f"CC {found['terms'].upper()}" if found["terms"] else _PUBLIC_DOMAIN[found["free"].lower()]
+    return f"{name} {found['version'] or ''}".strip()
