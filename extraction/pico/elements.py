@@ -26,7 +26,7 @@ def element_of(phrase: Phrase, sentence: Sentence, named: Set[str]) -> PicoEleme
     if _is_comparator(sentence.words.lower[slice(*phrase.span)]) and phrase.frame != "outcome":
         return "comparator"
     least = _least_as_treatment(phrase, sentence)
-    is_known = not named.isdisjoint(phrase.content) or (phrase.names_treatment and least < _NEVER)
+    is_known = not named.isdisjoint(phrase.content) or (phrase.names_treatment and phrase.frame not in OUTCOME_FRAMES)
     return "intervention" if phrase.odds.treatment >= least or (is_known and phrase.odds.outcome < _HIGH) else None
 
 

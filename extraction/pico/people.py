@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from extraction.pico.words import Span, Words, word_class
 
-_MOST_WORDS_BEFORE = 12
+_MOST_WORDS_BEFORE = 20
 _MOST_WORDS_AFTER = 90
 _RELATIVE = frozenset(
     {"who", "that", "which", "whom", "whose", "and", "or", "but", "not", "had", "have", "has", "been", "may"}
@@ -127,7 +127,12 @@ def _ends_here(words: Words, index: int, stop: frozenset[str]) -> bool:
     if word in (":", ";", "?") or word in _PURPOSE_OR_AGENT or _is_full_stop(words, index):
         return True
     if word == "to":  # "to prevent stroke", but not "mild to moderate" or "admitted to hospital"
-        return before not in word_class("takes_to") and not before[-1].isdigit() and not is_number(after)
+        return (
+            before not in word_class("takes_to")
+            and not before[-1].isdigit()
+            and not is_number(after)
+            and after != "those"
+        )
     if word == ",":
         return (
             after in stop
@@ -135,7 +140,7 @@ def _ends_here(words: Words, index: int, stop: frozenset[str]) -> bool:
             or after in ("the", "in", "using", "as", "at", "to", "for", "by", "based", "which")
         )
     if word in word_class("auxiliary"):
-        in_clause = before in _RELATIVE or before.endswith("ly") or before in ("to", "already", "also", "still")
+        in_clause = before in _RELATIVE or before.endswith("ly") or before in ("to", "of", "already", "also", "still")
         return not in_clause or after in word_class("enrolled")
     if (word == "from" and after.endswith("ing")) or (word == "using" and bool(stop)):
         return before != "suffering"

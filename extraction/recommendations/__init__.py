@@ -9,7 +9,7 @@ from extraction.recommendations.grades import Grade
 from extraction.recommendations.issuers import Issuer, Issuers
 from extraction.recommendations.statements import Statement, prose_statements, table_statements
 from extraction.recommendations.wording import direction, is_directive, population
-from schemas.documents import PATH_SEPARATOR, Block
+from schemas.documents import PATH_SEPARATOR
 from schemas.recommendations import USPSTF_TYPE, Recommendation
 
 # Sections that explain grades, or tell of other guidelines and of how this one was made.
@@ -24,7 +24,8 @@ _NUMBERED = re.compile(r"(?i)(?:recommendation|guid\w+ statement|good practice s
 _REVIEWED_IN = re.compile(r"\[(?:new )?20\d\d(?:, amended 20\d\d)?\]$")  # as NICE dates each recommendation
 _WE_RECOMMEND = re.compile(r"(?:^|, )[Ww]e (?:recommend|suggest)\b")
 _DEFINES_A_GRADE = re.compile(
-    r"(?i)\b(?:the|this) service\b|\b(?:are|is) defined at the end|grades its recommendations"
+    r"(?i)\b(?:recommends|against|providing|of|provide) (?:the|this) service\b"
+    r"|\b(?:are|is) (?:defined|provided) at the end|grades its recommendations"
     r"|\bindicates? that the evid|^(?:grade |level |class )?(?:[A-E]|I{1,3}[ab]?|strong|weak|conditional)"
     r"(?: recommendations?)?(?::| means| [–—=-] )"
 )
@@ -84,20 +85,12 @@ def _uspstf(reading: Reading, issuers: Issuers) -> Iterator[Recommendation]:
         start, end = line.start_char + len("Grade: "), line.end_char - len(".")
         grade = Grade(start, end, "USPSTF", reading.document.text[start:end], None)
         statement = statement._replace(end=line.end_char, grade=grade)
-    title = blocks.get("/title")
-    people = title.text.partition("--")[2].strip() if title else ""
-    yield _row(
-        reading, statement, issuers, None, (title.end_char - len(people), title.end_char) if title and people else None
-    )
+    if (title := blocks.get("/title")) and (people := title.text.partition("--")[2].strip()):
+        statement = statement._replace(population=(title.end_char - len(people), title.end_char))
+    yield _row(reading, statement, issuers, None)
 
 
-def _row(
-    reading: Reading,
-    statement: Statement,
-    issuers: Issuers,
-    issuer: Issuer | None,
-    people: tuple[int, int] | None = None,
-) -> Recommendation:
+def _row(reading: Reading, statement: Statement, issuers: Issuers, issuer: Issuer | None) -> Recommendation:
     text, grade, lead_in = reading.document.text, statement.grade, statement.lead_in
     words = text[statement.start : statement.end]
     row = Recommendation(
@@ -115,16 +108,14 @@ def _row(
     # An item of a list takes its direction from the words that open the list: "We recommend against:".
     told = f"{lead_in.text.rstrip(':')}: {words}" if lead_in else words
     row.direction = direction(told, row.grade or "", row.scheme, row.strength)
-    if people := people or _population(statement, words):
+    if people := statement.population or _population(statement, words):
         row.population_start, row.population_end = people
         row.population = text[people[0] : people[1]]
     return row
 
 
 def _population(statement: Statement, words: str) -> tuple[int, int] | None:
-    if cell := statement.population:
-        return cell.start_char, cell.end_char
-    lead_in: Block | None = statement.lead_in
+    lead_in = statement.lead_in
     grade_start = statement.grade.start - statement.start if statement.grade else len(words)
     places = [(words[: grade_start if grade_start > 0 else None].rstrip("([ "), statement.start)]
     for place, offset in [*places, *([(lead_in.text, lead_in.start_char)] if lead_in else [])]:

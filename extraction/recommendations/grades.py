@@ -38,7 +38,8 @@ _FORMS: list[tuple[str | None, str, bool]] = [
     # Strong recommendation based on low-quality evidence, 1C / Grade: weak recommendation, low-quality evidence
     (
         "GRADE",
-        rf"(?:{_STRENGTH_IS})?{_STRENGTH} recommendation(?: for| against)?{_THEN}(?:{_EVIDENCE_IS})?{_CERTAINTY}"
+        rf"(?:{_STRENGTH_IS})?{_STRENGTH} (?:recommendation|strength)(?: for| against)?"
+        rf"{_THEN}(?:{_EVIDENCE_IS})?{_CERTAINTY}"
         rf"{_OF_EVIDENCE}(?:, [12][A-D])?",
         False,
     ),

@@ -14,6 +14,7 @@ _ORGANISATION = (
     r"|Services Task Force)(?: (?:of|for|on|and|the|[A-Z][\w'-]{0,30})){0,8}"
 )
 _NAMED = re.compile(rf"(?:The )?(?P<name>{_ORGANISATION}|[A-Z]{{3,7}}(?:/[A-Z]\w{{1,6}})*)(?: \([A-Z]{{2,7}}\))?")
+_ABBREVIATED = re.compile(r"[A-Z]\w{0,5}[A-Z](?:[/-][A-Z]\w{0,5}[A-Z])*(?: \d)?")  # VA/DoD, JNC 8
 _SPEAKS = re.compile(rf"(?:^|(?<=[.,:] ))(?:the )?{_NAMED.pattern} (?:recommends|suggests|concludes|advises)\b")
 _SCHEMES = {"GRADE": re.compile(r"\bGRADE\b"), "USPSTF": re.compile(r"\bUSPSTF\b")}
 _ON_GRADING = re.compile(r"(?i)\b(?:rating|grading) schemes?|definitions?\b")
@@ -36,7 +37,7 @@ class Issuers:
             return None
         for label in labels:
             if found := _DATED_LABEL.fullmatch(label):
-                if _NAMED.match(label) or label[:2].isupper():
+                if _NAMED.fullmatch(found["name"]) or _ABBREVIATED.fullmatch(found["name"]):
                     return Issuer(found["name"], int(found["year"]))
             elif (found := _NAMED.fullmatch(label)) and (" " in label or self._speaks(label)):
                 return Issuer(found["name"])

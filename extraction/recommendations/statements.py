@@ -10,6 +10,7 @@ from schemas.documents import Block, TableCell
 
 _AFTER_GRADE = re.compile(r"(?:[;,|][^()\[\]]{0,60}(?=[)\]]))?[)\].*†‡;\s]*+")
 _GRADES_WHAT_FOLLOWS = re.compile(r"(?i)(?:the )?following (?:recommendations?|conclusions?)\b")
+_FOR_WHOM = re.compile(r"For (?P<who>.+)[,:] $")  # For ages 18 to 29, Expert Opinion – Grade E
 _FEWEST_WORDS = 3
 _COLUMNS = re.compile(
     r"(?i)(?:(?P<statement>(?:\w+ )?(?:recommendations?|statements?))|(?P<population>population)"
@@ -25,7 +26,7 @@ class Statement(NamedTuple):
     end: int
     grade: Grade | None = None  # its offsets are the document's
     lead_in: Block | None = None
-    population: TableCell | None = None
+    population: tuple[int, int] | None = None  # where the source sets it apart from the words
     labels: Sequence[str] = ()  # the headers of its table cell, which may name its issuer
 
 
@@ -56,7 +57,10 @@ def prose_statements(blocks: Sequence[Block], text: str) -> Iterator[Statement]:
         if found:
             yield from _cut(Statement(block, block.start_char, end, lead_in=lead_in), found, text)
         elif following:
-            yield from (Statement(block, block.start_char, line.end_char, grade, lead_in) for line, grade in following)
+            for line, grade in following:
+                who = _FOR_WHOM.match(line.text, 0, grade.start - line.start_char)
+                people = (line.start_char + who.start("who"), line.start_char + who.end("who")) if who else None
+                yield Statement(block, block.start_char, line.end_char, grade, lead_in, people)
         elif not graded or closes_list:
             yield Statement(block, block.start_char, end, heading_grade, lead_in)
         if not found:
@@ -82,7 +86,10 @@ def table_statements(table: Table, text: str) -> Iterator[Statement]:
                 role: part for role, column in roles.items() if (part := row[column]) and part.text and part is not cell
             }
             labels = [label.text for label in (*table.headers(cell.column_index), row[0]) if label]
-            whole = Statement(table.block, cell.start_char, cell.end_char, None, None, parts.get("population"), labels)
+            people = (
+                (named_people.start_char, named_people.end_char) if (named_people := parts.get("population")) else None
+            )
+            whole = Statement(table.block, cell.start_char, cell.end_char, None, None, people, labels)
             if grade := _column_grade(parts.get("strength"), parts.get("certainty")):
                 yield whole._replace(grade=grade)
             elif inline := [_moved(grade, cell.start_char) for grade in grades(cell.text)]:

@@ -35,6 +35,7 @@ _STOP = _IMPERATIVES | {"screening", "clinicians"}
 # "In adults with gout, the panel recommends": all up to that comma says who.
 _FRONTED = re.compile(r"(?i)(?:^|[.:] )(?:in|for|among) (?:all |an? |the )?$")
 _NARROWED_BY_LIST = re.compile(r" (?:who|with|if they)(?: \w+){0,6}:\n|:\n\n(?:Who|With|For whom)\b")
+_END_OF_SENTENCE = re.compile(r"\. [A-Z]")
 _MAIN_CLAUSE = re.compile(rf"(?i), (?:(?:the|an?|we|clinicians|providers|there|it|do not)\b|{_ORDER})")
 
 
@@ -60,8 +61,10 @@ def direction(statement: str, grade: str, scheme: str | None, strength: str | No
 
 
 def population(statement: str) -> tuple[int, int] | None:
-    """The first people that it describes."""
-    words = split_words(statement.partition("\n")[0])
+    """The first people that it describes, up to the end of its first directive sentence."""
+    first_cue = _CUES.search(statement)
+    stop = _END_OF_SENTENCE.search(statement, first_cue.end() if first_cue else 0)
+    words = split_words(statement[: stop.start() if stop else None].partition("\n")[0])
     for span in people_phrases(words, _STOP):
         start, end = words.offsets(span)
         cue = _FRONTED.search(statement, 0, start) and _CUES.search(statement, start)

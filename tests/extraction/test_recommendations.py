@@ -103,6 +103,17 @@ def test_lists():
     assert (headed.quote, headed.certainty) == ("Rest should be advised.", "C")
 
 
+def test_a_statement_graded_apart_for_two_groups():
+    found = rows(
+        "<p>Treat the adults to a lower goal.<p><b>For ages 30 to 59, Strong Recommendation – Grade A</b>"
+        "<p><b>For ages 18 to 29, Expert Opinion – Grade E</b>"
+    )
+    assert [(row.population, row.strength) for row in found] == [
+        ("ages 30 to 59", "strong"),
+        ("ages 18 to 29", "expert opinion"),
+    ]
+
+
 def test_two_grades_in_a_paragraph_are_two_rows():
     found = rows("<p>Offer ice at once (Grade 2C). Do not offer heat (Grade 1B). Both were studied.</p>")
     assert [row.quote for row in found] == ["Offer ice at once (Grade 2C).", "Do not offer heat (Grade 1B)."]
