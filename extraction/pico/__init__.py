@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from extraction.pico.clinical import is_clinical_study
+from extraction.pico.clinical import is_clinical_study, is_trial
 from extraction.pico.elements import treatment_names
 from extraction.pico.passages import passages
 from extraction.pico.registry import registry_pico
@@ -19,7 +19,8 @@ _SOURCES = ("pubmed", "pmc", "pdf", "text")
 def pico(reading: Reading) -> Iterator[Pico]:
     if reading.document.source not in _SOURCES or not is_clinical_study(reading):
         return
-    sentences = [read_sentence(passage, reading) for passage in passages(reading)]
+    of_trial = is_trial(reading)
+    sentences = [read_sentence(passage, reading, of_trial) for passage in passages(reading)]
     named = {word for sentence in sentences for word in treatment_names(sentence)}
     for sentence in sentences:
         for span, element in sentence_spans(sentence, named):

@@ -23,6 +23,9 @@ def element_of(phrase: Phrase, sentence: Sentence, named: Set[str]) -> PicoEleme
     is_named = phrase.content[-1] in named and phrase.odds.outcome < EVEN
     if phrase.odds.outcome >= _least_as_outcome(phrase, sentence) and not is_named:
         return "outcome"
+    # Outside a trial, a drug or an operation is as often the setting as the thing tested.
+    if not sentence.is_of_trial and phrase.frame != "treatment" and not is_named and not _heads_title(phrase, sentence):
+        return None
     if _is_comparator(sentence.words.lower[slice(*phrase.span)]) and phrase.frame != "outcome":
         return "comparator"
     least = _least_as_treatment(phrase, sentence)
@@ -61,6 +64,11 @@ def _least_as_treatment(phrase: Phrase, sentence: Sentence) -> float:
     if lower[end - 1] in ("group", "arm") or (in_title and before in ("with", "using", "following", "by")):
         return min(least, EVEN)
     return _HIGH if phrase.frame == "treatment" and before in _WHEN + _WHERE else least
+
+
+def _heads_title(phrase: Phrase, sentence: Sentence) -> bool:
+    is_treatment = phrase.names_treatment or phrase.odds.treatment > EVEN
+    return sentence.passage.place == "title" and is_treatment and phrase in sentence.phrases[:2]
 
 
 def _is_comparator(lower: list[str]) -> bool:

@@ -14,6 +14,7 @@ _PURPOSE_OR_AGENT = frozenset(
 )
 # These open a pair: "overweight or obese adults".
 _PAIRED = frozenset({"male", "female", "mild", "moderate", "overweight", "healthy", "asymptomatic", "young", "adult"})
+_TO_GOES_ON = frozenset({"those", "<", ">", "≤", "≥"})
 _NEVER_LAST = frozenset({",", "(", "[", "-", "–", "—", "randomly"})
 
 
@@ -68,6 +69,8 @@ def _is_head(words: Words, index: int) -> bool:
     word, following = words.lower[index : index + 2]
     if word in word_class("singular_people"):
         return following in ("with", "who", "without", "presenting", "aged", "using", "taking")
+    if word in ("teeth", "hips", "knees", "eyes") and following == "of":
+        return False
     return following not in word_class("people") and following not in ("'", "’") and not words.depths[index]
 
 
@@ -77,7 +80,11 @@ def _start(words: Words, head: int, earliest: int, stop: frozenset[str]) -> int:
     while start > max(earliest, head - _MOST_WORDS_BEFORE):
         word, before = lower[start - 1], lower[start - 2]
         joins = word in ("and", "or", "to", ",") and before.isalpha() and before not in closed
-        if joins and (before in word_class("people", "number") or before in _PAIRED or before.endswith("ant")):
+        if (
+            joins
+            and start - 2 >= earliest
+            and (before in word_class("people", "number") or before in _PAIRED or before.endswith("ant"))
+        ):
             start -= 2
         elif (word[0].isalnum() and word not in closed and word not in stop) or words.depths[start - 1]:
             start -= 1
@@ -131,7 +138,7 @@ def _ends_here(words: Words, index: int, stop: frozenset[str]) -> bool:
             before not in word_class("takes_to")
             and not before[-1].isdigit()
             and not is_number(after)
-            and after != "those"
+            and after not in _TO_GOES_ON
         )
     if word == ",":
         return (
@@ -146,6 +153,8 @@ def _ends_here(words: Words, index: int, stop: frozenset[str]) -> bool:
         return before != "suffering"
     if word == "following" or (word in ("in", "of") and after in ("a", "an", "this") and _names_a_trial(words, index)):
         return before != "the"
+    if stop and (word == "only" or (word == "for" and before not in word_class("takes_for") and not is_number(after))):
+        return True
     if word in stop and (after in word_class("determiner") or before == ")"):
         return True
     is_verb = word in word_class("verb") and word not in word_class("describes") and word != "including"

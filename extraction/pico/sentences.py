@@ -38,9 +38,10 @@ class Sentence(NamedTuple):
     people: list[Span]
     phrases: list[Phrase]
     is_of_analysis: bool
+    is_of_trial: bool
 
 
-def read_sentence(passage: Passage, reading: Reading) -> Sentence:
+def read_sentence(passage: Passage, reading: Reading, is_of_trial: bool) -> Sentence:
     words = split_words(passage.text, passage.start)
     lower, framed = words.lower, frames(words)
     people: list[Span] = []
@@ -59,7 +60,7 @@ def read_sentence(passage: Passage, reading: Reading) -> Sentence:
             frame = framed[span[1] - 1] or _FRAME_OF_PLACE.get(passage.place)
             phrases.append(Phrase(span, content, frame, odds(content), is_drug or head in word_class("treatment")))
     phrases.sort(key=lambda phrase: phrase.span)
-    return Sentence(passage, words, people, phrases, bool(_ANALYSIS.search(passage.text)))
+    return Sentence(passage, words, people, phrases, bool(_ANALYSIS.search(passage.text)), is_of_trial)
 
 
 def _is_population(passage: Passage, words: Words, span: Span) -> bool:

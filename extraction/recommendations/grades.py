@@ -77,11 +77,12 @@ _FORMS: list[tuple[str | None, str, bool]] = [
     ),
 ]
 _PATTERNS = [(scheme, re.compile(rf"(?i)(?:{form})(?!\w)"), plain) for scheme, form, plain in _FORMS]
-_BRACKET = re.compile(r"[(\[](?P<inside>[^()\[\]]{1,160})[)\]]")
+_BRACKET = re.compile(r"[(\[](?P<inside>[^()\[\]]{1,250})[)\]]")
 _UNBRACKETED = re.compile(r"(?:^|(?<=[.:,] ))(?=(?:Strong|Weak|Conditional|Moderate|Expert|Grade|Strength|Class) )")
 # A grade closes its statement: "(Weak For)" does, and "hepatitis (A) vaccine" does not.
 _CLOSES = re.compile(r"[.:*†‡\s]*+$|[.*†‡;]++\s|\s+[A-Z(\[]")
 _ALONE = re.compile(r"(?i)(?:\([^()]{1,200}\) (?=\())?[\s(\[]*+(?:(?:for [^,:]{1,60}[,:] )(?=\w+ \w+ . grade))?")
+_ANOTHER_GRADE = re.compile(r"(?i)\b(?:strong|weak|conditional|moderate|high|low|grade|level)\b")
 _REVIEW_STATUS = re.compile(r"(?i)[;,|] ?(?:not )?reviewed|[\s.)\]*]*+$")  # Strong For; Reviewed, New-added
 
 
@@ -110,7 +111,10 @@ def _whole(text: str, start: int, end: int) -> Grade | None:
     for scheme, pattern, _ in _PATTERNS:
         if (found := pattern.match(text, start, end)) and _REVIEW_STATUS.match(text, found.end(), end):
             return _grade(scheme, found)
-    return _opening(text, start, end) if end < len(text) else None
+    grade = _opening(text, start, end) if end < len(text) else None
+    if grade and _ANOTHER_GRADE.search(text, grade.end, end):  # "(Strong… for infants; Weak… for adults)"
+        return Grade(start, end, grade.scheme, None, None)
+    return grade
 
 
 def _opening(text: str, start: int, end: int) -> Grade | None:

@@ -31,7 +31,7 @@ _NOT_A_STATEMENT = re.compile(
     r"(?i)[⁰¹²³⁴-⁹*†‡]|\W*+(?:\w+ )?notes?\b|see\b|refer to\b|rationale|remarks?:|quality of evid|potential con"
 )
 _AGAINST_GRADE = re.compile(r"(?i)\bagainst$|harm|no benefit")
-_STOP = _IMPERATIVES | {"screening", "clinicians"}
+_STOP = _IMPERATIVES | {"screening", "clinicians", "therapy", "treatment"}
 # "In adults with gout, the panel recommends": all up to that comma says who.
 _FRONTED = re.compile(r"(?i)(?:^|[.:] )(?:in|for|among) (?:all |an? |the )?$")
 _NARROWED_BY_LIST = re.compile(r" (?:who|with|if they)(?: \w+){0,6}:\n|:\n\n(?:Who|With|For whom)\b")

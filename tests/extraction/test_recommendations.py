@@ -44,6 +44,7 @@ def rows(body):
         ("Grade of Recommendation: Weak recommendation based on low-quality evidence, 2C.", "GRADE", "weak", "low"),
         ("</p><p><b>Strength of Recommendation: Limited</b>", None, "limited", None),
         ("</p><p>Strong recommendation, moderate certainty evidence", "GRADE", "strong", "moderate"),
+        ("(Strong recommendation, high-quality evidence for men; weak for women)", "GRADE", None, None),
         ("[2019]", None, None, None),
     ],
 )
