@@ -18,7 +18,7 @@ def main(home: Home, options: Namespace) -> int:
         return 0
     print(f"format        {found.format_version}")
     print(f"documents     {counted(found.documents) or 'none'}")
-    print(f"rows          {counted(found.rows)}")
+    print(f"rows          {counted({view: count for view, count in found.rows.items() if count}) or 'none'}")
     print(f"pending       {counted({stage: count for stage, count in found.pending.items() if count}) or 'nothing'}")
     print(f"dead letters  {found.dead_letters:,}")
     if snapshot := found.snapshot:

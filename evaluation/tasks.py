@@ -13,6 +13,14 @@ from schemas.errors import UsageError
 # A task is a module of this package with `score(path, catalog)`. Its patterns find its development sets in a folder.
 TASKS: dict[str, tuple[str, ...]] = {
     "linking": ("*dev*.pubtator*", "CDR_DevelopmentSet.PubTator.txt", "NCBIdevelopset_corpus.txt"),
+    "effects": ("effects-in-prose",),
+    "effect_context": ("ctro", "evidence-inference"),
+    "adverse_event_tables": ("adverse-event-tables",),
+    "adverse_event_terms": ("tac2017-adr",),
+    "arm_results": ("rct-numeric",),
+    "doses": ("doses",),
+    "thresholds": ("chia",),
+    "pico": ("ebm-nlp-mod",),
 }
 
 

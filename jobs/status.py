@@ -9,10 +9,11 @@ from jobs.publish import watermark
 from lakehouse.batches import Shard, pending_work
 from lakehouse.sql import Views
 from lakehouse.store import FORMAT_VERSION, Lakehouse
+from lakehouse.tables import FACT_VIEWS
 from retrieval.snapshot import Manifest, read_manifest
 from schemas.home import Home
 
-_COUNTED = ("chunks", "mentions", "studies", "effects", "arm_results", "adverse_events")
+_COUNTED = ("chunks", "studies", *FACT_VIEWS)
 
 
 class Status(Struct):

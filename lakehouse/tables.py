@@ -9,12 +9,19 @@ from typing import Any, Literal, NamedTuple, TypeVar, get_args, get_origin
 
 import pyarrow as pa
 from msgspec import Struct, structs
+from schemas.doses import Dose
+from schemas.eligibility import Criterion, Threshold
 
 from schemas.catalog import ConceptAncestor, ConceptRow, LoadedTerm, Release, VocabularyLoad
+from schemas.devices import Device
 from schemas.documents import Block, Chunk, Document, Embedding, StatedTerm, TableCell
-from schemas.facts import AdverseEvent, Arm, ArmResult, Effect, Study, StudyCondition, StudyIntervention
+from schemas.facets import Facet
+from schemas.facts import AdverseEvent, Arm, ArmResult, Effect, Fact, Study, StudyCondition, StudyIntervention
+from schemas.faers import FaersDrug, FaersReaction, FaersReport
 from schemas.ledger import LedgerEntry, RawRecord
 from schemas.links import MentionRow, StudyLink
+from schemas.pico import Pico
+from schemas.recommendations import Recommendation
 
 Row = TypeVar("Row", bound=Struct)
 
@@ -46,9 +53,20 @@ TABLES: dict[type[Struct], Table] = {
     Effect: Table("effects", "extract"),
     ArmResult: Table("arm_results", "extract"),
     AdverseEvent: Table("adverse_events", "extract"),
+    Dose: Table("doses", "extract"),
+    Criterion: Table("criteria", "extract"),
+    Threshold: Table("thresholds", "extract"),
+    Pico: Table("pico", "extract"),
+    Recommendation: Table("recommendations", "extract"),
+    Device: Table("devices", "extract"),
+    FaersReport: Table("faers_reports", "extract"),
+    FaersDrug: Table("faers_drugs", "extract"),
+    FaersReaction: Table("faers_reactions", "extract"),
+    Facet: Table("facets", "extract"),
     Embedding: Table("embeddings", "embed"),
 }
 STAGE_TABLES = {kind: table for kind, table in TABLES.items() if table.stage}
+FACT_VIEWS = {table.name: kind for kind, table in TABLES.items() if issubclass(kind, Fact)}
 
 _SCALARS = {
     str: pa.string(),

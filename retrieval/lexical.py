@@ -17,7 +17,7 @@ _ANALYZER = (
     .filter(Filter.stemmer("english"))
     .build()
 )
-CHUNK_FIELDS = {"text": 1.0, "title": 0.5, "path": 0.5, "header": 0.5}  # weights; the others give a chunk context
+CHUNK_FIELDS = {"text": 1.0, "title": 0.5, "path": 0.5, "header": 0.5, "facets": 0.3}  # weights
 TRIAL_FIELDS = ("names",)
 # The tokenizer takes a raised digit for part of a word, and would index 10⁹ as 109.
 _RAISED_DIGIT = re.compile("[⁰¹²³⁴-⁹]")

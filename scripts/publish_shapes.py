@@ -10,7 +10,9 @@ FOLDER = Path(__file__).parents[1] / "schemas" / "published"
 
 
 def published_files() -> dict[str, str]:
-    schemas = {f"{view}.schema.json": json.dumps(json_schema(view, kind), indent=1) + "\n" for view, kind in FACT_VIEWS.items()}
+    schemas = {
+        f"{view}.schema.json": json.dumps(json_schema(view, kind), indent=1) + "\n" for view, kind in FACT_VIEWS.items()
+    }
     return schemas | {"facts.shacl.ttl": shacl_shapes(FACT_VIEWS)}
 
 

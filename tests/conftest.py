@@ -74,7 +74,18 @@ class Med:
         names = "documents blocks table_cells chunks stated_terms studies arms study_interventions effects arm_results"
         return {
             view: self.sql(f"SELECT count(*) AS n, sum(hash(t::VARCHAR))::VARCHAR AS digest FROM {view} AS t")[0]
-            for view in [*names.split(), "adverse_events", "mentions", "study_conditions", "study_documents"]
+            for view in [
+                *names.split(),
+                "adverse_events",
+                "mentions",
+                "doses",
+                "criteria",
+                "thresholds",
+                "pico",
+                "facets",
+                "study_conditions",
+                "study_documents",
+            ]
         }
 
     def files(self):
@@ -133,9 +144,14 @@ def pytest_collection_modifyitems(items):
 
 
 @pytest.fixture(scope="session")
-def default_catalog(tmp_path_factory):
+def catalog(tmp_path_factory):
 
     return open_catalog(Home(tmp_path_factory.mktemp("empty")))
+
+
+@pytest.fixture(scope="session")
+def default_catalog(catalog):
+    return catalog
 
 
 @pytest.fixture

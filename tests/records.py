@@ -5,6 +5,7 @@ from datetime import UTC, datetime
 from functools import cache
 from pathlib import Path
 
+from extraction.reading import Reading
 from extraction.registry import registry_facts
 from jobs.catalog import open_catalog
 from jobs.parse import parse_record
@@ -32,7 +33,8 @@ def _default_catalog():
 
 def facts(record, kind):
     builder = parsed("ctgov", record)
-    rows = registry_facts(json.dumps(record).encode(), builder.blocks, _default_catalog())[kind]
+    found = registry_facts(json.dumps(record).encode(), Reading(builder.document, builder.blocks), _default_catalog())
+    rows = [row for row in found if type(row) is kind]
     for row in rows:
         if hasattr(row, "quote"):
             assert builder.document.text[row.start_char : row.end_char] == row.quote

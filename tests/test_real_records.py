@@ -7,7 +7,7 @@ from collections import Counter
 
 import pytest
 
-from jobs.xml_parser import parse_xml
+from extraction.xml_parser import parse_xml
 from tests.conftest import ROOT
 
 
@@ -34,7 +34,7 @@ def plain(text):
 
 
 def found(corpus, view, columns, results, where="true"):
-    rows = corpus.sql(f"SELECT study_id, {columns} FROM {view} WHERE {where}")
+    rows = corpus.sql(f"SELECT study_id, {columns} FROM {view} WHERE doc_id LIKE 'ctgov:%' AND {where}")
     return Counter(tuple(row.values()) for row in rows if row["study_id"] in results)
 
 
@@ -45,7 +45,7 @@ def outcomes(results):
 
 
 def effects(corpus, nct, where="outcome_type = 'primary'"):
-    return corpus.sql(f"SELECT * FROM effects WHERE study_id = '{nct}' AND {where} ORDER BY start_char")
+    return corpus.sql(f"SELECT * FROM effects WHERE doc_id = 'ctgov:{nct}' AND {where} ORDER BY start_char")
 
 
 def test_every_well_formed_record_is_stored_with_exact_quotes(corpus):
@@ -53,6 +53,7 @@ def test_every_well_formed_record_is_stored_with_exact_quotes(corpus):
     assert corpus("status", "--json").json()["documents"] == {
         "ctgov": 1590,
         "dailymed": 24,
+        "faers": 1,
         "openfda": 273,
         "pmc": 458,
         "pubmed": 2098,
@@ -139,7 +140,7 @@ def test_locators_lead_back_into_the_raw_records(corpus):
     rows = corpus.sql(f"{raw} WHERE block_type = 'paragraph' AND version_id < '08' GROUP BY ALL")
     assert {"ctgov", "jats", "pubmed", "openfda"} <= {row["format"] for row in rows}
     for row in rows:
-        is_json = row["format"] in ("ctgov", "openfda")
+        is_json = row["format"] in ("ctgov", "openfda", "faers")
         record = json.loads(row["content"]) if is_json else parse_xml(row["content"].encode())
         for block in row["blocks"]:
             if is_json:

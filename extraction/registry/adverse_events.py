@@ -6,19 +6,21 @@ the threshold, not zero.
 
 from collections.abc import Iterator
 
+from extraction.arm_values import link_term
 from extraction.gates import count_flags
 from extraction.registry.groups import total_groups
 from extraction.registry.numbers import number
 from extraction.registry.quotes import Quotes
 from extraction.registry.record import AdverseEvents, one_line
 from extraction.registry.wording import event_totals
+from ontology.catalog import Catalog
 from schemas.facts import AdverseEvent, Flag
 
 # For each of `event_totals`: the field that it is read from, and whether its events are serious.
 _TOTALS = (("deathsNumAffected", None), ("seriousNumAffected", True), ("otherNumAffected", False))
 
 
-def adverse_events(module: AdverseEvents, quotes: Quotes) -> Iterator[AdverseEvent]:
+def adverse_events(module: AdverseEvents, quotes: Quotes, catalog: Catalog) -> Iterator[AdverseEvent]:
     titles = {group.id: group.title for group in module.event_groups}
     group_flags = {group_id: [Flag.TOTAL_GROUP] for group_id in total_groups(module.event_groups)}
     threshold = number(module.frequency_threshold)
@@ -48,6 +50,7 @@ def adverse_events(module: AdverseEvents, quotes: Quotes) -> Iterator[AdverseEve
     ):
         for event_index, event in enumerate(events):
             row, notes = f"/adverseEventsModule/{table}/{event_index}", one_line(event.notes)
+            concept_id, codes = link_term(event.term, catalog)
             for index, cell in enumerate(event.stats):
                 arm = titles.get(cell.group_id, cell.group_id)
                 yield AdverseEvent(
@@ -66,4 +69,6 @@ def adverse_events(module: AdverseEvents, quotes: Quotes) -> Iterator[AdverseEve
                     time_frame=module.time_frame,
                     threshold=None if serious else threshold,
                     notes=notes,
+                    concept_id=concept_id,
+                    codes=codes,
                 )

@@ -1,19 +1,10 @@
 """From a place in a study's results to the words that the parser wrote for it."""
 
 from collections.abc import Sequence
-from typing import TypedDict
 
+from extraction.reading import Provenance
 from schemas.documents import Block
 from schemas.identity import digest
-
-
-class Provenance(TypedDict):
-    fact_id: str
-    study_id: str
-    start_char: int
-    end_char: int
-    quote: str
-    locator: str
 
 
 class Quotes:

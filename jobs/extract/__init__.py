@@ -1,28 +1,58 @@
 """Documents to facts, each checked against the text before it is stored."""
 
-from itertools import chain
+from collections import defaultdict
 
+from msgspec import Struct
+
+from extraction.facets import facets
+from extraction.facts import document_facts
 from extraction.gates import check_quotes
-from extraction.registry import registry_facts
+from extraction.reading import Reading
+from extraction.study_links import reported_study
 from jobs.catalog import open_catalog
 from jobs.stage import Batch, Stage
+from lakehouse.batches import StoredRows
 from lakehouse.ledger import Outcome, Rows, Version
-from schemas.documents import Block, Document
+from schemas.concepts import Mention
+from schemas.documents import Block, Chunk, Document, StatedTerm, TableCell
 from schemas.ledger import RawRecord
+from schemas.links import MentionRow, StudyLink
 
 
 def extract(batch: Batch) -> list[Outcome]:
-    catalog = open_catalog(batch.home)
+    catalog, stored = open_catalog(batch.home), batch.stored
 
     def facts(version: Version) -> Rows:
-        if version.source != "ctgov":
-            return {}
-        stored = batch.stored
-        rows = registry_facts(stored.one(RawRecord, version).content, stored.all(Block, version), catalog)
-        check_quotes(chain.from_iterable(rows.values()), stored.one(Document, version).text)
-        return rows
+        reading = _reading(stored, version)
+        found = list(document_facts(reading, catalog, lambda: stored.one(RawRecord, version).content))
+        check_quotes(found, reading.document.text)
+        rows: dict[type[Struct], list[Struct]] = defaultdict(list)
+        for row in (*found, *facets(stored.all(Chunk, version), found)):
+            rows[type(row)].append(row)
+        return dict(rows)
 
     return batch.each(facts)
 
 
-EXTRACT = Stage("extract", version=1, after="link", batch_size=4_000_000, process=extract)
+def _reading(stored: StoredRows, version: Version) -> Reading:
+    mentions = [
+        Mention(
+            *(row.start_char, row.end_char, row.quote, row.family, row.concept_id, tuple(row.codes), row.confidence),
+            *(row.assertion, row.matched_name or "", tuple(row.reasons), tuple(row.candidates)),
+        )
+        for row in stored.all(MentionRow, version)
+    ]
+    # The registry's tables were made from data, which is read instead.
+    cells = [] if version.source == "ctgov" else stored.all(TableCell, version)
+    study_id = reported_study(stored.all(StudyLink, version))
+    return Reading(
+        stored.one(Document, version),
+        stored.all(Block, version),
+        cells,
+        stored.all(StatedTerm, version),
+        mentions,
+        study_id,
+    )
+
+
+EXTRACT = Stage("extract", version=1, after="link", batch_size=3_000_000, process=extract)

@@ -12,7 +12,7 @@ from typing import Any
 from lxml import etree
 
 from extraction.canonical import canonical
-from jobs.xml_parser import Element
+from extraction.xml_parser import Element
 from schemas.errors import BadInputError
 
 _MATHML = "{http://www.w3.org/1998/Math/MathML}"
@@ -151,7 +151,7 @@ class Line:
         after = (element.text or element.tail or "") if not len(element) else "".join(element.itertext())
         before = next((part.rstrip() for part in reversed(self._parts) if not part.isspace()), "")
         stacked = before[-1:].isdigit() and _OPENS_NUMBER.match(after)
-        is_item = element.tag in ("list-item", "item", "tr") and before[-1:] not in ("", ":", ";", ".")
+        is_item = element.tag in ("list-item", "item", "li", "tr") and before[-1:] not in ("", ":", ";", ".")
         if stacked or is_item:
             while self._parts[-1].isspace():
                 self._parts.pop()
@@ -200,6 +200,7 @@ _HANDLERS: dict[Any, Callable[[Line, Element], None]] = {
         ("break", "br", "hr", "p", "paragraph", "list-item", "item", "title", "label", "caption"), Line._line_break
     ),
     **dict.fromkeys(("tr", "td", "th", "term", "def", "fn", "footnote", "disp-formula"), Line._line_break),
+    **dict.fromkeys(("li", "div", "dt", "dd", "h1", "h2", "h3", "h4", "h5", "h6"), Line._line_break),
     **dict.fromkeys(("object-id", "alt-text", "long-desc", "permissions", "graphic"), Line._nothing),
     **dict.fromkeys(("underline", "u", "content"), Line._underline),
     "inline-graphic": Line._image,

@@ -2,11 +2,11 @@
 
 import re
 
+from extraction.xml_parser import Element, locate, parse_xml
 from jobs.parse.builder import DocumentBuilder
 from jobs.parse.inline import flatten
 from jobs.parse.licences import article_licence
 from jobs.parse.markup import MarkupReader
-from jobs.xml_parser import Element, locate, parse_xml
 from schemas.documents import Document
 from schemas.errors import BadInputError
 from schemas.ledger import RawRecord

@@ -4,10 +4,10 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from extraction.canonical import canonical
+from extraction.xml_parser import Element, locate
 from jobs.parse.builder import DocumentBuilder
 from jobs.parse.grid import Grid, lay_out
 from jobs.parse.inline import Line, flatten
-from jobs.xml_parser import Element, locate
 from schemas.documents import BlockType
 
 # These interrupt a sentence in the markup but not on the page, so they follow the paragraph that holds them.

@@ -9,10 +9,10 @@ import msgspec
 from msgspec import Struct
 
 from extraction.canonical import canonical
+from extraction.xml_parser import parse_xml
 from jobs.parse.builder import DocumentBuilder
 from jobs.parse.labels import label_document
 from jobs.parse.openfda_sections import Part, add_parts
-from jobs.xml_parser import parse_xml
 from schemas.errors import BadInputError
 from schemas.ledger import RawRecord
 

@@ -11,10 +11,10 @@ from functools import cached_property
 from itertools import accumulate
 from typing import NamedTuple
 
+from extraction.xml_parser import Element
 from jobs.parse.builder import DocumentBuilder
 from jobs.parse.inline import raise_text
 from jobs.parse.markup import MarkupReader
-from jobs.xml_parser import Element
 
 _MIN_NESTED = 30  # characters; a shorter text, such as "None.", can recur by chance
 _SECTION_NUMBER = re.compile(r"([0-9]{1,2})\.? [A-Z]")

@@ -3,9 +3,9 @@
 import re
 
 from extraction.canonical import canonical
+from extraction.xml_parser import Element, locate, parse_xml
 from jobs.parse.builder import DocumentBuilder
 from jobs.parse.inline import flatten
-from jobs.xml_parser import Element, locate, parse_xml
 from schemas.documents import Document
 from schemas.errors import BadInputError
 from schemas.ledger import RawRecord

@@ -9,9 +9,12 @@ from retrieval.lexical import CHUNK_FIELDS, TRIAL_FIELDS, write_index
 from retrieval.snapshot import CHUNK_INDEX, TRIAL_INDEX, VECTOR_CHUNKS_FILE, VECTORS_FILE
 
 _CHUNKS = """
-    SELECT chunk.doc_id, chunk.chunk_id, path, start_char, end_char, header, chunk.text, title, vector
+    SELECT chunk.doc_id, chunk.chunk_id, path, start_char, end_char, header, chunk.text, title, facets, vector
     FROM chunks AS chunk
     JOIN live_documents USING (doc_id)
+    LEFT JOIN (
+        SELECT chunk_id, string_agg(summary, ' ' ORDER BY facet_type) AS facets FROM facets GROUP BY chunk_id
+    ) USING (chunk_id)
     LEFT JOIN (
         SELECT chunk_id, vector FROM embeddings
         WHERE version_id IN (SELECT version_id FROM live_attempts WHERE stage = 'embed' AND model = $encoder)

@@ -8,6 +8,7 @@ from msgspec import Struct, field
 
 from jobs.publish import watermark
 from jobs.publish.rows import ROW_TABLES
+from jobs.verify.shapes import check_shapes
 from lakehouse.sql import WORKING_MEMORY, Views
 from lakehouse.store import Lakehouse
 from lakehouse.tables import STAGE_TABLES, record_schema
@@ -55,6 +56,7 @@ def verify(home: Home) -> Verification:
     for check in (
         _check_ledger(views, result.checked),
         _check_spans(views, result.checked),
+        check_shapes(views, result.checked),
         _check_snapshot(home, views, result.checked),
     ):
         for problem in check:

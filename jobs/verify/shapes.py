@@ -61,6 +61,8 @@ def _check_rules(views: Views) -> Iterator[str]:
         for (doc_id,) in views.query(broken, {"measures": list(rule.measures)} if limited else None).fetchall():
             yield f"{doc_id}: a row of {view} has no flag, yet {claim} does not hold"
     for view in _UCUM_VIEWS:
-        for (unit,) in views.query(f"SELECT DISTINCT unit FROM {view} WHERE unit IS NOT NULL AND len(flags) = 0").fetchall():
+        for (unit,) in views.query(
+            f"SELECT DISTINCT unit FROM {view} WHERE unit IS NOT NULL AND len(flags) = 0"
+        ).fetchall():
             if not is_ucum(unit):
                 yield f"a row of {view} has no flag, yet its unit {unit} is not UCUM"

@@ -81,9 +81,11 @@ def test_a_new_parser_hides_old_offsets_until_later_stages_have_run_again(med, m
 def test_a_fault_in_one_document_is_its_dead_letter(med, monkeypatch):
     from jobs import extract
 
-    facts = extract.registry_facts
+    facts = extract.document_facts
     monkeypatch.setattr(
-        extract, "registry_facts", lambda raw, *rest: 1 / 0 if b"NCT90000001" in raw else facts(raw, *rest)
+        extract,
+        "document_facts",
+        lambda reading, *rest: 1 / 0 if reading.study_id == "NCT90000001" else facts(reading, *rest),
     )
     med("run", "--skip", "embed", "--skip", "extract", med.write("page.json", trials(3)))
     assert med("stage", "extract").code == 0
