@@ -1,0 +1,142 @@
+"""Amounts of a drug, told from strengths, concentrations, steps and cut-offs."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from extraction.doses.schedule import FREQUENCY
+from extraction.doses.wording import WORDS
+from extraction.quantities import DIGITS, NUMBER, NUMBER_START, ending_at, read_number, unit_at
+
+
+class Amount(NamedTuple):
+    start: int
+    end: int
+    value: float
+    value_max: float | None
+    unit: str | None
+    component: tuple[int, int] | None = None  # which of how many, in 49/51 mg
+
+
+_UNIT = (
+    r"(?:[mun]?gs?|mcg|gm|(?:milli|micro|nano)?gram(?:me)?s?|microg|m?iu|i\.u|(?:international |million |usp )?units?|m?u"
+    r"|million iu|meq|mmol|[mu]ci|[mgk]bq|ml(?= ?(?:/|per) ?kg))\b"
+)
+MAY_HOLD_AMOUNT = re.compile(rf"\d[ -]?{_UNIT}")
+_DASH = r" ?(?:-{1,2}|to|~) ?"
+# 10 mg; 10 to 20 mg; 10, 20 or 40 mg; 49/51 mg
+_NUMBERS = re.compile(
+    rf"(?:{NUMBER_START}|(?<=[a-z]{{5}})|(?<=\dx))(?P<first>{DIGITS})"
+    rf"(?:(?P<range>-?{_DASH}{DIGITS})|(?P<parts>(?: ?/ ?{DIGITS}){{1,3}})"
+    rf"|(?P<list>(?:, {DIGITS}){{0,6}}-?,? (?:or|and|vs\.?|versus) {DIGITS}))?(?=[ -]?{_UNIT})"
+)
+_DIGITS = re.compile(DIGITS)
+# 2 tablets; 1 to 2 puffs; 10 mL
+_COUNTED = re.compile(
+    rf"{NUMBER_START}(?<!/)(?P<first>{NUMBER})(?:(?:{_DASH}| or )(?P<last>{NUMBER}))? "
+    r"(?P<unit>tablet|capsule|caplet|softgel|puff|inhalation|drop|spray|pellet|lozenge|teaspoonful|teaspoon|ml)s?\b"
+)
+_RANGE_END = re.compile(rf"(?: \([\d. ]{{1,8}}ml\))?(?:{_DASH}|(?P<and> and ))(?P<number>{DIGITS})")
+_BETWEEN = re.compile(r"between $")
+# Increase from 5 mg to 10 mg: two doses, not a range.
+_CHANGE = re.compile(r"(?:increas|decreas|reduc|titrat|escalat|switch|chang|lower|rais)[^,;]{0,50} from $")
+_DOSE_UNIT = re.compile(
+    r"(?:[mun]?g|[kM]?\[IU\]|m?U|(?:10\*6\.)?\[\w+'U\]|meq|mmol|[mu]Ci|[kMG]Bq|mL(?=/kg))(?:/(?:kg|m2|\[lb_av\]|d|h|min|wk|mo)){0,3}"
+)
+_PER_TIME = re.compile(
+    r"(?: of)?(?: body ?weight| body surface(?: area)?)?(?: ?\([^()]{1,40}\))?(?: ?/ ?| per | a )(?P<per>day|hour|week|minute)\b"
+)
+_PER_SIZE = re.compile(r"(?: of)?(?: [a-z]{3,20})? per (?P<per>kg|kilogram|m2|m²|square meter)\b")
+_PER = {"day": "d", "hour": "h", "week": "wk", "minute": "min", "kg": "kg", "kilogram": "kg"}
+_PER_UNKNOWN = re.compile(r"/(?!(?:placebo|tab|cap|vial|inj|time|kit|puff|actuation|spray))[a-z]{1,10}\b(?![ -]?\d)")
+_CONCENTRATION = re.compile(
+    r"(?: of)?(?: [a-z]{3,20})? ?(?:per|/) ?(?:[\d.]{1,5} ?)?(?:[mdu]?l|vial)\b| ?%|-?\d|[ .·]{1,2}[mdu]?l ?[-⁻]"
+)
+_NOT_A_DOSE_AFTER = re.compile(
+    r"(?:\b(?:by|(?:in|de)crements?(?: of)?|steps of|(?:in|de)creases of|every|each|per|nearest)"
+    r"(?: (?:about|approximately|up to|no more than|not more than|not exceeding))?"
+    r"|(?<!no )(?<!not )(?<!not take )(?<!not use )\b(?:more|greater|higher|less|lower) than(?: or equal to)?"
+    r"|\b(?:above|below|over|under|exceeds|beyond|in excess of)|(?<!not )exceeding|[<>≤≥±÷]=?) ?\(?$"
+)
+_ALSO = r"(?:[,/ ]{1,2}(?:(?:or|and) )?\d[\d.,]{0,6}[ -]?(?:mg|mcg|g)){0,5}"
+_NOT_A_DOSE_BEFORE = re.compile(
+    rf"{_ALSO}\)? (?:(?:dose )?(?:in|de)crements?|steps|increases?\b|(?:\w+ )?{WORDS['container']})"
+)
+_FORM = re.compile(
+    rf"{_ALSO}(?: (?!(?:as|in|of|or|and|one|two|by|with|per|daily|orally|once|using)\b)[a-z-]{{2,20}}){{0,2}}? {WORDS['form']}"
+)
+_SEVERAL = re.compile(
+    r"(?:\b(?:two|three|four|five|six|seven|eight|nine|ten|[2-9]|half(?: of)?(?: an?)?)[ -]|\b\d ?[x*] ?|(?:tablets|capsules) (?:of |\())$"
+)
+_OF_SEVERAL = re.compile(r"(?:\d ?[x*] ?|(?:two|three|four|[2-9]) (?:tablets|capsules) (?:of |\())$")
+_MADE_UP_OF = re.compile(r"(?:\((?:(?:one|1|an?) )?|\b(?:as|using|the|each) (?:one |an? )?)$")
+_REACH = 70
+
+
+def amounts(text: str, low: str) -> Iterator[Amount]:
+    position = 0
+    while found := _NUMBERS.search(low, position):
+        unit, position = _unit(text, low, found.end())
+        numbers = [read_number(number) for number in _DIGITS.findall(found[0])]
+        is_range = bool(found["range"])
+        if len(numbers) == 1 and (last := _range_end(text, low, found.start(), position, unit)):
+            numbers, unit, position, is_range = [*numbers, last[0]], last[1], last[2], True
+        if (unit and not _DOSE_UNIT.fullmatch(unit)) or not any(numbers) or _is_no_dose(low, found.start(), position):
+            continue
+        if is_range and not ending_at(_CHANGE, low, found.start(), _REACH):
+            yield Amount(found.start(), position, numbers[0], numbers[1], unit)
+        else:
+            for index, number in enumerate(numbers):
+                component = (index, len(numbers)) if found["parts"] else None
+                yield Amount(found.start(), position, number, None, unit, component)
+
+
+def counted_amounts(low: str) -> Iterator[Amount]:
+    """Tablets, puffs or millilitres, which are a dose only where they are said to be taken at intervals."""
+    for found in _COUNTED.finditer(low):
+        if FREQUENCY.search(low, found.end(), found.end() + _REACH // 2) and not _is_no_dose(low, *found.span()):
+            unit = "mL" if found["unit"] == "ml" else f"{{{found['unit']}}}"
+            yield Amount(
+                *found.span(), read_number(found["first"]), read_number(found["last"]) if found["last"] else None, unit
+            )
+
+
+def is_dose_unit(code: str) -> bool:
+    return _DOSE_UNIT.fullmatch(code) is not None
+
+
+def _unit(text: str, low: str, position: int) -> tuple[str | None, int]:
+    unit = unit_at(text, low, position)
+    if not unit:
+        return None, position + 1
+    code, end = unit.code and unit.code.replace("/{dose}", ""), unit.end
+    if unknown := _PER_UNKNOWN.match(low, end):
+        return None, unknown.end()
+    for pattern in (_PER_SIZE, _PER_TIME):
+        if code and (per := pattern.match(low, end)):
+            code, end = f"{code}/{_PER.get(per['per'], 'm2')}", per.end()
+    return code, end
+
+
+def _range_end(text: str, low: str, start: int, end: int, unit: str | None) -> tuple[float, str | None, int] | None:
+    """The second half of "5 mg to 10 mg", or of "5 mg to 10 mg/day"."""
+    found = _RANGE_END.match(low, end)
+    if not found or not unit or (found["and"] and not ending_at(_BETWEEN, low, start, _REACH)):
+        return None
+    last_unit, last_end = _unit(text, low, found.end())
+    if last_unit and (last_unit == unit or last_unit.startswith(f"{unit}/")):
+        return read_number(found["number"]), last_unit, last_end
+    return None
+
+
+def _is_no_dose(low: str, start: int, end: int) -> bool:
+    if _CONCENTRATION.match(low, end) or _NOT_A_DOSE_BEFORE.match(low, end):
+        return True
+    if ending_at(_NOT_A_DOSE_AFTER, low, start, _REACH // 2) or ending_at(_OF_SEVERAL, low, start, _REACH // 3):
+        return True
+    if not (form := _FORM.match(low, end)):
+        return False
+    # One 10 mg tablet daily is a dose of 10 mg. Two of them are not.
+    if ending_at(_SEVERAL, low, start, _REACH // 3) or ending_at(_MADE_UP_OF, low, start, _REACH // 3):
+        return True
+    return not FREQUENCY.search(low, max(0, start - _REACH), form.end() + _REACH)

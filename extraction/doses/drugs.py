@@ -1,0 +1,155 @@
+"""Which drug an amount is of."""
+
+import re
+from collections.abc import Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+from extraction.doses.amounts import Amount
+from extraction.doses.wording import WORDS
+from extraction.quantities import any_of, folded
+from extraction.reading import Reading
+from schemas.documents import Block
+
+LABEL_SOURCES = frozenset({"dailymed", "openfda"})
+
+
+class Drug(NamedTuple):
+    name: str
+    concept_id: str | None
+    start: int | None = None  # in the document
+    end: int | None = None
+
+
+class Named(NamedTuple):
+    """A drug in a passage, with offsets into the passage."""
+
+    start: int
+    end: int
+    drug: Drug
+
+
+# AZD9977, and the endings of generic names, for drugs that the catalog lacks.
+_UNLISTED = re.compile(
+    r"\b(?:(?!NCT)[A-Z]{2,5}-?\d{3,8}|[Pp]lacebo|[A-Za-z]{3,20}(?:mab|nib|gliflozin|tide|vir|stat|sartan|caine))\b"
+)
+_ASIDE = r"\([^()]{0,40}\)|\[[^\[\]]{0,40}\]"
+_BEFORE_AMOUNT = re.compile(rf"(?:{_ASIDE}|[ :,()\[®™=-]|{WORDS['between']}){{0,24}}+")
+_DOSE_OF = re.compile(r"(?:dos(?:e|es|age|ages|ing) (?:of|for) (?:oral |intravenous )?)$")
+_IS = re.compile(r"[^;:]{0,160}(?:\b(?:is|are|be|was|were)|:) (?:up to )?")
+_AFTER_AMOUNT = re.compile(
+    r"(?: \([^()]{0,20}\))? (?:(?:doses?|bolus|tablets?|capsules?|daily|infusion|injection) )?(?P<of>of )?(?:(?:oral|intravenous|iv|inhaled) )?"
+)
+# With ketoconazole, 5 mg: the other drug is a circumstance.
+_CIRCUMSTANCE = re.compile(r"\b(?:with|taking|receiving|on|from|of|without|to) (?:\w+ ){0,2}$")
+# Begin dexamethasone the day before, at 5 mg.
+_GIVE = re.compile(r"\b(?:administer|begin|give|start|initiate|resume|premedicate with) $")
+_OTHER_DRUG = re.compile(r"[;:]|\b(?:and|with|then|dos(?:e|age) is)\b")
+_REGISTERED = re.compile(
+    r"^Intervention: (?P<own>.{1,200}?)\. Type: |Receives: [\w ]{1,25}: (?P<received>[^;]{1,200}?)(?:; \w+: [^;.]{0,30}[Pp]lacebo[^;.]{0,30})?\.(?: Description|$)"
+)
+_REACH = 200
+
+
+class Drugs:
+    """The drugs of one document."""
+
+    def __init__(self, reading: Reading) -> None:
+        self._reading = reading
+        self.is_label = reading.document.source in LABEL_SOURCES
+
+    def named(self, start: int, text: str, low: str) -> list[Named]:
+        found = [
+            (m.start_char - start, m.end_char - start, m.concept_id)
+            for m in self._reading.mentions_in(start, start + len(text))
+            if m.family == "drug" or (m.family == "drug_class" and not self.is_label)
+        ]
+        taken = {at for first, last, _ in found for at in range(first, last)}
+        own = self._labelled.concept_id if self._labelled else None
+        for pattern, where, concept in ((self._products, low, own), (_UNLISTED, text, None)):
+            for match in pattern.finditer(where) if pattern else ():
+                if taken.isdisjoint(range(*match.span())):
+                    found.append((*match.span(), concept))
+                    taken.update(range(*match.span()))
+        return [
+            Named(a, b, Drug(text[a:b], concept, start + a, start + b))
+            for a, b, concept in sorted(found, key=lambda f: f[0])
+        ]
+
+    def own(self, block: Block) -> Drug | None:
+        """The label's drug, or the one drug of a registry's arm or intervention."""
+        if self._reading.document.source != "ctgov":
+            return self._labelled
+        if not (found := _REGISTERED.search(block.text)):
+            return None
+        start, end = found.span("own" if found["own"] else "received")
+        name = block.text[start:end]
+        named = self.named(block.start_char + start, name, folded(name))
+        if len({n.drug.concept_id or n.drug.name for n in named}) == 1:
+            return named[0].drug
+        is_drug = (
+            not named
+            and "+" not in name
+            and re.search("Type: (?:drug|biological)|Receives: (?:Drug|Biological)", block.text)
+        )
+        return Drug(name, None, block.start_char + start, block.start_char + end) if is_drug else None
+
+    @cached_property
+    def _labelled(self) -> Drug | None:
+        terms = self._reading.terms if self.is_label else ()
+        name = next((t.name for kind in ("generic_name", "product") for t in terms if t.kind == kind), None)
+        if not name:
+            return None
+        title = self._reading.document.title or ""
+        at = self._reading.document.text.rfind(name, 0, len(title))
+        mentions = self._reading.mentions_in(at, at + len(name)) if at >= 0 else ()
+        concepts = {m.concept_id for m in mentions if m.family == "drug" and m.concept_id}
+        is_mixture = re.search(",| and ", name, re.IGNORECASE)
+        return Drug(name, concepts.pop() if len(concepts) == 1 and not is_mixture else None)
+
+    @cached_property
+    def _products(self) -> re.Pattern[str] | None:
+        names = [
+            folded(t.name[:60]).replace("*", "") for t in self._reading.terms if t.kind == "product" and self.is_label
+        ]
+        return re.compile(rf"\b{any_of(names)}\b") if any(names) else None
+
+
+def adjacent(low: str, amount: Amount, named: Sequence[Named], after: int, is_label: bool) -> Named | None:
+    """The drug that the grammar ties to the amount. `after` is where the words of the last dose ended."""
+    joint = _AFTER_AMOUNT.match(low, amount.end)
+    following = next((n for n in named if joint and n.start == joint.end()), None)
+    before = next((n for n in reversed(named) if after <= n.start and n.end <= amount.start), None)
+    if following and joint and joint["of"]:
+        return following
+    if before and _BEFORE_AMOUNT.fullmatch(low, before.end, amount.start):
+        gap = low[before.end : amount.start]
+        is_apart = re.search("[,:]| is ", gap) and not _is_dose_of(low, before) and not gap.startswith(" dos")
+        is_circumstance = is_label and is_apart and _CIRCUMSTANCE.search(low, max(0, before.start - 40), before.start)
+        if not is_circumstance and not (following and "," in gap):
+            return before
+    if following:
+        return following
+    if (
+        before
+        and _GIVE.search(low, max(0, before.start - 20), before.start)
+        and not _OTHER_DRUG.search(low, before.end, amount.start)
+    ):
+        return before
+    # The dose of capecitabine in combination with lapatinib is 1000 mg.
+    subjects = (n for n in reversed(named) if after <= n.start < amount.start and _is_dose_of(low, n))
+    return next((n for n in subjects if _IS.fullmatch(low, n.end, amount.start)), None)
+
+
+def component(low: str, amount: Amount, named: Sequence[Named]) -> Drug | None:
+    """Sacubitril/valsartan 49/51 mg: the drugs in the order of the numbers."""
+    index, count = amount.component or (0, 1)
+    parts = [n for n in named if amount.start - _REACH < n.end <= amount.start][-count:]
+    joined = all(low[a.end : b.start].strip() in ("/", "-", "+") for a, b in zip(parts, parts[1:], strict=False))
+    if len(parts) == count and joined and _BEFORE_AMOUNT.fullmatch(low, parts[-1].end, amount.start):
+        return parts[index].drug
+    return None
+
+
+def _is_dose_of(low: str, named: Named) -> bool:
+    return _DOSE_OF.search(low, max(0, named.start - 30), named.start) is not None

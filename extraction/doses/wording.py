@@ -1,0 +1,14 @@
+"""The word lists of doses, as patterns."""
+
+import re
+from pathlib import Path
+
+from extraction.quantities import whole, word_lists
+
+WORDS = {name: whole(phrases) for name, phrases in word_lists(Path(__file__).parent).items()}
+
+
+def named_choice(prefix: str) -> re.Pattern[str]:
+    """Of the lists `route PO`, `route IV` and so on. A match's `lastgroup` is the second word."""
+    lists = {name.split()[1]: words for name, words in WORDS.items() if name.startswith(f"{prefix} ")}
+    return re.compile(r"\b(?:" + "|".join(f"(?P<{name}>{words})" for name, words in lists.items()) + ")")

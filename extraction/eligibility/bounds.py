@@ -1,0 +1,123 @@
+"""One number with the comparator before or after it, and its unit."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from extraction.eligibility.wording import WORDS
+from extraction.quantities import DIGITS, NUMBER_START, NUMBER_WORD, Unit, ending_at, read_number, unit_at
+
+
+class Bound(NamedTuple):
+    start: int
+    end: int
+    operator: str | None  # <, <=, >, >= or =
+    value: float
+    printed: str
+    unit: Unit | None
+    second: float | None  # the 90 of 140/90
+
+
+_ROMAN = {"i": 1.0, "ii": 2.0, "iii": 3.0, "iv": 4.0, "v": 5.0, "vi": 6.0}
+_NUMBER = re.compile(
+    rf"(?:{NUMBER_START}|(?<=\bx)|(?<=\bage)|(?<=than)|(?<=\bto)|(?<=\band))(?P<digits>{DIGITS})(?!(?:st|nd|rd)\b(?! percentile))"
+    rf"|\b(?:{NUMBER_WORD}|twice\b|(?P<roman>iv|vi?|i{{1,3}})\b(?!\.[ev]))"
+)
+_OR = r" ?(?:or|/|and/or|and)? ?"
+_DIRECTION = rf"(?:{WORDS['above']}|{WORDS['below']}|[<>])(?: th[ae]n| to)?"
+_EQUAL = r"(?:=|\bequals?(?: to| than)?|\bat\b)"
+_COMPARATOR = re.compile(
+    # not exceed; no more than; cannot be over
+    r"(?P<negated>(?:\bno|not|n't) (?:be |to )?)?"
+    rf"(?P<words>{_DIRECTION}{_OR}(?:=|equals?)(?: to| than)?|{_EQUAL}{_OR}{_DIRECTION}|{_DIRECTION}"
+    rf"|[≤≥](?: ?to)?|{WORDS['at_least']}|{WORDS['at_most']}|=|\bequal to)"
+    # (≥) after the words for it; then "the age of", "grade"
+    rf"(?: ?\([<>≤≥=]{{1,2}}\))?[ :)\]\"]{{0,3}}(?:{WORDS['filler']} ){{0,3}}(?P<times>x ?)?(?P<minus>- ?|\+)?$"
+)
+_COMPARATOR_REACH = 60
+_UP = re.compile(rf"[>≥]|{WORDS['above']}|{WORDS['at_least']}")
+_DOWN = re.compile(rf"[<≤]|{WORDS['below']}|{WORDS['at_most']}")
+_INCLUSIVE = re.compile(rf"[=≤≥]|equal|^at |{WORDS['at_least']}|{WORDS['at_most']}")
+_OPPOSITE = {">": "<=", ">=": "<", "<": ">=", "<=": ">", "=": None}
+# years of age or older; and above; 18+
+_AFTER = re.compile(
+    rf"(?: ?\+(?! ?[\d/-])|(?: of age| gestation|[ -]old| points?| of predicted| predicted)?,? \(?(?:or|and|&) "
+    rf"(?:{WORDS['or_above']}|(?P<down>{WORDS['or_below']}))(?! than| to\b| [<>≤≥]?\d| the age| limb| extrem))"
+)
+_QUALIFIER = (
+    r"(?:(?:the|of|above|over|than|higher|greater|institution\S{0,3}|local|laboratory\S{0,2}|lab|normal) ){0,4}"
+)
+# 2.5 x ULN; three times the institutional upper limit of normal; 1.5 times normal
+_TIMES_NORMAL = re.compile(
+    rf"[ -]?(?P<unit>(?:(?:[x*]|times?|folds?) ?(?:\(x\) )?)?{_QUALIFIER}\(?"
+    r"(?:i?uln|unl|ulrr|(?P<lower>lln|lower limits? of (?:the )?normal)"
+    r"|upper[ -](?:(?:normal|reference) )?(?:limits?|range|level|value|normal)"
+    r"(?: (?:of|for) (?:the )?(?:normal|reference|norm)(?: range| values?)?)?)\b(?: ?\(i?uln\))?"
+    r"|(?:x|times) ?(?:the |of )?(?P<vague>normal|control|baseline)\b)"
+)
+_RATE = re.compile(rf" (?P<unit>(?P<thing>{WORDS['counted']})(?: ?/ ?| per | an? )(?P<per>day|week|month|year|hour))")
+_PER = {"day": "d", "week": "wk", "month": "mo", "year": "a", "hour": "h"}
+_PERCENTILE = re.compile(r"(?:th|st|nd|rd)? (?P<unit>(?:per)?centile)")
+_DEGREES = re.compile(r" ?(?P<unit>°|degrees?\b)(?! ?(?:[cf]\b|cel|fahr|cent))")
+_WEEKS = re.compile(r"(?P<unit>w)\b")  # 6w
+_PACK_YEARS = re.compile(r"[ -]?(?P<unit>packs?[ /-]years?)")
+_UNKNOWN_UNIT = re.compile(r" ?(?P<unit>[a-z]{1,9}(?:[.*·•][a-z]{1,3})? ?/ ?[a-z][a-z0-9²³]{0,5}\b)(?<!/or)")
+_UNKNOWN_REST = re.compile(r"/(?!or\b)[a-z0-9][a-z0-9.²³^]{0,8}(?<!\.)|%")
+_SECOND = re.compile(rf" ?[/:] ?(?P<number>{DIGITS})")
+_MINUS = re.compile(r"(?:of|to|and|between|[(:]) ?-$")
+_SCALED = re.compile(r" ?(?:k|thousand|million)\b")
+
+
+def bounds(text: str, low: str) -> Iterator[Bound]:
+    position = 0
+    while found := _NUMBER.search(low, position):
+        start, end = found.span()
+        if found["roman"] and not text[start:end].isupper():
+            position = end
+            continue
+        value = 2.0 if found[0] == "twice" else _ROMAN.get(found[0]) or read_number(found[0])
+        before = _COMPARATOR.search(low, max(position, start - _COMPARATOR_REACH), start)
+        if before["minus"] and "-" in before["minus"] if before else ending_at(_MINUS, low, start, 10):
+            value = -value
+        second = _SECOND.match(low, end) if found["digits"] and not unit_at(text, low, end) else None
+        end = second.end() if second else end
+        unit = None if found["roman"] else _unit(text, low, end)
+        end = unit.end if unit else end
+        operator = _operator(before) if before else None
+        if operator in (None, "=") and (after := _AFTER.match(low, end)):
+            operator, end = "<=" if after["down"] else ">=", after.end()
+            if not unit and (unit := _unit(text, low, end)):  # 18 or more years
+                end = unit.end
+        start = before.start() if before else start
+        yield Bound(start, end, operator, value, found[0], unit, read_number(second["number"]) if second else None)
+        position = end
+
+
+def _operator(found: re.Match[str]) -> str | None:
+    words = found["words"]
+    sign = ">" if _UP.search(words) else "<" if _DOWN.search(words) else ""
+    operator = sign + ("=" if _INCLUSIVE.search(words) else "")
+    return _OPPOSITE[operator] if found["negated"] else operator
+
+
+def _unit(text: str, low: str, position: int) -> Unit | None:
+    if found := _TIMES_NORMAL.match(low, position):
+        code = f"{{{found['vague']}}}" if found["vague"] else "{LLN}" if found["lower"] else "{ULN}"
+        return Unit(code, *found.span("unit"))
+    if found := _PERCENTILE.match(low, position):
+        return Unit("{percentile}", *found.span("unit"))
+    if found := _DEGREES.match(low, position):
+        return Unit("deg", *found.span("unit"))
+    if found := _WEEKS.match(low, position):
+        return Unit("wk", *found.span("unit"))
+    if found := _PACK_YEARS.match(low, position):
+        return Unit("{pack_years}", *found.span("unit"))
+    if found := _RATE.match(low, position):
+        return Unit(f"{{{found['thing']}}}/{_PER[found['per']]}", *found.span("unit"))
+    if found := _SCALED.match(low, position):
+        return Unit(None, found.start(), found.end())
+    if unit := unit_at(text, low, position):
+        rest = _UNKNOWN_REST.match(low, unit.end)
+        return Unit(None, unit.start, rest.end()) if rest else unit
+    found = _UNKNOWN_UNIT.match(low, position)
+    return Unit(None, *found.span("unit")) if found else None

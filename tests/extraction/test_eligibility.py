@@ -1,0 +1,189 @@
+import time
+from datetime import UTC, datetime
+
+import pytest
+
+from extraction.eligibility import eligibility
+from jobs.parse.reading import read_text, reading_of
+from jobs.parse.text import parse_markdown, parse_text
+from schemas.ledger import RawRecord
+from tests.records import article, parsed, study
+
+
+def read(built, catalog):
+    criteria, thresholds = eligibility(reading_of(built, catalog))
+    text = built.document.text
+    for row in (*criteria, *thresholds):
+        assert text[row.start_char : row.end_char] == row.quote
+    for row in thresholds:
+        assert row.criterion_id in {criterion.fact_id for criterion in criteria}
+        assert text[row.limit_text_start : row.limit_text_end] == row.limit_text
+        assert row.subject_start is None or text[row.subject_start : row.subject_end] == row.subject
+    return criteria, thresholds
+
+
+def registered(catalog, criteria="", **fields):
+    return read(parsed("ctgov", study(eligibilityModule={"eligibilityCriteria": criteria, **fields})), catalog)
+
+
+def interval(row):
+    low = "" if row.low is None else f"{'[' if row.low_inclusive else '('}{row.low:g}"
+    high = "" if row.high is None else f"{row.high:g}{']' if row.high_inclusive else ')'}"
+    return f"{row.subject} {low},{high} {row.unit}"
+
+
+@pytest.mark.parametrize(
+    ("criterion", "expected"),
+    [
+        (r"eGFR \>= 30", ["eGFR [30, None"]),
+        ("HbA1c between 7% and 10.5%", ["HbA1c [7,10.5] %"]),
+        ("Men or women 21 years or older", ["age [21, a"]),
+        ("Aged 12 to <18 years", ["age [12,18) a"]),
+        ("Children aged 6 months to 5 years", ["age [6,60] mo"]),
+        ("18 ≤ BMI < 30 kg/m2", ["BMI [18,30) kg/m2"]),
+        ("Potassium < 3.5 or > 5,5 mmol/L", ["Potassium ,3.5) mmol/L", "Potassium (5.5, mmol/L"]),
+        ("AST or ALT more than three times the upper limit of normal", ["AST or ALT (3, {ULN}"]),
+        ("Bilirubin must not exceed 1.5 x ULN", ["Bilirubin ,1.5] {ULN}"]),
+        (
+            "Platelets ≥ 100 × 10⁹/L and hemoglobin of at least 9 g/dL",
+            ["Platelets [100, 10*9/L", "hemoglobin [9, g/dL"],
+        ),
+        (
+            "Blood pressure > 160/100 mmHg",
+            ["systolic blood pressure (160, mm[Hg]", "diastolic blood pressure (100, mm[Hg]"],
+        ),
+        ("NYHA class II, III or IV", ["NYHA class [2,4] None"]),
+        ("T-score below -2.5", ["T-score ,-2.5) None"]),
+        ("Life expectancy under 6 months", ["Life expectancy ,6) mo"]),
+        ("Stable treatment for at least 3 months", []),
+        ("Type 2 diabetes with at least two of the risk factors", []),
+    ],
+)
+def test_thresholds_are_as_stated(criterion, expected, catalog):
+    assert [interval(row) for row in registered(catalog, f"Exclusion Criteria:\n\n* {criterion}")[1]] == expected
+
+
+def test_subjects_are_linked_and_groups_named(catalog):
+    rows = registered(catalog, "Inclusion Criteria:\n* Hemoglobin < 12 g/dL in women or < 13 g/dL in men")[1]
+    assert [(row.concept_id, row.high, row.applies_to) for row in rows] == [
+        ("LAB:hemoglobin", 12, "in women"),
+        ("LAB:hemoglobin", 13, "in men"),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("criterion", "flag"),
+    [
+        ("LVEF = 40%", "sign_doubtful"),
+        ("BMI 40-20", "reversed_range"),
+        ("Ferritin > 9 ng/blob", "unknown_unit"),
+        ("Platelets < 100.000/mm3", "unread_number"),
+    ],
+)
+def test_flags(criterion, flag, catalog):
+    assert [list(row.flags) for row in registered(catalog, f"Inclusion Criteria:\n* {criterion}")[1]] == [[flag]]
+
+
+@pytest.mark.parametrize(
+    ("fields", "expected"),
+    [
+        ({"minimumAge": "18 Years"}, "age [18, a"),
+        ({"minimumAge": "6 Months", "maximumAge": "17 Years"}, "age [0.5,17] a"),
+    ],
+)
+def test_the_registry_s_ages_are_in_years(fields, expected, catalog):
+    assert [interval(row) for row in registered(catalog, **fields)[1]] == [expected]
+
+
+@pytest.mark.parametrize(
+    ("criterion", "category", "assertion"),
+    [
+        ("Adults over 40 years", "demographics", "PRESENT"),
+        ("No history of asthma", "medical_history", "ABSENT"),
+        ("Willing to sign the consent form", "other", "HYPOTHETICAL"),
+        ("Previous bariatric surgery", "procedures", "HISTORICAL"),
+        ("Taking warfarin", "medications", "PRESENT"),
+        ("For patients with anemia, ferritin above 100 ng/mL", "lab_values", "CONDITIONAL"),
+    ],
+)
+def test_meaning(criterion, category, assertion, catalog):
+    assert [(row.category, row.assertion) for row in registered(catalog, f"Inclusion Criteria:\n* {criterion}")[0]] == [
+        (category, assertion)
+    ]
+
+
+def test_windows_and_conditions(catalog):
+    (row,), _ = registered(catalog, "Inclusion Criteria:\n* If diabetic, an eye test within 30 days before screening")
+    assert (row.conditions, row.time_relation, row.time_duration, row.time_reference) == (
+        ["If diabetic"],
+        "within",
+        "30 days",
+        "screening",
+    )
+
+
+def test_nested_lists(catalog):
+    text = "Inclusion Criteria:\n\nPatients must meet all of the following:\n\n1. Raised NT-proBNP:\n   * \\> 300 pg/mL\n2. One of:\n\na. Edema\nb. Rales\n\nNon-inclusion criteria:\n\n* Gout"
+    criteria, (threshold,) = registered(catalog, text)
+    quotes = {row.fact_id: row.quote for row in criteria}
+    assert [(row.kind, row.depth, quotes.get(row.parent_id), row.quote) for row in criteria] == [
+        ("inclusion", 1, None, "Raised NT-proBNP:"),
+        ("inclusion", 2, "Raised NT-proBNP:", "> 300 pg/mL"),
+        ("inclusion", 1, None, "One of:"),
+        ("inclusion", 2, "One of:", "Edema"),
+        ("inclusion", 2, "One of:", "Rales"),
+        ("exclusion", 1, None, "Gout"),
+    ]
+    assert threshold.subject == "NT-proBNP"
+
+
+@pytest.mark.parametrize(
+    ("parse", "text"),
+    [
+        (
+            parse_text,
+            "A trial\n\nInclusion Criteria:\nAge over 18\nAsthma\nExclusion Criteria:\nGout\n\nOutcomes:\nFEV1 > 80%",
+        ),
+        (
+            parse_text,
+            "Inclusion Criteria:\n- Age over 18\n- Asthma\nExclusion Criteria:\n- Gout\n\nWe then measured FEV1.",
+        ),
+        (parse_markdown, "**Inclusion Criteria:**\n- Age over 18\n- Asthma\nExclusion Criteria:\n- Gout"),
+        (parse_markdown, "Inclusion Criteria:\nAge over 18\n\nAsthma\n\nExclusion Criteria:\nGout"),
+        (
+            parse_markdown,
+            "# Trial\n## Inclusion criteria\n1. Age over 18\n2. Asthma\n## Exclusion criteria\n- Gout\n## Visits\n- Weekly",
+        ),
+    ],
+)
+def test_plain_text_and_markdown(parse, text, catalog):
+    criteria, thresholds = read(
+        parse(RawRecord("text", "/in/file", "0" * 64, text.encode(), datetime.now(UTC))), catalog
+    )
+    assert [(row.kind, row.quote) for row in criteria] == [
+        ("inclusion", "Age over 18"),
+        ("inclusion", "Asthma"),
+        ("exclusion", "Gout"),
+    ]
+    assert [interval(row) for row in thresholds] == ["age (18, a"]
+
+
+def test_a_paper_s_sentences(catalog):
+    body = "<sec><title>Methods</title><p>We ran a trial. Exclusion criteria were: (1) gout; (2) asthma (mild; severe); and (3) BMI over 40. The inclusion criteria are shown in Table 1.</p></sec>"
+    criteria, _ = read(parsed("jats", article(body)), catalog)
+    assert [(row.kind, row.quote) for row in criteria] == [
+        ("exclusion", quote) for quote in ("gout", "asthma (mild; severe)", "BMI over 40.")
+    ]
+
+
+@pytest.mark.parametrize(
+    "piece", ["1", "1-", "BMI > 30 or ", "(", "if a ", "within 3 days of ", "class I, ", "Exclusion: "]
+)
+def test_time_is_linear(piece, catalog):
+    def seconds(repeats):
+        reading = read_text(f"Inclusion Criteria:\n- {piece * repeats}", catalog)
+        start = time.process_time()
+        eligibility(reading)
+        return time.process_time() - start
+
+    assert seconds(2400) < 24 * max(seconds(300), 0.005)
