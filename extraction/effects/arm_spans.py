@@ -7,7 +7,7 @@ from extraction.effects.estimates import Span
 from extraction.effects.notation import UNIT
 from extraction.effects.outcome_phrases import is_outcome
 from extraction.effects.passage import Passage
-from extraction.effects.vocabulary import CONTROL, EVENT, TREATMENT, words_of
+from extraction.effects.vocabulary import CONTROL, EVENT, TREATMENT, names_nothing, words_of
 
 _BREAKS = words_of("function", "verb", "degree", "people") | {
     "groups",
@@ -37,9 +37,16 @@ AGAINST = re.compile(
 )
 # The words before an arm: "with", "assigned to".
 _INTRODUCED = re.compile(
-    r"(?<!patients )(?<!associated )(?<!disease )\b(?:with|for|in|following|receiving|received|given|than|versus"
+    r"(?<!patients )(?<!associated )(?<!disease )\b(?:with|(?<!difference )(?<!change )(?<!and )(?:for|in)"
+    r"|following|receiving|received|given|than|versus"
     r"|vs\.?|(?:compared|randomi[sz]ed|assigned|similar|inferior|superior) to) +(?:the )?$"
 )
+# After these, any name is an arm's: "assigned to", "12% with".
+_ASSIGNED = re.compile(
+    r"(?:(?:assigned|allocated|randomi[sz]ed) to(?: receive)?|(?<!% )(?:receiving|who received|treated with)"
+    r"|(?:[0-9]%| days| months| weeks) +with) +(?:the )?$"
+)
+_ONE_NAME = re.compile(r"in combination with|(?:added|add-on) to|ard of care|ment as usual")
 _DOCUMENT_ARM = re.compile(r"\bthe ([\w/+-]{2,30}) (?:group|arm)\b")
 
 
@@ -52,13 +59,14 @@ def doses(text: str) -> list[int]:
     return [token.start() for token in _TOKEN.finditer(text) if token["dose"]]
 
 
+def phrases(passage: Passage, span: Span) -> tuple[str, list[Span]]:
+    """The stretch without its brackets, and its runs of content words."""
+    text = _ONE_NAME.sub(lambda words: words[0].replace(" ", "+"), passage.level(span))
+    return text, list(_chunks(text, span[0]))
+
+
 def arm_spans(passage: Passage, span: Span, known: frozenset[str]) -> Iterator[Span]:
-    text = (
-        passage.level(span)
-        .replace(" in combination with ", " in+combination+with ")
-        .replace("ard of care", "ard+of+care")
-    )
-    chunks = list(_chunks(text, span[0]))
+    text, chunks = phrases(passage, span)
     found = [named.span() for named in _NAMED_GROUP.finditer(text, span[0])]
     for index, (start, end) in enumerate(chunks):
         words, group = text[start:end], _GROUP.match(text, end)
@@ -90,11 +98,20 @@ def arm_spans(passage: Passage, span: Span, known: frozenset[str]) -> Iterator[S
             found = [*(arm for arm in found if arm[1] <= start), (start, end)]
         elif group and not _is_treatment(passage, (start, end), frozenset()):
             continue
-        elif _is_code(passage, text, (start, end)):
+        elif _is_code(passage, text, (start, end)) or (
+            _ASSIGNED.search(text, max(0, start - 30), start) and may_be_arm(passage, (start, end))
+        ):
             found.append((start, end))
         elif _is_treatment(passage, (start, end), known) or _faces_a_treatment(passage, text, chunks, index, known):
             found.append((start, start + len(re.sub(r"(?:-treated| use| recipients| clusters)$", "", words))))
     yield from sorted(found)
+
+
+def may_be_arm(passage: Passage, span: Span) -> bool:
+    words = passage.words(span)
+    is_a_dose = bool((token := _TOKEN.fullmatch(words)) and token["dose"])
+    is_empty = words != "control" and (names_nothing(words, "generic") or "difference" in words)
+    return not (is_a_dose or is_empty or is_outcome(passage, span))
 
 
 def _is_code(passage: Passage, text: str, span: Span) -> bool:
@@ -112,7 +129,8 @@ def _is_treatment(passage: Passage, span: Span, known: frozenset[str]) -> bool:
     words = passage.words(span)
     if EVENT.search(words) or re.search(
         r"(?i)\b(?:levels?|concentrations?|differences?|ratios?|effects?|scores?|rates?|doses?|period|deviation"
-        r"|error|requirements?|changes?|treatments|exposure)$|placebo-(?:adj|corr|subt|contr)",
+        r"|error|requirements?|changes?|treatments|exposure|efficacy|stud(?:y|ies)|range|factors)$"
+        r"|placebo-(?:adj|corr|subt|contr)",
         words,
     ):
         return False
@@ -132,7 +150,11 @@ def _faces_a_treatment(passage: Passage, text: str, chunks: list[Span], index: i
             between, other = text[chunks[left][1] : chunks[right][0]], chunks[right if left == index else left]
             if re.fullmatch(rf",? +(?:as )?{AGAINST.pattern[4:]}\.? +(?:with |for |in )?(?:the )?", between):
                 introduced = re.search(r"\b(?:with|for|receiving|received|to|on) +(?:the )?$", text[: chunks[left][0]])
-                if (introduced or left != index) and _is_treatment(passage, other, known):
+                if (
+                    (introduced or left != index)
+                    and may_be_arm(passage, chunks[index])
+                    and _is_treatment(passage, other, known)
+                ):
                     return True
     return False
 

@@ -3,19 +3,12 @@
 import re
 from collections.abc import Sequence
 from itertools import pairwise
-from typing import NamedTuple
 
 from extraction.effects.arm_spans import AGAINST, arm_spans, doses
-from extraction.effects.estimates import Estimate, Span
+from extraction.effects.estimates import Span
 from extraction.effects.passage import Passage, Place
+from extraction.effects.roles import Comparison, with_roles
 from extraction.effects.vocabulary import CONTROL
-
-
-class Comparison(NamedTuple):
-    arms: Sequence[Span] = ()
-    intervention: Span | None = None
-    comparator: Span | None = None
-
 
 _AGAINST_PLACEBO = re.compile(
     r"(?:versus|vs\.?|compared (?:with|to)|than(?: with)?|difference from) (?P<arm>placebo)\b(?![-/]| plus| \+| and)"
@@ -29,7 +22,6 @@ _FACING = re.compile(
     r"(?: group| arm)?,? +(?:as )?(?:than|versus|vs\.?|compared (?:with|to)) +"
     r"(?:(?:with|for|in|the|those|patients|receiving) +){0,4}"
 )
-_PERCENT = re.compile(r"(?<![-0-9.])([0-9]{1,2}(?:\.[0-9]+)?) ?%")
 
 
 def distinct_arms(
@@ -38,7 +30,7 @@ def distinct_arms(
     found: dict[str, Span] = {}
     for arm in arm_spans(passage, span, known) if span[0] < span[1] else ():
         if not any(outcome and arm[0] < outcome[1] and outcome[0] < arm[1] for outcome in outcomes):
-            found.setdefault(passage.words(arm).lower(), arm)
+            found.setdefault(_key(passage, arm), arm)
     return list(found.values())
 
 
@@ -50,6 +42,13 @@ def comparisons(passage: Passage, outcomes: Sequence[Span | None], known: frozen
     controls = [arm for arm in whole if CONTROL.search(passage.words(arm))]
     found: list[Comparison] = []
     for index, (place, estimate) in enumerate(zip(passage.places, passage.estimates, strict=True)):
+        previous = passage.estimates[index - 1]
+        restates = (
+            index and previous.name != estimate.name and passage.text[previous.end : estimate.start] in (", ", "; ")
+        )
+        if restates and len(found[-1].arms) == 2 and not arms_in(place.tail) and not arms_in(place.after):
+            found.append(found[-1])  # the same result by another measure
+            continue
         beside = [*arms_in(place.label), *arms_in(place.tail)]
         if not beside and re.match(r" *(?:for|with|in) ", passage.words(place.after)):
             beside = arms_in(place.after)
@@ -65,6 +64,8 @@ def comparisons(passage: Passage, outcomes: Sequence[Span | None], known: frozen
             pair = beside if not unclear and are_contrasted(passage, *beside, beside=True) else []
         elif beside and not all(_among(passage, arm, whole) for arm in beside):
             pair = _with_lone_arm(passage, beside, lead)
+        elif not beside and (doses(label := passage.words(place.label)) or re.search(r"\w vs?\.? [A-Za-z]", label)):
+            pair = []  # it has a comparison of its own
         elif len(whole) == 2:
             pair = (
                 whole
@@ -89,22 +90,35 @@ def comparisons(passage: Passage, outcomes: Sequence[Span | None], known: frozen
             pair = [own[0], controls[0]]
         else:
             pair = _facing(passage, whole) if len(passage.estimates) == 1 else []
-        found.append(_with_roles(passage, estimate, pair, bool(beside)) if pair else _lone_comparator(passage, place))
+        if not pair and not beside and not passage.respectively:
+            pair = _in_bracket_before(passage, place, known)
+        found.append(with_roles(passage, estimate, pair, bool(beside)) if pair else _lone_comparator(passage, place))
     return found
+
+
+def _in_bracket_before(passage: Passage, place: Place, known: frozenset[str]) -> list[Span]:
+    """(21 events in the drug group vs 39 in the placebo group), HR 0.5"""
+    close = passage.text.rfind(")", *place.lead)
+    held = passage.brackets.around(close) if close > 0 and place.lead[1] - close < len("), with a ") else None
+    arms = distinct_arms(passage, (held[0] + 1, close), known) if held else []
+    return arms if len(arms) == 2 and AGAINST.search(passage.text, arms[0][1], arms[1][0]) else []
 
 
 def are_contrasted(passage: Passage, first: Span, second: Span, *, beside: bool = False) -> bool:
     """Two treatments in a sentence may as well be parts of one regimen, or the settings of another comparison."""
     text, between = passage.outside, passage.words((first[1], second[0]))
-    if _OTHER_CONTRAST.search(text) or re.fullmatch(
-        r" (?:in combination with|with|added to|as|or|on) (?:the )?", between
+    if _OTHER_CONTRAST.search(text) or re.fullmatch(r" (?:with|as|or|on) (?:the )?", between):
+        return False
+    if re.search(r"(?:combined|combination) with +$", text[: first[0]]) or (
+        between == " and " and AGAINST.search(text, max(0, first[0] - len("compared with the ")), first[0])
     ):
         return False
+    before_all = len(passage.estimates) <= 1 or (second[1] <= passage.places[0].lead[1] and not passage.respectively)
     return bool(
         AGAINST.search(passage.text if beside else text, max(0, first[0] - 30), second[0])
         or (beside and re.search(r"between (?:the )?$", passage.text[: first[0]]))
         or any(CONTROL.search(passage.words(arm)) for arm in (first, second))
-        or (len(passage.estimates) <= 1 and (re.search(r"[0-9]", between) or re.search("between|respectively", text)))
+        or (before_all and (re.search(r"[0-9]", between) or re.search("between|respectively", text)))
     )
 
 
@@ -153,7 +167,11 @@ def _lone_comparator(passage: Passage, place: Place) -> Comparison:
 
 
 def _among(passage: Passage, arm: Span, others: Sequence[Span]) -> bool:
-    return passage.words(arm).lower() in {passage.words(other).lower() for other in others}
+    return _key(passage, arm) in {_key(passage, other) for other in others}
+
+
+def _key(passage: Passage, arm: Span) -> str:
+    return passage.words(arm).lower().removesuffix("s")
 
 
 def _with_lone_arm(passage: Passage, beside: list[Span], lead: list[Span]) -> list[Span]:
@@ -161,31 +179,3 @@ def _with_lone_arm(passage: Passage, beside: list[Span], lead: list[Span]) -> li
     others = [arm for arm in lead if not _among(passage, arm, beside)]
     against = len(beside) == 1 and AGAINST.search(passage.text, max(0, beside[0][0] - 20), beside[0][0])
     return [*others, *beside] if against and len(others) == 1 else []
-
-
-def _with_roles(passage: Passage, estimate: Estimate, pair: list[Span], beside: bool) -> Comparison:
-    """The comparator is the control, else the arm after "than" or "versus". The numbers may veto either."""
-    first, second = sorted(pair)
-    is_control = [bool(CONTROL.search(passage.words(arm))) for arm in (first, second)]
-    between = AGAINST.search(passage.text, first[1], second[0])
-    fronted = AGAINST.search(passage.outside, max(0, first[0] - 30), first[0])
-    if is_control == [True, False] and beside and between and second[0] - first[1] < len(" compared with the "):
-        return Comparison((first, second))  # "placebo vs drug" may be meant as it is written
-    if is_control[0] != is_control[1]:
-        tested, control = (second, first) if is_control[0] else (first, second)
-    elif bool(between) != bool(fronted):
-        tested, control = (first, second) if between else (second, first)
-    else:
-        return Comparison((first, second))
-    if _runs_backwards(passage, estimate, tested == first):
-        return Comparison((first, second))
-    return Comparison((tested, control), tested, control)
-
-
-def _runs_backwards(passage: Passage, estimate: Estimate, tested_first: bool) -> bool:
-    """Whether the two percentages before a risk or odds ratio point the other way from it."""
-    percents = [float(found) for found in _PERCENT.findall(passage.text, 0, estimate.start)]
-    if not estimate.name or estimate.name.kind not in ("RR", "OR") or len(percents) != 2:
-        return False
-    tested, control = percents if tested_first else percents[::-1]
-    return (tested - control) * (estimate.value.value - 1) < 0

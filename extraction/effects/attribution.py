@@ -13,6 +13,12 @@ CITATION = re.compile(
     r"(?<!% )\[[1-9][0-9]{0,2}(?:\]?[-–,] ?\[?[0-9]{1,3}){0,9}\](?! ?(?:of|vs|pat))|\bet al\b|\([A-Z][a-z]+"
     r"(?: (?:and|&) [A-Z][a-z]+)?,? (?:19|20)[0-9]{2}[a-z]?[);]"
 )
+# shown (12, 13); shown.¹² But not a count after a number, "63% (5)", nor an item's number, ": (1) death".
+_MARK = re.compile(
+    CITATION.pattern
+    + r"|(?<=[a-z)\].])(?<!\band)(?<!\bor) ?\([1-9][0-9]{0,2}(?:[-–,] ?[0-9]{1,3}){0,9}\)(?! ?(?:[0-9=]|of|vs))"
+    r"|(?<=[a-z)][.,])[¹²³⁴⁵⁶⁷⁸⁹]"
+)
 _OTHERS = re.compile(
     r"(?i)\bet al\b|\band (?:colleagues|co-?workers)|\b(?:previous|prior|earlier|recent|another|other(?! than)"
     r"|published|cochrane)(?: [\w-]+){0,2} "
@@ -26,6 +32,10 @@ _OURS = re.compile(
     r"(?i)\b(?:we|our)\b|\b(?:the present|the current|in this) (?:[\w-]+ )?(?:study|trial|analysis|meta-analysis"
     r"|review)"
 )
+
+
+def is_background(path: str) -> bool:
+    return bool(_BACKGROUND.search(path.split(PATH_SEPARATOR)[0]))
 
 
 def is_discussion(path: str) -> bool:
@@ -51,16 +61,16 @@ def is_cited(document: Document, sentence: Sentence, at: int, is_repeat: bool) -
     ours = [found.start() for found in _OURS.finditer(text, 0, at)]
     if others or ours:  # the nearer decides
         return max(others, default=-1) > max(ours, default=-1) or (
-            bool(ours) and is_discussion(sentence.block.path) and bool(CITATION.search(text, at))
+            bool(ours) and is_discussion(sentence.block.path) and bool(_MARK.search(text, at))
         )
     sections = sentence.block.path.split(PATH_SEPARATOR)
-    if _BACKGROUND.search(sections[0]) or (len(sections) > 1 and "evidence before" in sections[-1].lower()):
+    if is_background(sections[0]) or (len(sections) > 1 and "evidence before" in sections[-1].lower()):
         return True
     if is_discussion(sections[0]):
         end = sentence.end - sentence.block.start_char
         earlier = sentence.block.text[max(0, end - _OPENING) : end]
         last_cited = max(
-            (found.end() for pattern in (CITATION, _OTHERS) for found in pattern.finditer(earlier)), default=-1
+            (found.end() for pattern in (_MARK, _OTHERS) for found in pattern.finditer(earlier)), default=-1
         )
         return last_cited > max((found.end() for found in _OURS.finditer(earlier)), default=-1)
-    return bool(CITATION.search(text, at)) and not sections[0].lower().startswith(("result", "abstract"))
+    return bool(_MARK.search(text, at)) and not sections[0].lower().startswith(("result", "abstract"))

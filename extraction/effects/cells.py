@@ -5,17 +5,14 @@ from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from extraction.effects import notation as n
-from extraction.effects.estimates import (
-    Estimate,
-    read_estimate,
-)
-from extraction.effects.grid import Grid, Words
+from extraction.effects.cues import is_within_a_group
+from extraction.effects.estimates import Estimate, read_bounds, read_estimate
+from extraction.effects.grid import REFERENCE, Grid, Words, is_p_label
 from extraction.effects.measures import Name, has_other_meaning, names
 from extraction.effects.neighbours import (
     BOUND_LABEL,
     add_from_columns,
     add_from_rows,
-    is_p_label,
     moved,
     p_in,
     stated_level,
@@ -38,12 +35,11 @@ _OF_ANOTHER_STATISTIC = re.compile(
     r"(?:the )?(?:\w+ ){0,2}$"
 )
 _BETWEEN_ARMS = re.compile(r"(?i)placebo|\bvs\b|versus|between|treatment|group|from (?!baseline)")
-# week 12 - baseline
-_WITHIN_A_GROUP = re.compile(
-    r"(?i)paired diff|within[- ]group diff|[a-z0-9] ?(?:-|minus|vs\.?) ?baseline|difference from baseline"
-    r"|(?:pre|post) ?- ?(?:pre|post)"
+# What follows the first value in "15 5.3" or "0.8 (0.7, 0.9) 0.6 (0.5, 0.7)".
+_ANOTHER_VALUE = re.compile(
+    rf"[)\]]?{n.NOTE_MARK} (?P<value>[-+]?\.?[0-9][0-9.]*+)%?{n.NOTE_MARK}"
+    rf"(?P<interval> ?[(\[].{{1,12}}?[0-9] ?(?:[-,;]|to))?"
 )
-_REFERENCE = re.compile(r"(?i)\bref(?:eren(?:ce|t))?\b")
 
 
 class Found(NamedTuple):
@@ -66,7 +62,7 @@ def cell_estimates(grid: Grid) -> Iterator[Found]:
             elif cell not in grid.labels[row] or (cell.column and columns[cell.column]):
                 named = columns[cell.column]
                 if by_row and (not named or named[0].kind == "DIFFERENCE" or named[1] == "caption"):
-                    named = None if _is_p_column(grid, cell.column) else by_row
+                    named = None if grid.is_p_column(cell.column) else by_row
                 if named and (found := _read(grid, row, cell, *named)):
                     yield found
 
@@ -85,16 +81,14 @@ def _measure_in(label: Words) -> Name | None:
     """The one measure that a label names as what its cells hold."""
     named = [name for name in names(label.text) if not _OF_ANOTHER_STATISTIC.search(label.text[: name.start])]
     named = [name for name in named if name.kind != "DIFFERENCE"] or named
-    named = [name for name in named if not label.text[: name.start].lower().endswith("no ")]
+    named = [name for name in named if not label.text[: name.start].lower().endswith(("no ", "for "))]
     if len({name.kind for name in named}) != 1 or re.match(r"[-+/]\w|[-+](?: |$)", label.text[named[0].end :]):
         return None
+    if named[0].abbreviated and re.fullmatch(r" ?\([Nn] ?= ?[0-9]+\)", label.text[named[0].end :]):
+        return None  # a group or an assessor: IRR (N=50)
     if re.search(r"(?i)(?:β|\bbeta|coefficient|\bB)\W? ?(?:or|/) ?$", label.text[: named[0].start]):
         return None
     return named[0] if not is_p_label(label.text[: named[0].start]) else None
-
-
-def _is_p_column(grid: Grid, column: int) -> bool:
-    return bool(grid.headers(column)) and is_p_label(grid.headers(column)[-1].text)
 
 
 def _column_name(grid: Grid, column: int) -> tuple[Name, NamedIn, Words] | None:
@@ -147,15 +141,17 @@ def _read(grid: Grid, row: int, cell: Words, name: Name, named_in: NamedIn, labe
         return None
     if named_in != "row" and (is_p_label(grid.label_text(row)) or _COUNT_OR_SPREAD.fullmatch(grid.label_text(row))):
         return None
+    if has_other_meaning(name, label.text) and not n.LABEL.search(said):
+        return None
     estimate = read_estimate(cell.text, 0, name.is_ratio, announced=True)
-    if not estimate or _REFERENCE.search(cell.text) or (name.is_ratio and estimate.unit):
+    if not estimate or REFERENCE.search(cell.text) or (name.is_ratio and estimate.unit):
         return None
     if (
         re.match(r" ?(?:[-,;/:]|to) ?[-+]?\.?[0-9]| ?[A-Za-z]{2}|-[A-Za-z]", cell.text[estimate.end :])
         and not estimate.interval
     ):
         return None
-    if _WITHIN_A_GROUP.search(said) or ("unless" in said and re.search(r"[*†‡§¶‖^]", cell.text)):
+    if (not name.is_ratio and is_within_a_group(said)) or ("unless" in said and re.search(r"[*†‡§¶‖^]", cell.text)):
         return None
     if _SPREAD_LABEL.search(said) and not n.LABEL.search(said):
         estimate.interval = None
@@ -164,6 +160,12 @@ def _read(grid: Grid, row: int, cell: Words, name: Name, named_in: NamedIn, labe
     ):
         estimate.doubtful = True
     estimate.p = p_in(cell.text, estimate.end, bare=is_p_label(said))
+    if not estimate.p and (other := _ANOTHER_VALUE.match(cell.text, estimate.end)):  # two lines in one cell
+        bounds = read_bounds(cell.text, other.start("value"), estimate.decimal_comma, None)
+        if not estimate.interval and bounds and estimate.lies_within(bounds) and n.LABEL.search(said):
+            estimate.take(bounds)
+        elif other["interval"] or not estimate.interval:
+            return None
     estimate = moved(estimate, cell.start)
     add_from_columns(grid, row, cell, estimate)
     last_row = add_from_rows(grid, row, cell, estimate, named_in == "row")
@@ -180,11 +182,7 @@ def _read(grid: Grid, row: int, cell: Words, name: Name, named_in: NamedIn, labe
 
 
 def _stands_alone(estimate: Estimate, name: Name, named_in: NamedIn, label: Words, cell: Words) -> bool:
-    if (
-        named_in == "caption"
-        or has_other_meaning(name, label.text)
-        or (name.is_ratio and estimate.value.value == 1 and not estimate.p)
-    ):
+    if named_in == "caption" or (name.is_ratio and estimate.value.value == 1 and not estimate.p):
         return False
     if name.abbreviated:  # a heart rate of 72.4 ± 9
         return not re.search(r"±|[0-9] ?\(", cell.text) and (

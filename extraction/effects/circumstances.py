@@ -19,7 +19,7 @@ _POPULATION = re.compile(
     r"(?:\b[Ii]n|\b[Aa]mong|\b[Ff]or) +(?:the +)?(?:subgroup (?:analys[ie]s )?of +)?"
     rf"(?P<who>(?:[0-9]+ +)?(?:(?!{any_of('function', 'verb')})[\w-]+ +){{0,2}}{any_of('people')} +"
     rf"(?:with(?:out)?|aged|who|younger than|older than) [^,;:]{{2,90}}?"
-    rf"(?=,|;|:|\.? *$| +(?:was|were|had|than|compared|versus|vs|treated|receiving|and +[0-9]|at|the)\b)"
+    rf"(?=,|;|:|\.? *$| +(?:was|were|had|than|compared|versus|vs|treated|receiving|and +[0-9]|at|the|an?)\b)"
     rf"|(?:(?!{any_of('function', 'verb')})[^\s,]+ +){{1,4}}(?:population|subgroup|analysis set)\b(?! analys))"
 )
 _NOT_A_POPULATION = re.compile(

@@ -86,10 +86,14 @@ _ONE_BOUND = re.compile(r"(?i)\b(?P<side>upper|lower)(?: (?:bound(?:ary)?|limit)
 _THOUSANDS = re.compile(r"[-+ £$€]{0,3}[1-9][0-9]{0,2}(?:,[0-9]{3})+(?![0-9])")
 _COMMA_NUMBER = re.compile(r"[-+ £$€]{0,3}[0-9]{1,9},[0-9]{1,9}+(?!\.[0-9])")
 _SURELY_DECIMAL_COMMA = re.compile(r"(?<![0-9.,])(?:0,[0-9]|[0-9]{1,3},[0-9]{1,2}(?![0-9.,]))")
-# What may stand between a value and its interval: (SE 0.3), ± 0.4, P=0.01
-_SPREAD = re.compile(r"(?:±|\+/-|\b(?:S\.?[DE]\.?M?|standard (?:error|deviation))\b[ ,:=\])]{0,4}) ?[0-9.]{1,9}%?")
+# What may stand between a value and its interval: (SE 0.3), ± 0.4, per 1.73 m², P=0.01
+_SPREAD = re.compile(r"(?:±|\+/-|\b(?:S\.?[DE]\.?M?|standard (?:error|deviation)|per)\b[ ,:=\])]{0,4}) ?[0-9.]{1,9}%?")
 _SPREAD_IN_BRACKETS = re.compile(r" ?(?:\([0-9.]{1,9}\)|± ?[0-9.]{1,9})(?= ?[(\[])")
 _ANOTHER_STATEMENT = re.compile(r"[0-9]\.[0-9]|[0-9] ?%|[)\]] ?\w|\b(?:and|but|was|were|ratio|[A-Za-z]?[HOR]R|NNT)\b|=")
+_COMMA_BOUND = re.compile(r" ?(?:-|to) ?-?[0-9]{1,9},[0-9]")  # the rest of "-1,6 to 0,6"
+_LOST_POINT = re.compile(r"(?<![0-9.,])0[0-9]")  # -079
+# MD 1.3 days lower: the word stands for a sign
+_SIGN_IN_WORDS = re.compile(r"(?: [a-z]+)? (?:lower|fewer|less|shorter),? [(\[]?9[059]")
 _FARTHEST_LABEL = 110  # characters from a value to its interval's label
 _NEAR = 40
 
@@ -124,14 +128,15 @@ def read_bounds(text: str, at: int, decimal_comma: bool, label: Level | None) ->
         found = _BOUNDS[comma].match(text, at)
         if not found or (not label and found["between"].strip() in ("", "and", ":")):
             continue
-        if decimal_comma and not comma and found["between"] == ",":
+        if not comma and found["between"] == "," and (decimal_comma or _COMMA_BOUND.match(text, found.end())):
             continue  # 0,96 is one number
         low, high = (
             Printed(n.number(found[bound], comma), *found.span(bound)) if found[bound] else None
             for bound in ("low", "high")
         )
         # In "-0.5 -0.1" the second dash may be a sign or the separator.
-        return Interval(low, high, found.end(), label, bool(low and low.value < 0 and found["between"] == " -"))
+        doubtful = bool(low and low.value < 0 and found["between"] == " -") or bool(_LOST_POINT.search(found[0]))
+        return Interval(low, high, found.end(), label, doubtful)
     return None
 
 
@@ -151,6 +156,8 @@ def read_estimate(text: str, at: int, is_ratio: bool, announced: bool = False) -
     """`announced` says that a header or an earlier estimate has promised an interval, so it needs no label."""
     estimate = read_value(text, at, is_ratio)
     if estimate and not _add_unlabelled(text, estimate, announced):
+        is_worded = not is_ratio and estimate.value.value > 0 and _SIGN_IN_WORDS.match(text, estimate.end)
+        estimate.doubtful |= bool(is_worded)
         _add_labelled(text, estimate)
     return estimate
 
@@ -187,5 +194,5 @@ def _add_labelled(text: str, estimate: Estimate) -> None:
     interval, adjacent = read_labelled(text, label, estimate.decimal_comma), not re.search(r"\w", gap)
     if interval and (adjacent or estimate.lies_within(interval) or not re.search("[0-9]", gap)):
         estimate.take(interval)
-    elif adjacent:
+    elif adjacent or (not interval and re.fullmatch(r"[ a-z]{1,25}[,;]? [(\[]?", gap)):
         estimate.doubtful = True

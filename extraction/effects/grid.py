@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from extraction.effects.estimates import Span
+from extraction.effects.measures import names
 from extraction.effects.notation import plain
 from extraction.tables import Table
 from schemas.documents import TableCell
@@ -15,6 +16,8 @@ _NUMERIC = re.compile(
     r"|[-0-9.]+ ?[A-Za-z/]+ ?[(\[]-?[0-9][-0-9.,; NER]+[)\]]"
 )
 _SIZE = re.compile(r"[(\[]?[Nn] ?= ?[0-9,]+[)\]]?\S{0,2}")
+_P_LABEL = re.compile(r"(?i)(?<![\w-])p(?:[- ]{0,2}val(?:ue)?s?\b|(?![\w<=>-]| [<=>])|-?value)|\bsig(?:nificance)?\b")
+REFERENCE = re.compile(r"(?i)\bref(?:eren(?:ce|t))?\b")
 _BLANK = re.compile(r"[-. ]*|N/?A|NE|NR|NS|ns")
 
 
@@ -56,13 +59,20 @@ class Grid:
                 ),
                 len(words),
             )
-            self.labels.append(words[:first_value])
+            labels = words[:first_value]
+            if labels and labels[0].column and index > table.header_rows:  # a blank cell repeats the label above it
+                labels = [above for above in self.labels[-1] if above.column < labels[0].column] + labels
+            self.labels.append(labels)
 
     def headers(self, column: int) -> list[Words]:
         return self._headers[column]
 
     def header_text(self, column: int) -> str:
         return " ".join(header.text for header in self._headers[column])
+
+    def is_p_column(self, column: int) -> bool:
+        nearest = self._headers[column][-1].text if self._headers[column] else ""
+        return is_p_label(nearest[: named[0].start] if (named := names(nearest)) else nearest)
 
     def label_text(self, row: int) -> str:
         return " ".join(label.text for label in self.labels[row])
@@ -71,13 +81,22 @@ class Grid:
         return [cell for cell in self.rows[row] if cell not in self.labels[row]]
 
     @cached_property
+    def reference_columns(self) -> set[int]:
+        """Those with a reference category, whose estimates compare one row with another."""
+        body = self.rows[self.table.header_rows :]
+        return {cell.column for row in body for cell in row if REFERENCE.search(cell.text)}
+
+    @cached_property
     def sections(self) -> list[list[int]]:
         """For each row, the nearest run of rows above it that hold only a title."""
         sections: list[list[int]] = []
         run: list[int] = []
         for index, labels in enumerate(self.labels):
             sections.append(run)
-            is_title = len(labels) == 1 and all(_SIZE.fullmatch(cell.text) for cell in self.values(index))
+            is_title = len(labels) == 1 and all(
+                _SIZE.fullmatch(cell.text) or (self.is_p_column(cell.column) and not is_p_label(labels[0].text))
+                for cell in self.values(index)
+            )
             if (
                 is_title
                 and labels[0].column == 0
@@ -85,6 +104,10 @@ class Grid:
             ):
                 run = [*run[-2:], index] if run and run[-1] == index - 1 else [index]
         return sections
+
+
+def is_p_label(text: str) -> bool:
+    return bool(_P_LABEL.search(text))
 
 
 def is_numeric(cell: Words) -> bool:

@@ -23,6 +23,7 @@ _DIRECT = re.compile(
 _LINK = re.compile(
     rf"(?:\b(?P<verb>was|were|is|are|of|being)[,:]? ?{_HEDGE}{{0,2}}|(?P<mark>[,:=]) ?|(?P<bracket>[(\[]) ?)$"
 )
+_OF_A_QUANTITY = re.compile(r" +(?:in|for) (?:(?! and the )[^,;]){1,80} (?:was|were) ")  # for AUC and Cmax were
 _AGAINST_ONE = re.compile(r" (?:versus|vs\.?|from) [\w/-]{2,30} \(")  # differences versus A (90 mL), B (100 mL)
 _DENIED = re.compile(r"(?i)\b(?:no|not|any|without|significant(?:ly)?) (?:\w+ ){0,2}$")
 
@@ -39,6 +40,8 @@ def is_introduced(text: str, name: Name, estimate: Estimate, brackets: Brackets)
     link = _LINK.search(gap)
     deeper = brackets.depth(start) - brackets.depth(name.start)
     outside = Brackets(gap).blanked()
+    if estimate.interval and not deeper and _OF_A_QUANTITY.fullmatch(outside) and not NEW_CLAUSE.search(outside[:-6]):
+        outside = OTHER_STATISTIC.sub(lambda word: "x" * len(word[0]), outside)
     if deeper < 0 or OTHER_STATISTIC.search(gap[gap.rfind("(") :] if deeper and "(" in gap else outside):
         return False
     if deeper and OTHER_STATISTIC.search(outside[-20:]):

@@ -20,50 +20,12 @@ _NAME = re.compile(
     + r")(?![A-Za-z])"
 )
 # The cheap test that comes before `_NAME`. Every name holds one of these.
-_HINTS = (
-    *(
-        "HR",
-        "OR",
-        "RR",
-        "MD",
-        "RD",
-        "GMR",
-        "ETD",
-        "ETR",
-        "aPR",
-        " ratio",
-        "-ratio",
-        "Ratio",
-        "RATIO",
-        "ifference",
-        "DIFF",
-    ),
-    *(
-        "Diff",
-        "diff ",
-        "diff.",
-        "elative r",
-        "elative R",
-        "elative h",
-        "elative o",
-        "RELATIVE",
-        "isk red",
-        "isk Red",
-        "isk inc",
-    ),
-    *(
-        "Cohen",
-        "Hedge",
-        "ent effect",
-        "ent Effect",
-        "ion effect",
-        "bo-adj",
-        "bo-corr",
-        "bo-subt",
-        "accine effic",
-        "accine Effic",
-    ),
+_HINT_LIST = (
+    "HR|OR|RR|RaR|MD|RD|GMR|ETD|ETR|aPR| ratio|-ratio|(ratio|Ratio|RATIO|ifference|DIFF|Diff|diff |diff.|elative r"
+    "|elative R|elative h|elative o|RELATIVE|isk red|isk Red|isk inc|Cohen|Hedge|ent effect|ent Effect|ion effect"
+    "|bo-adj|bo-corr|bo-subt|accine effic|accine Effic"
 )
+_HINTS = _HINT_LIST.split("|")
 _ANY_HINT = re.compile("|".join(map(re.escape, _HINTS)))
 _SHORT = 120  # characters, below which one pattern is quicker than a search for each hint
 _REACH = 70  # characters: the longest that a name runs on either side of its hint
@@ -137,7 +99,7 @@ def names(text: str) -> list[Name]:
 
 
 def has_other_meaning(name: Name, text: str) -> bool:
-    """HR beside "heart rate". Only an interval or the full name then makes it an effect."""
+    """HR beside "heart rate". The full name, or an interval with no verb before it, still makes it an effect."""
     pattern = _OTHER_MEANINGS.get(name.kind) if name.abbreviated else None
     return bool(pattern and pattern.search(text, max(0, name.start - 4 * _REACH), name.end + 4 * _REACH))
 
@@ -158,7 +120,7 @@ _CONTINUOUS = re.compile(
 _SHARES = re.compile(
     r"(?i)proportion|(?:percent(?:age)?|%) (?:of )?(?:pat|sub|part|wom|child)|respon(?:se|der)|incidence|mortality"
     r"|\bcure|success"
-    r"|remission|no\. of \w+ \(%\)"
+    r"|remission|relapse|recurrence|death|no\. of \w+ \(%\)"
     r"|occurred|achiev|prevalence|\bn/N\b|\b(?:n|no)\b[.,]? ?\(?%|[0-9] ?(?:/|of) ?[0-9]{1,6}\b.{0,30}%"
     r"|\bsurvival\b|[0-9] [(\[][0-9.]{1,5} ?%[)\]]"
 )
@@ -178,7 +140,8 @@ def difference_measure(unit: str, *contexts: str, in_prose: bool = False) -> Mea
             return "OTHER"
         if unit and not percent:  # a difference in kg or mmHg is never one of proportions
             continue
-        if shares and (not continuous or (percent and not re.search(r"(?i)\bmeans?\b|change", context))):
+        counts_people = percent or re.search(r"(?i)(?:percentage|proportion) of (?:pat|sub|part)", context)
+        if shares and (not continuous or (counts_people and not re.search(r"(?i)\bmeans?\b|change", context))):
             return "RD"
         if continuous:
             return "MD"

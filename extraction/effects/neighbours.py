@@ -15,18 +15,13 @@ from extraction.effects.estimates import (
     read_labelled,
     read_value,
 )
-from extraction.effects.grid import Grid, Words
+from extraction.effects.grid import Grid, Words, is_p_label
 from extraction.effects.measures import names
 from extraction.effects.p_values import OTHER_TEST
 from extraction.effects.vocabulary import TIME
 
-_P_LABEL = re.compile(r"(?i)(?<![\w-])p(?:[- ]{0,2}val(?:ue)?s?\b|(?![\w<=>-]| [<=>])|-?value)|\bsig(?:nificance)?\b")
 BOUND_LABEL = re.compile(r"(?i)\b(?:lower|upper|[LU]C?L)\b")
 _FOLLOWING_ROWS = 3  # an interval, a standard error and a p-value
-
-
-def is_p_label(text: str) -> bool:
-    return bool(_P_LABEL.search(text))
 
 
 def stated_level(own: Level | None, *texts: str) -> Level | None:
@@ -117,6 +112,8 @@ def add_from_rows(grid: Grid, row: int, cell: Words, estimate: Estimate, named_b
             r"(?i)\b(?:adjusted|exact|for|of|the|diff\w*|hazard|ratio|HR|treatment)\b|\^\w", "", n.LABEL.sub("", label)
         )
         is_interval = not re.search(r"[^\W\d_]{2}", rest) and bool(n.LABEL.search(label) or not names(label))
+        if below == row + 1 and not named_by_row and len(under) == 1 and under[0].text.startswith(("(", "[")):
+            is_interval |= bool(n.LABEL.search(grid.header_text(cell.column)))  # the row's second line
         if (
             len(under) == 1
             and is_interval

@@ -34,7 +34,7 @@ UNIT = rf"(?: ?(?:{UNIT_WORD}|[A-Za-z]{{1,9}}(?=/[A-Za-zµμ]))(?: ?/ ?(?:1\.73 
 _LEVEL = r"(?<![0-9.])[0-9]{2}(?:[.,][0-9]{1,3})?"
 _SIDED = r"(?:(?:one|two|1|2)[- ](?:sided|tailed) )"
 _INTERVAL_NAME = (
-    r"(?:(?<![A-Za-z])(?:C\.?[Ii]\.?s?|CLs?|Cl|Cr[Ii]s?|IC|HPD|HDI)(?![A-Za-z])"
+    r"(?:(?<![A-Za-z])(?:[na]?C\.?[Ii]\.?s?|ci|CLs?|Cl|Cr[Ii]s?|IC|HPD|HDI)(?![A-Za-z])"
     r"|(?i:(?:confiden(?:ce|t|tial)|credib(?:le|ility)) (?:intervals?|limits?|bounds?)))"
 )
 # 95% CI; two-sided 97.5% confidence interval [CI]; CI95%; 95 percent credible interval (95% CrI)

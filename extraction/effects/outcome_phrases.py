@@ -4,7 +4,7 @@ import re
 
 from extraction.effects.estimates import Span
 from extraction.effects.passage import Passage
-from extraction.effects.vocabulary import CONTROL, EVENT, OUTCOME, PEOPLE, TIME, any_of
+from extraction.effects.vocabulary import CONTROL, EVENT, OUTCOME, PEOPLE, any_of, names_nothing
 
 VERB, _DEGREE, ANY_PEOPLE = any_of("verb"), any_of("degree"), any_of("people")
 _GROUP = r"(?:[^\s,]+ +){0,6}?(?:groups?|arms?|cohorts?|population|subgroups?|set|treatment(?=,))\b"
@@ -17,7 +17,8 @@ _END = re.compile(
     r"|less|at(?! least)|after|during|over|within|through(?:out)?|across|by|regardless|irrespective|comparing"
     r"|favou?ring|respectively|there|we|not|per(?! [0-9])"
     r"|following|using|until|in favou?r|from baseline (?=to)|from +[-0-9]|of +[-+]?[0-9.]+(?![0-9.]*[%-] ?[a-z])"
-    r"|to +[-0-9]|and +(?:the|an?|this|it|[0-9.]+(?=%))\b|data|although|except|defined)\b"
+    r"|to +[-0-9]|and +(?:the|an?|this|it|[0-9.]+(?=%))\b|data|although|except|defined|in (?:the )?case"
+    r"|for(?= (?:[^\s,]+ ){1,3}(?:versus|vs|compared)\b))\b"
     rf"| (?:in|for|on|of) +(?:the +|both +|all +)?(?:{_GROUP}|(?:[^\s,]+ +){{0,3}}{ANY_PEOPLE})| in +[0-9]"
 )
 _BOUND_WORDS = re.compile(
@@ -28,20 +29,12 @@ _PREPOSITION = re.compile(r" (?:in|for|on|to|and|of) ")
 _FILLER = re.compile(
     r"(?:[ ,]|(?i:an?|the|both|any(?= significant)|also|no|not|their|its|only|and|of|in|for|on|least[- ]squares?|ls"
     r"|adjusted|reduced|increased|decreased|improved|elevated|prolonged"
-    r"|more|less|excess|[0-9.]+(?:%|-fold)|developing|having|experiencing|achieving|regard to|terms of|respect to)"
+    r"|highest|lowest|more|less|excess|[0-9.]+(?:%|-fold)|developing|having|experiencing|achieving|regard to"
+    r"|terms of|respect to)"
     rf"(?![\w-])|{_DEGREE})*+"
 )
 RISK = r"(?:risks?|odds|hazards?|likelihood|chances?|probability)"
 _RISK_OF = re.compile(rf"(?i)(?:(?:relative|absolute|overall) )?{RISK} +(?:of|for) ")
-# Words that name no outcome by themselves: "mean change".
-_EMPTY = re.compile(
-    r"(?i)(?:(?:the|mean|median|overall|adjusted|absolute|relative|treatment|estimated|corresponding|this|these"
-    r"|first|least|squares?|ls|average|percent|change|two)(?:[ -]+|$))*"
-    r"(?:risks?|rates?|changes?|reductions?|improvements?|(?:in|de)creases?|differences?|events?|scores?|levels?"
-    r"|incidence|proportions?|percentages?"
-    r"|numbers?|times?|outcomes?|use|control|points?|therapies|treatments|efficacy|frequency|duration|loss|gain"
-    r"|activity)?(?: from baseline)?"
-)
 _NOT_AN_OUTCOME = re.compile(
     r"(?i)\b(?:groups?|arms?|analys[ie]s|models?|study|trials?|ratios?(?<!creatinine ratio)|differences?|placebo"
     r"|comparison|regression|versus|vs|follow-up|(?<!side )(?<!adverse )effects?|predictors?|factors|results?"
@@ -84,7 +77,11 @@ def outcome_at(passage: Passage, text: str, start: int, sure: bool = False) -> S
         text[start:end],
     )
     span = (start, start + len(words))
-    if len(words) > _LONGEST or _EMPTY.fullmatch(words) or _NOT_AN_OUTCOME.search(words) or re.fullmatch(TIME, words):
+    if (
+        len(words) > _LONGEST
+        or (names_nothing(words, "generic") and "die" not in words)
+        or _NOT_AN_OUTCOME.search(words)
+    ):
         return None
     if re.match(rf"[-+0-9.]+(?:%| |$)|{any_of('function', 'verb', 'people')}(?<![Aa]ll)(?<![Aa]ny)(?!-)", words):
         return None

@@ -5,11 +5,12 @@ import re
 from extraction.effects.estimates import Span
 from extraction.effects.outcome_phrases import ANY_PEOPLE, RISK, VERB, is_outcome, outcome_at, past
 from extraction.effects.passage import Passage, Place
-from extraction.effects.vocabulary import EVENT, OUTCOME
+from extraction.effects.vocabulary import EVENT, OUTCOME, names_nothing
 
 _CHANGE = (
-    r"(?:reduc(?:ed|es|ing)|(?:in|de)creas(?:ed|es|ing)|improv(?:ed|es|ing)|lower(?:ed|s)?|prolong(?:ed|s)"
-    r"|shorten(?:ed|s)|prevent(?:ed|s)|delayed|elevated)"
+    r"(?:(?:reduc|(?:in|de)creas|improv)(?:ed|es|ing)|(?:lower|prolong|shorten|prevent)(?:ed|s)|lower(?! in )"
+    r"|delayed|elevated"
+    r"|(?:may|probably|not|to) (?:reduce|(?:in|de)crease|improve|prevent))"
 )
 # The words after which an outcome stands.
 _CUE = re.compile(
@@ -17,13 +18,17 @@ _CUE = re.compile(
     r"|risk factors? for|predict(?:ors?|ive) +(?:of|for))"
     r"|(?:reductions?|(?:in|de)creases?|improvements?|differences?|declines?|benefits?|changes?) +"
     rf"(?:(?:between|compared|versus|from)[\w ]{{1,40}}? )?in|effects? +on"
-    rf"|{_CHANGE}|higher|greater|fewer|longer|shorter|better|worse|poorer|less|more|similar|associated +with"
-    r"|predicted|regarding|(?:respect|regard) +to|terms of"
+    r"|differences? between [\w ]{1,30}?(?:groups|arms) (?:for|on)|(?:superior"
+    r"|non-?inferior) to [\w +-]{1,60}? (?:in|for)"
+    rf"|{_CHANGE}|(?:higher|greater|fewer|longer|shorter|better|worse|poorer|less|more|similar)(?! in )"
+    r"|associated +with"
+    r"|that for|(?:final|interim) analysis (?:of|for)|differences? to|predicted|regarding|(?:respect"
+    r"|regard) +to|terms of"
     r"|achiev(?:ed|ing)|reach(?:ed|ing)|experienc(?:ed|ing)|developed|had|reported|affect) "
 )
 _SUBJECT_VERB = re.compile(
     r" (?:was|were|is|are|occurred|developed|did|remained|(?:in|de)creased|improved|declined|fell|rose|dropped"
-    r"|differed|favou?red|tended|had (?:occurred|been))\b"
+    r"|differed|favou?red|tended|has|had (?:occurred|been|fallen|risen))\b"
 )
 # Whatever "occurred" or "was lower" is an outcome, known or not.
 _SAID_OF_OUTCOMES = re.compile(
@@ -33,12 +38,17 @@ _SAID_OF_OUTCOMES = re.compile(
 # What comes before the subject: "At week 24, however,".
 _OPENER = re.compile(
     r"(?i)(?:[ ,.;:]*(?:(?:at|after|in|among|during|over|by|from|for|of|on|with|when|compared|as|based|using"
-    r"|according|within|despite|(?:analy[sz]|consider|compar|adjust|exclud|follow)ing)\b[^,;]{1,200},"
+    r"|according|within|despite|although|(?:analy[sz]|consider|compar|adjust|exclud|follow)ing)\b[^,;]{1,200},"
     r"|\w+ly,|however,?|overall,|furthermore,?|moreover,?|likewise,|thus,?|and|but|while|whereas|although"
     r"|(?:results|findings):|[^,;]{1,80}?\b(?:showed|found|revealed|indicated|demonstrated) that) )*"
 )
 _ASSOCIATION = re.compile(r"(?i)\b(?:associat\w+|related|correlated|predict\w*|risk factors?|linked)\b")
-_IS_THE_EXPOSURE = re.compile(r" +(?:was|were) +(?:\w+ +){0,2}(?:associated|related|predictors?)\b")
+# age (OR 1.2) and smoking (OR 2.0) were associated with
+_IS_THE_EXPOSURE = re.compile(
+    rf"(?P<others>(?:(?!{VERB})[^;]){{0,600}}?) (?:was|were|remained) +(?:\w+ +){{0,3}}(?:associated|related"
+    r"|predict\w+|risk factors?)\b"
+)
+_EXPOSURES_FOLLOW = re.compile(r"(?i)\b(?:factors|predictors|determinants)\b[^;]{0,150}?(?:\b(?:were|includ\w+)\b|:)")
 _PREDICTORS_FOLLOW = re.compile(r" +(?:were|was|included?|:)")
 _LIST_ITEM = re.compile(r"(?i)[ ,;]*(?:and|or|as well as|but not|nor)? ")
 _ITEM_BREAK = re.compile(r",? +and +|, +")
@@ -81,9 +91,12 @@ def _beside(passage: Passage, place: Place, is_ratio: bool) -> Span | None:
 
 def _in_clause(passage: Passage, index: int, found: list[Span | None]) -> Span | None:
     place, before = passage.places[index], found[-1] if found else None
-    if place.in_brackets and _IS_THE_EXPOSURE.match(passage.outside, place.lead[1]):
-        return None
     text = passage.level(place.lead)
+    said = _IS_THE_EXPOSURE.match(passage.outside, place.lead[1]) if place.in_brackets else None
+    if said and not (said["others"].strip() and _SUBJECT_VERB.search(passage.outside, 0, place.lead[1])):
+        return None
+    if listed := _EXPOSURES_FOLLOW.search(passage.outside, 0, place.lead[1]):
+        return _stated(passage, passage.outside[: listed.end()], 0)
     if not index:
         return _stated(passage, text, place.lead[0])
     earlier = passage.places[index - 1]
@@ -144,10 +157,14 @@ def _stated(passage: Passage, text: str, start: int) -> Span | None:
         span = outcome_at(passage, text, cue.end(), bool(cue["sure"]))
         if span and cue[0].lower().startswith("assoc") and subject and EVENT.search(passage.words(subject)):
             return None  # death was associated with anaemia
-        if span and not re.search(rf"(?:{ANY_PEOPLE} +(?:with|who)|adjust\w+ +for) +(?:an? )?$", text[: cue.start()]):
+        if span and not re.search(
+            rf"(?:(?:{ANY_PEOPLE}|group|[A-Z][a-z]+s) +(?:with|who)|adjust\w+ +for) +(?:an? )?$", text[: cue.start()]
+        ):
             candidates.append(span)
-    if not candidates and (died := re.compile(r"\bdied\b").search(text, start)):
+    if not candidates and (died := re.compile(r"\bdied\b|(?<=[0-9 ] )deaths\b").search(text, start)):
         return died.span()
+    if not candidates and text.startswith("For ") and (topic := outcome_at(passage, text, len("For "))):
+        return None if names_nothing(passage.words(topic), "generic", "setting") else topic
     if len({passage.words(span).lower() for span in candidates}) == 1:
         return candidates[0]
     return (

@@ -6,7 +6,11 @@ from typing import NamedTuple
 
 from extraction.effects.brackets import Brackets
 from extraction.effects.estimates import Estimate, Span
+from extraction.effects.notation import plain
+from extraction.reading import Reading, Sentence
 from schemas.concepts import Mention
+
+LONGEST_SENTENCE = 1500  # characters; a longer one is a flattened table or list, whose words tell nothing apart
 
 
 class Place(NamedTuple):
@@ -65,3 +69,9 @@ class Passage:
             in_brackets=bool(held),
             shares_bracket=shares,
         )
+
+
+def passage_of(reading: Reading, sentence: Sentence, found: Sequence[Estimate] = ()) -> Passage | None:
+    if len(sentence.text) > LONGEST_SENTENCE:
+        return None
+    return Passage(plain(sentence.text), sentence.start, found, reading.mentions_in(sentence.start, sentence.end))

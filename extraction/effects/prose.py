@@ -4,6 +4,7 @@ import re
 
 from extraction.effects import notation as n
 from extraction.effects.brackets import Brackets
+from extraction.effects.cues import UNIT_AFTER, is_within_a_group
 from extraction.effects.estimates import Estimate, read_estimate, read_labelled
 from extraction.effects.inheritance import continues, deal_intervals, inherit_levels
 from extraction.effects.introduction import is_introduced
@@ -16,13 +17,14 @@ _NUMBER_START = re.compile(
 )
 # Design assumptions and thresholds.
 _NOT_A_RESULT = re.compile(
-    r"(?i)\bto detect\b|\bdetect(?:ing|ion of|able)?\b(?= an? | the )|\bassum(?:e|ed|es|ing|ptions?)\b|% power"
+    r"(?i)\b(?:to detect|be detected)\b|\bdetect(?:ing|ion of|able)?\b(?= an? | the )|\bassum(?:e|ed|es|ing"
+    r"|ptions?)\b|% power"
     r"|power (?:of|to|was)|\bpowered\b|sample[- ]size"
     r"|\bhypothesi[sz](?:ed|is)\b|\banticipat|\bexpect(?:ed|ing)?\b|\bwould\b|\bif\b|minim(?:al|um)(?:ly)? "
     r"(?:clinical|important|detect|relevant)"
     r"|(?:was|were|is|be|are) (?:considered|defined|regarded|deemed|interpreted)|\b(?:rule out|exclude) an?\b"
     r"|for example, an?\b|\bdeemed\b|\bhad to\b|\bmargin (?:was|of) an?\b|\bbased on (?:an?|clinical)\b"
-    r"|\bcriteri\w+ (?:for|was)\b"
+    r"|\bcriteri\w+ (?:for|was)\b|\b(?:we (?:considered|interpreted|regarded)|to be stopped)\b"
 )
 _THRESHOLD_AFTER = re.compile(
     r" ?(?:or (?:more|less|greater|higher|lower|above|below)|(?:indicat|represent|mean|favou?r)e?s\b)"
@@ -30,22 +32,24 @@ _THRESHOLD_AFTER = re.compile(
 # 1.2 to 3.4; 1:1; 12/40; 5-year; 0.5 vs 0.7; 95% CI
 _NOT_ALONE = re.compile(r" ?(?:-|to) ?-?\.?[0-9]|[:/][0-9]|-?[A-Za-z]| ?(?:vs\b|versus|v )[. ]{0,2}[-+]?[0-9]")
 _BETWEEN_GROUPS = re.compile(r"(?i)between|versus|\bvs\b|placebo|compared|treatment|group|adjusted|estimated")
-# to detect a hazard ratio of
-_DESIGNED = re.compile(r"(?i)\b(?:to detect|assum(?:e|ed|ing)|hypothesi[sz]ed|anticipated)(?: an?| the)?(?: true)? $")
-# An abbreviation that introduces nothing: "groups RM and RD", "19% RRR".
-_AFTERTHOUGHT = re.compile(r"\b[Gg]roups?(?: [A-Z]{1,3},?){1,3} and $|\b(?:in|of|for) group $|(?:\(|\ban? )[0-9.]+% $")
+# to detect a hazard ratio of; the minimal important difference; the arteriovenous oxygen difference
+_DESIGNED = re.compile(
+    r"(?i)\b(?:to detect|assum(?:e|ed|ing)|hypothesi[sz]ed|anticipated)(?: an?| the)?(?: true)? $"
+    r"|\b(?:minim\w+ (?:\w+ )?(?:important|detectable)|oxygen|potential) $"
+)
+# An abbreviation that introduces no effect: "groups RM and RD", "19% RRR", "resting HR".
+_NAMESAKE = re.compile(
+    r"\b[Gg]roups?(?: [A-Z]{1,3},?){1,3} and $|\b(?:in|of|for) group $|(?:\(|\ban? )[0-9.]+% $"
+    r"|\b(?i:mean|median|resting|baseline|peak) $"
+)
 _REFERENCE = re.compile(r"(?i) ?[(\[]ref")
 # 95% CI for the difference
 _INTERVAL_OF = re.compile(
     r"(?:CIs?|intervals?|limits?|bounds?|effect size|margins?|\b[Pp](?:[- ]values?)?)\)? (?:for|of|on|around) "
     r"(?:the |this )?$"
 )
-# The differences before and after were 4.1 and 0.3 in the drug and control groups, respectively.
-_WITHIN_GROUPS = re.compile(
-    r"(?i)pre-? ?(?:test)? (?:and|to) post|before and after|within[- ]group diff"
-    r"|(?:control|placebo) and \w+ groups, resp|and (?:control|placebo) groups, resp"
-)
 _FARTHEST_NAME = 260  # characters from a name, or from the estimate before, to a value
+_NARROW = 1.2  # an upper bound as a multiple of its value
 _LARGEST_BARE_RATIO = 30  # without an interval, a larger "HR" or "RR" is a heart or response rate
 
 
@@ -74,7 +78,7 @@ def _run_of(text: str, name: Name, at: int, limit: int, brackets: Brackets) -> l
         text, max(0, name.start - 40), name.start
     ):
         return run
-    if name.abbreviated and _AFTERTHOUGHT.search(text, max(0, name.start - 40), name.start):
+    if name.abbreviated and _NAMESAKE.search(text, max(0, name.start - 40), name.start):
         return run
     announced = bool(n.LABEL.search(text, name.end, name.end + 40))
     while (start := _NUMBER_START.search(text, at, limit)) and start.start() - (
@@ -98,7 +102,9 @@ def _run_of(text: str, name: Name, at: int, limit: int, brackets: Brackets) -> l
             break  # the sentence has moved on to another statistic
         elif estimate.interval:
             at = estimate.end
-    if len(run) > 1 and not name.is_ratio and _WITHIN_GROUPS.search(text, name.start, run[-1].end + 60):
+    if not run or (text.startswith((" was", " were"), name.end) and has_other_meaning(name, text)):
+        return []
+    if not name.is_ratio and is_within_a_group(text[max(0, name.start - _FARTHEST_NAME) : run[0].value.start]):
         return []
     return run if any(estimate.interval for estimate in run) or _stands_alone(text, name, run) else []
 
@@ -108,6 +114,8 @@ def _is_value(text: str, name: Name, estimate: Estimate) -> bool:
     if (label := n.LABEL.match(text, start)) and label["level"]:
         return False
     if (name.is_ratio and estimate.unit not in ("", "fold")) or _REFERENCE.match(text, end):
+        return False
+    if name.is_ratio and name.abbreviated and _is_a_measurement(text, estimate):
         return False
     if re.search(r"[<>≤≥±] ?$", text[max(0, start - 2) : start]):
         return False
@@ -121,9 +129,18 @@ def _is_value(text: str, name: Name, estimate: Estimate) -> bool:
     )
 
 
+def _is_a_measurement(text: str, estimate: Estimate) -> bool:
+    """It has a unit, or is large with an interval narrower than so large a ratio has: HR 68 (65-71)."""
+    unit, high = UNIT_AFTER.match(text, estimate.end), estimate.interval.high if estimate.interval else None
+    value = estimate.value.value
+    return bool(unit and "fold" not in unit[0]) or bool(
+        high and _LARGEST_BARE_RATIO < value <= high.value < value * _NARROW
+    )
+
+
 def _stands_alone(text: str, name: Name, run: list[Estimate]) -> bool:
     """With no interval to vouch for it, a number may be an assumption, a threshold or a namesake's."""
-    if not run or has_other_meaning(name, text) or _THRESHOLD_AFTER.match(text, run[0].end):
+    if has_other_meaning(name, text) or _THRESHOLD_AFTER.match(text, run[0].end):
         return False
     around = text[max(0, name.start - _FARTHEST_NAME) : run[-1].end + _FARTHEST_NAME]
     if _NOT_A_RESULT.search(around):

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from extraction.effects.arms import Comparison
 from extraction.effects.estimates import Estimate, Printed, Span
+from extraction.effects.roles import Comparison
 from extraction.gates import effect_flags
 from extraction.reading import Reading
 from schemas.documents import Block

@@ -1,28 +1,29 @@
 """Effects from a document's sentences."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator
 from functools import cache
 
 from extraction.effects import circumstances
 from extraction.effects.arm_spans import arm_names
 from extraction.effects.arms import comparisons
-from extraction.effects.attribution import is_cited, is_discussion
-from extraction.effects.earlier_arms import earlier_comparison
-from extraction.effects.estimates import Estimate
+from extraction.effects.attribution import LABELS, is_cited, is_discussion
+from extraction.effects.brackets import Brackets
+from extraction.effects.earlier_arms import compares, nearby_arms
+from extraction.effects.estimates import Estimate, Span
 from extraction.effects.measures import Name, defines_rr_as_rate_ratio, difference_measure, hints
 from extraction.effects.notation import plain
 from extraction.effects.outcomes import outcomes
-from extraction.effects.passage import Passage
+from extraction.effects.passage import LONGEST_SENTENCE, Passage, passage_of
 from extraction.effects.prose import estimates
+from extraction.effects.randomisation import design_for, designs
+from extraction.effects.roles import by_control
 from extraction.effects.rows import Context, effect_row
 from extraction.reading import Reading, Sentence
 from schemas.facts import Effect, Measure
 
-_LONGEST_SENTENCE = 1500  # characters; a longer one is a flattened table or list, whose words tell nothing apart
 _SENTENCES_BACK = 3
-_USUAL_SENTENCE = 600
-_FULL_STOP = re.compile(r"\.(?<!vs\.)(?<! al\.)(?<=[a-z0-9%)\]]\.) (?=[A-Z][a-z]+ [a-z])")
+_FULL_STOP = re.compile(r"\.(?<=[a-z]{3}\.|..[0-9%)\]]\.) (?=[A-Z][A-Za-z]+,? [a-z])")
 _METHODS = re.compile(r"(?i)[0-9. ]*(?:\w+ and )?methods?\b(?! and (?:results|findings))")
 _DIGIT = re.compile(r"[0-9]")
 
@@ -30,6 +31,7 @@ _DIGIT = re.compile(r"[0-9]")
 def sentence_effects(reading: Reading) -> Iterator[Effect]:
     known_arms = cache(lambda: arm_names(reading.document.text))
     rr_is_rate_ratio = cache(lambda: defines_rr_as_rate_ratio(reading.document.text))
+    stated = cache(lambda: designs(reading))
     own: set[tuple[object, ...]] = set()
     for block in reading.blocks:
         if block.block_type in ("table", "heading") or not hints(block.text):
@@ -42,19 +44,26 @@ def sentence_effects(reading: Reading) -> Iterator[Effect]:
             if _METHODS.match(block.path) and not any(estimate.interval or estimate.p for estimate in found):
                 continue  # what a trial was designed to find
             contexts = [_measured(text, estimate, rr_is_rate_ratio()) for estimate in found]
-            if len(text) <= _LONGEST_SENTENCE:
-                before = reversed(sentences[max(0, index - _SENTENCES_BACK) : index])
-                earlier = (_passage(reading, each, ()) for each in before if len(each.text) <= _LONGEST_SENTENCE)
-                _describe(_passage(reading, sentence, found), earlier, contexts, known_arms())
             for estimate, context in zip(found, contexts, strict=True):
                 _attribute(reading, sentence, estimate, context, own)
+            if passage := passage_of(reading, sentence, found):
+                _describe(passage, contexts, known_arms())
+                if not any(len(context.comparison.arms) == 2 for context in contexts):
+                    before = sentences[max(0, index - _SENTENCES_BACK) : index]
+                    _carry_arms(
+                        reading, passage, before, design_for(reading, stated(), sentence), contexts, known_arms()
+                    )
+            for estimate, context in zip(found, contexts, strict=True):
                 yield effect_row(reading, block, _quote(sentence, estimate), sentence.start, estimate, context)
 
 
 def _pieces(sentence: Sentence) -> Iterator[Sentence]:
-    """A bracket that is never closed, or a numbered list, runs several sentences together."""
-    start = 0
-    for stop in _FULL_STOP.finditer(sentence.text) if len(sentence.text) > _USUAL_SENTENCE else ():
+    """A bracket that is never closed, or a word taken for an abbreviation, runs several sentences together."""
+    start, stops = 0, list(_FULL_STOP.finditer(sentence.text))
+    brackets = Brackets(sentence.text if stops else "")
+    for stop in stops:
+        if (held := brackets.around(stop.start())) and sentence.text[held[1] - 1] in ")]":
+            continue
         yield Sentence(
             sentence.start + start,
             sentence.start + stop.end() - 1,
@@ -65,14 +74,10 @@ def _pieces(sentence: Sentence) -> Iterator[Sentence]:
     yield Sentence(sentence.start + start, sentence.end, sentence.text[start:], sentence.block)
 
 
-def _passage(reading: Reading, sentence: Sentence, found: Sequence[Estimate]) -> Passage:
-    return Passage(plain(sentence.text), sentence.start, found, reading.mentions_in(sentence.start, sentence.end))
-
-
 def _quote(sentence: Sentence, estimate: Estimate) -> tuple[int, int]:
     """The sentence; of an endless one, the part around the estimate."""
-    start = sentence.start + max(0, estimate.start - _LONGEST_SENTENCE)
-    return start, min(sentence.end, sentence.start + estimate.end + _LONGEST_SENTENCE)
+    start = sentence.start + max(0, estimate.start - LONGEST_SENTENCE)
+    return start, min(sentence.end, sentence.start + estimate.end + LONGEST_SENTENCE)
 
 
 def _attribute(
@@ -99,18 +104,16 @@ def _measure(text: str, name: Name, estimate: Estimate, rr_is_rate_ratio: bool) 
         return "RATE_RATIO"
     if name.kind != "DIFFERENCE":
         return name.kind
-    start = max(0, name.start - _LONGEST_SENTENCE // 4, estimate.end - _LONGEST_SENTENCE)
+    start = max(0, name.start - LONGEST_SENTENCE // 4, estimate.end - LONGEST_SENTENCE)
     return difference_measure(
         estimate.unit,
-        text[name.start : min(estimate.value.start, name.start + _LONGEST_SENTENCE)],
+        text[name.start : min(estimate.value.start, name.start + LONGEST_SENTENCE)],
         text[start : estimate.end + len("] percentage points")],
         in_prose=True,
     )
 
 
-def _describe(
-    passage: Passage, earlier: Iterable[Passage], contexts: list[Context], known_arms: frozenset[str]
-) -> None:
+def _describe(passage: Passage, contexts: list[Context], known_arms: frozenset[str]) -> None:
     named = outcomes(passage)
     for context, estimate, place, *described in zip(
         contexts,
@@ -127,11 +130,28 @@ def _describe(
             circumstances.margin(passage.text),
         )
         context.outcome_type = circumstances.outcome_type(passage.words((place.lead[0], place.tail[1])))
-    compared = comparisons(passage, named, known_arms)
-    carried = (
-        None
-        if any(len(each.arms) == 2 for each in compared)
-        else earlier_comparison(passage, named, earlier, known_arms)
-    )
-    for context, comparison in zip(contexts, compared, strict=True):
-        context.comparison = carried or comparison
+    for context, comparison in zip(contexts, comparisons(passage, named, known_arms), strict=True):
+        context.comparison = comparison
+
+
+def _carry_arms(
+    reading: Reading,
+    passage: Passage,
+    before: list[Sentence],
+    design: list[Span],
+    contexts: list[Context],
+    known: frozenset[str],
+) -> None:
+    earlier = filter(None, (passage_of(reading, sentence) for sentence in reversed(before)))
+    randomised = {
+        (start - passage.offset, end - passage.offset): plain(reading.document.text[start:end]) for start, end in design
+    }
+    named, in_label = [context.outcome for context in contexts], reading.document.source in LABELS
+    for pair in (
+        nearby_arms(passage, earlier, known),
+        {} if any(context.cited for context in contexts) else randomised,
+    ):
+        if compares(passage, pair, named, known, in_label and pair is randomised):
+            for context, estimate in zip(contexts, passage.estimates, strict=True):
+                context.comparison = by_control(passage, estimate, pair)
+            return

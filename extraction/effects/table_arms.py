@@ -2,11 +2,11 @@
 
 import re
 
-from extraction.effects.arms import Comparison
 from extraction.effects.cells import Found
 from extraction.effects.estimates import Span
 from extraction.effects.grid import Grid, Words, title
 from extraction.effects.measures import names
+from extraction.effects.roles import Comparison, contradicts
 from extraction.effects.vocabulary import CONTROL, TREATMENT
 from extraction.reading import Reading
 
@@ -14,11 +14,15 @@ _SIZE = re.compile(r"\b[Nn]\S{0,2} ?= ?[0-9]")
 _GROUP = re.compile(r"(?i)\b(?:group|arm)\b")
 # Headers of columns that hold something else.
 _NOT_AN_ARM = re.compile(
-    r"(?i)^(?:total|all|overall|study|trial|cohort|part|week|month|day|baseline)\b|\bp[- ]?value|populations?\b"
+    r"(?i)^(?:total|all|overall|study|trial|cohort|part|week|month|day|baseline|mean|median|risk)\b"
+    r"|\bp[- ]?value|populations?\b"
     r"|patients with|dose \(mg|^(?:dose|regimen|costs?) (?:of|in)\b|co-?administered"
-    r"|^treatments?(?: groups?| arms?)?$|contrast|administration$|(?-i:Regimen)$|(?:pre|post)-?treatment|between"
+    r"|^treatments?(?: groups?| arms?)? ?(?:$|\(#)|contrast|administration$|(?-i:Regimen)$|(?:pre"
+    r"|post)-?treatment|between"
     r"|within"
 )
+_OF_FACTORS = re.compile(r"(?i)(?:risk|prognostic) factors|factors (?:associated|for|influencing)|predictors")
+_SHARE = re.compile(r"[0-9/ ,]+\(([0-9]{1,2}(?:\.[0-9]+)?) ?%?\)")  # 20/90 (22.2)
 _ARM_COLUMN = re.compile(r"(?i)^(?:treatment|dose|study)?[ /]?(?:group|arm|treatment|regimen)s?\b(?! diff)")
 _AGAINST = re.compile(
     r"(?i)\b(?:vs\.?|versus|from(?! baseline)|compared (?:to|with)|relative to|over|to(?= placebo)) (?:the )?"
@@ -43,12 +47,17 @@ def table_comparison(reading: Reading, grid: Grid, found: Found) -> Comparison:
             for header in grid.headers(column)
             if not names(header.text) and (title(header) and not _NOT_AN_ARM.search(header.text))
         ]
-        sized = _SIZE.search(grid.header_text(column))
+        faces_control = grid.width == 3 and CONTROL.search(grid.header_text(grid.width - column))
+        sized = faces_control or _SIZE.search(grid.header_text(column))
         named = [header for header in headers if treatment(header)] or (headers[-1:] if sized else [])
         if named and not names(grid.header_text(column)) and named[-1] not in arms and named[-1].width < grid.width - 1:
             arms.append(named[-1])
     arms = [arm for arm in arms if _parents(grid, arm) == _parents(grid, arm, found.cell.column)]
-    stated = _stated_pair(found.label) or next(filter(None, map(_stated_pair, grid.headers(found.cell.column))), None)
+    if found.named_in == "column":  # the same arms may head counts and then rates
+        arms = list({_name(arm): arm for arm in reversed(arms)}.values())[::-1]
+    stated = next(filter(None, map(_stated_pair, (found.label, *grid.headers(found.cell.column)))), None)
+    if found.named_in != "row" and _compares_rows(grid, found, [] if stated else arms):
+        return _from_rows(grid, found)
     if stated and (arms or treatment(stated[0]) or treatment(stated[1])):
         return (
             _pair(*stated)._replace(intervention=None, comparator=None)
@@ -90,7 +99,35 @@ def table_comparison(reading: Reading, grid: Grid, found: Found) -> Comparison:
     tested = [arm for arm in (arms if len(arms) == 2 else own) if arm != control]
     if len(arms) > 2 and own and found.cell.width > own[0].width:
         return Comparison()
-    return _pair(tested[0], control) if control and len(tested) == 1 else Comparison()
+    if not control or len(tested) != 1:
+        return Comparison()
+    pair = _pair(tested[0], control)
+    shares = [_percent(grid, found.row, arm) for arm in (tested[0], control)]
+    if found.name.is_ratio and shares[0] and shares[1] and contradicts(found.estimate, shares[0], shares[1]):
+        return Comparison(pair.arms)  # the ratio may be the control's to the other arm's
+    return pair
+
+
+def _name(arm: Words) -> str:
+    span = title(arm) or arm.span
+    return arm.text[: span[1] - arm.start].lower()
+
+
+def _percent(grid: Grid, row: int, arm: Words) -> float | None:
+    found = next((_SHARE.fullmatch(cell.text) for cell in grid.values(row) if cell.column == arm.column), None)
+    return float(found[1]) if found else None
+
+
+def _compares_rows(grid: Grid, found: Found, arms: list[Words]) -> bool:
+    """A risk factor's or an interaction's estimate, or one within an arm, is not of the arms that head the columns."""
+    column = found.cell.column
+    return bool(
+        _OF_FACTORS.search(grid.caption.text)
+        or re.search(r"(?i)interaction", found.label.text)
+        or re.search(r"\b(?:vs|versus)\b", grid.label_text(found.row))
+        or column in grid.reference_columns
+        or (found.name.is_ratio and any(arm.column <= column < arm.column + arm.width for arm in arms))
+    )
 
 
 def _parents(grid: Grid, arm: Words, column: int | None = None) -> list[Words]:
@@ -109,6 +146,7 @@ def _control(reading: Reading, arms: list[Words], found: Found) -> Words | None:
         if term.kind in ("product", "generic_name") and term.name.strip()
     }
     for fitting in (
+        [arm for arm in arms if against and _name(arm) == against["arm"].strip().lower()],
         [arm for arm in arms if against and arm.text.lower().startswith(against["arm"].strip().lower())],
         [arm for arm in arms if CONTROL.search(arm.text)],
         [arm for arm in arms if products and not any(product in arm.text.lower() for product in products)],

@@ -7,12 +7,12 @@ from extraction.effects.cells import Found
 from extraction.effects.estimates import Span
 from extraction.effects.grid import Grid, Words, title
 from extraction.effects.measures import names
-from extraction.effects.vocabulary import EVENT, OUTCOME, PEOPLE, TIME
+from extraction.effects.vocabulary import EVENT, OUTCOME, PEOPLE, TIME, TREATMENT, names_nothing
 from extraction.reading import Reading
 
 _OUTCOME_COLUMN = re.compile(r"(?i)outcome|end[- ]?point|\bevents?\b|efficacy|\bmeasure|adverse")
 _PREDICTOR_COLUMN = re.compile(
-    r"(?i)subgroup|characteristic|factor|predictor|covariate|\bstud(?:y|ies)\b|treatment|\bgroup"
+    r"(?i)subgroup|population|characteristic|factor|predictor|covariate|\bstud(?:y|ies)\b|treatment|\bgroup"
 )
 _PREDICTOR_TABLE = re.compile(
     r"(?i)subgroup|\bfactors\b|predictors|associat|regression|(?:uni|multi)varia|characteristics"
@@ -22,24 +22,19 @@ _STATISTIC = re.compile(
     r"(?i)\W*(?:number|no\b|n\b|#|median|mean|average|ls\b|least|adjusted|baseline|change|events?\b|deaths? ?\("
     r"|patients with|subjects with|range|9[059]|p\b|p-?value|stratified|estimate|log-rank"
     r"|(?:disease )?progressi\w+(?: disease)?(?:,| \(| or|$)|death(?:,|$)|censored|complete|partial|CR\b|PR\b"
-    r"|S[DE]\b|min|%|kaplan|two-sided|2-sided|end of|final|(?:week|month|day) [0-9]|absolute|respon(?:se|ders?)"
+    r"|S[DE]\b|min|%|kaplan|two-sided|2-sided|end of|final|absolute|(?:incidence )?rate per|(?:week|month"
+    r"|day) [0-9]|respon(?:se|ders?)"
     r"(?: rate)?(?:,| \(|$))"
 )
 _ONLY_A_TIME = re.compile(rf"(?i)(?:at |over |after |through )?(?P<time>{TIME}|baseline|end of (?:treatment|study))\W*")
 A_POPULATION = re.compile(
-    r"(?i)\b(?:population|subgroup|m?ITT|intent(?:ion)?[- ]to[- ]treat|per[- ]protocol|analysis set|cohort)\b"
-    rf"|^(?:all )?{PEOPLE.pattern}"
+    r"(?i)\b(?:m?ITT|intent(?:ion)?[- ]to[- ]treat|per[- ]protocol|as[- ]treated|analysis set)\b"
+    rf"|\w(?<!\bin)(?<!\bof)(?<!\bby)(?<!\bthe) (?:population|subgroup|cohort)\b|^all {PEOPLE.pattern}"
 )
-# Key secondary endpoints
-_ONLY_A_RANK = re.compile(
-    r"(?i)(?:(?:key|other|co-?|primary|secondary|major|efficacy|safety|clinical|additional|exploratory) ?)*"
-    r"(?:outcomes?|end[- ]?points?|measures?|analys[ie]s|results|events)\W*"
-)
-# The labels of studies, models, arms and strata.
+# The labels of studies, arms, strata and analyses.
 _NO_OUTCOME = re.compile(
-    r"(?i)^(?:study|trial|model|part|cohort|total|all|overall|yes|no|(?:fe)?males?|(?:wo)?men|(?:un)?adjusted|crude"
-    r"|placebo|control|intervention)(?: \S{1,6})?$|\bvs\b|versus|^(?:study|trial|prior|stratified|age)\b|^.$"
-    r"|^(?:number|no\.) of (?:patients|subjects|participants)$|^[<>≤≥0-9. -]+(?:y\w*|mg\S*)?$"
+    r"(?i)\bvs\b|versus|^(?:study|trial|prior|stratified|age|group|placebo|regardless|restricted|subgroup)\b"
+    r"|^[<>≤≥0-9. -]+(?:y\w*|mg\S*)?$"
 )
 _AFTER_NAME = re.compile(r" (?:for|of|in) (?P<outcome>[^(\[]{2,60})")  # Hazard ratio for death
 # Risk factors for mortality among
@@ -58,9 +53,7 @@ def only_time(words: Words) -> Span | None:
 def _may_be_outcome(words: Words) -> bool:
     span = title(words)
     text = words.text[: span[1] - words.start] if span else ""
-    return bool(span) and not (
-        only_time(words) or names(text) or _ONLY_A_RANK.fullmatch(text) or _NO_OUTCOME.search(text)
-    )
+    return not (names_nothing(text, "generic", "setting") or names(text) or _NO_OUTCOME.search(text))
 
 
 def _is_outcome(reading: Reading, words: Words) -> bool:
@@ -70,6 +63,15 @@ def _is_outcome(reading: Reading, words: Words) -> bool:
     return _may_be_outcome(words) and bool(
         OUTCOME.search(words.text) or (linked and not A_POPULATION.search(words.text))
     )
+
+
+def _is_unknown(reading: Reading, words: Words) -> bool:
+    """Not known as anything else, so that its place may make it an outcome."""
+    is_treatment = TREATMENT.search(words.text) or any(m.family == "drug" for m in reading.mentions_in(*words.span))
+    is_stratum = re.search(
+        r"(?i)^[<>≤≥]? ?[0-9]+ |[a-z][-+]$|(?:review|assessment|model|analysis|positive|negative)$", words.text
+    )
+    return _may_be_outcome(words) and not (is_treatment or is_stratum or A_POPULATION.search(words.text))
 
 
 def table_outcome(reading: Reading, grid: Grid, found: Found, titles: list[Words], has_arms: bool) -> Words | None:
@@ -102,12 +104,13 @@ def table_outcome(reading: Reading, grid: Grid, found: Found, titles: list[Words
     )
     if not are_outcomes:
         return headed[-1] if len(headed) == 1 else None if headed else _in_caption(grid.caption)
-    if not labels or only_time(labels[0]) or (titled and _STATISTIC.match(labels[0].text)):
-        return titled[-1] if titled else None
+    if not labels or names_nothing(labels[0].text, "generic") or (titled and _STATISTIC.match(labels[0].text)):
+        return titled[-1] if titled else next((words for words in titles[-1:] if _is_unknown(reading, words)), None)
+    if len(labels) > 1 and _is_outcome(reading, labels[1]) and not _STATISTIC.match(labels[1].text):
+        return labels[1]
     is_named = (
-        _may_be_outcome(labels[0])
+        _is_unknown(reading, labels[0])
         and not titled
-        and not A_POPULATION.search(labels[0].text)
         and (not _STATISTIC.match(labels[0].text) or labels[0].text.count(" ") > 4)
     )
     return (
@@ -130,7 +133,7 @@ def _above(reading: Reading, grid: Grid, found: Found, titled: list[Words]) -> W
         # With values of its own and under a title, it may instead be a part of that outcome.
         if titled and not _follows_an_estimate(grid, above):
             return None
-        return label if _is_outcome(reading, label) or not A_POPULATION.search(label.text) else None
+        return label if _is_outcome(reading, label) or _is_unknown(reading, label) else None
     return titled[-1] if titled else None
 
 

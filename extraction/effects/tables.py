@@ -1,8 +1,11 @@
 """Effects from a document's tables."""
 
+import re
+from collections import defaultdict
 from collections.abc import Iterator
 
 from extraction.effects import circumstances
+from extraction.effects.arm_spans import AGAINST
 from extraction.effects.attribution import CITATION, LABELS
 from extraction.effects.cells import Found, cell_estimates
 from extraction.effects.grid import Grid, Words, title
@@ -11,7 +14,7 @@ from extraction.effects.notation import LABEL, plain
 from extraction.effects.rows import Context, effect_row
 from extraction.effects.table_arms import table_comparison
 from extraction.effects.table_outcomes import A_POPULATION, only_time, table_outcome
-from extraction.effects.vocabulary import OUTCOME
+from extraction.effects.vocabulary import CONTROL, OUTCOME
 from extraction.reading import Reading
 from schemas.facts import Effect, Measure
 
@@ -27,9 +30,28 @@ def table_effects(reading: Reading) -> Iterator[Effect]:
         if len(table.rows[0]) > _WIDEST:
             continue
         grid = Grid(table)
-        for found in cell_estimates(grid):
+        for found in _between_groups(grid, list(cell_estimates(grid))):
             quote = (table.row_span(found.row)[0], table.row_span(found.last_row)[1])
             yield effect_row(reading, table.block, quote, 0, found.estimate, _context(reading, grid, found))
+
+
+def _between_groups(grid: Grid, found: list[Found]) -> list[Found]:
+    """A difference under one arm is a change within it, if the control or a pair of arms has its like beside it."""
+    alone: dict[tuple[int, str], list[Found]] = defaultdict(list)
+    controls, pairs = set(), set()
+    for each in found:
+        group = " ".join(header.text for header in grid.headers(each.cell.column) if header != each.label)
+        if each.name.is_ratio or not group or re.search(r"(?i)placebo|\bvs\b|versus|between", each.label.text):
+            continue
+        key = (each.row, each.label.text)
+        if AGAINST.search(group):
+            pairs.add(key)
+            continue
+        alone[key].append(each)
+        if CONTROL.match(group):
+            controls.add(key)
+    within = {each.cell for key in controls | pairs if len(alone[key]) > 1 for each in alone[key]}
+    return [each for each in found if each.cell not in within]
 
 
 def _may_hold_effects(text: str) -> bool:
@@ -39,7 +61,8 @@ def _may_hold_effects(text: str) -> bool:
 def _context(reading: Reading, grid: Grid, found: Found) -> Context:
     titles = [grid.labels[row][0] for row in grid.sections[found.row]]
     labels = [label for label in grid.labels[found.row] if label != found.cell]
-    headers = grid.headers(found.cell.column)
+    # A title in the first row is taken for a header, but holds only until the next title.
+    headers = [header for header in grid.headers(found.cell.column) if header.column or not titles]
     comparison = table_comparison(reading, grid, found)
     outcome = table_outcome(reading, grid, found, titles, bool(comparison.arms))
     said = " ".join(words.text for words in (*titles, *labels))

@@ -32,3 +32,13 @@ _PERIOD = r"(?:hours?|h|days?|d|weeks?|wks?|months?|mo|years?|yrs?)"
 _COUNT = r"(?:[0-9]{1,4}(?:\.[0-9])?|one|two|three|four|five|six|twelve)"
 # 24 weeks; week 52; 28-day
 TIME = rf"(?i:(?:{_COUNT}[- ]?{_PERIOD}\b(?![- ](?:old|of age|of life|or older))|\b(?:day|week|month|year) {_COUNT}\b))"
+
+
+@cache
+def _known(classes: tuple[str, ...]) -> frozenset[str]:
+    return words_of("function", "verb", "people", *classes)
+
+
+def names_nothing(text: str, *classes: str) -> bool:
+    """Whether it has only words of these classes, as "Mean change from baseline at week 12" has of `generic`."""
+    return _known(classes).issuperset(re.findall(r"[^\W\d]\w+", text.lower()))

@@ -19,7 +19,7 @@ def test_effects_in_prose(shared, catalog):
 
 @pytest.mark.parametrize(
     ("name", "floors"),
-    [("ctro", [0.94, 0.85, 1.0, 1.0, 0.55]), ("evidence-inference", [1.0, 0.6, 1.0, 1.0, 0.4])],
+    [("ctro", [0.94, 0.85, 1.0, 1.0, 0.7]), ("evidence-inference", [1.0, 0.6, 1.0, 1.0, 0.4])],
 )
 def test_outcomes_and_arms(shared, catalog, name, floors):
     figures = effect_context.score(shared / "gold" / name, catalog)

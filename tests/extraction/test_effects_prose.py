@@ -70,6 +70,18 @@ def numbers(row):
         ("The HR was 0.74 [12].", ["HR 0.74 _ _ _ _"]),
         ("Mean differences were as follows: pain -6.1 (-11 to -2).", ["MD -6.1 -11 -2 _ _"]),
         ("Dust mattered (relative risk, 4.0; p less than 0.001).", ["RR 4 _ _ _ <0.001"]),
+        ("Clots rose (relative risk 1.24, 95 percent nCI, 1.01-1.54).", ["RR 1.24 1.01 1.54 0.95 _"]),
+        ("hazard ratio 0.67 (95% ci 0.52 to 0.86)", ["HR 0.67 0.52 0.86 0.95 _"]),
+        ("Tai chi may reduce falls (RaR 0.81, 95% CI 0.67 to 0.99).", ["RATE_RATIO 0.81 0.67 0.99 0.95 _"]),
+        (
+            "The difference in eGFR slope was 1.2 ml per minute per 1.73 m2 (95% CI, 0.8 to 1.6).",
+            ["MD 1.2 0.8 1.6 0.95 _"],
+        ),
+        ("Stools were alike (mean difference -0.5; 95% CI -1,6 to 0,6).", ["MD -0.5 -1.6 0.6 0.95 _"]),
+        (
+            "Both groups improved over time (difference 5.9, 3 to 8), but alike (between-group difference 0.4, -1 to 2).",
+            ["MD 0.4 -1 2 _ _"],
+        ),
         ("The HR was 1.5 [1, 2].", ["HR 1.5 _ _ _ _"]),
     ],
 )
@@ -95,6 +107,14 @@ def test_reads_the_numbers(read, text, expected):
         "Relief lasted longer in groups RM and RD, 8 (5-11) h and 12 (8-16) h.",
         "There was no difference in median time to progression, which was about 12 weeks [1, 18].",
         "Strokes were fewer (19% RRR, 1.1% ARR).",
+        "Resting HR was 72 (95% CI 69-75) beats per minute.",
+        "Time in the OR was 142.5 (120.0-171.5) minutes.",
+        "Visual field MD was −4.2 dB (95% CI −5.1 to −3.3) at baseline.",
+        "Scores rose in both arms (intervention group's mean difference=88.1; control group's mean difference=70.5).",
+        "The within-group mean difference was 3.4 kg (95% CI 2.1 to 4.7).",
+        "The minimal clinically important difference was 4.2 points (95% CI 3.1 to 5.3).",
+        "We interpreted an SMD of 0.2 as small, 0.5 as moderate and 0.8 as large.",
+        "HR increased from 68.2 (65.1-71.3) to 81.0 (77.4-84.6) during exercise.",
         "HRs ranged from 1.2 to 1.8.",
     ],
 )
@@ -122,6 +142,8 @@ def test_keeps_the_printed_forms(read):
         ("HR 0.7 (95% CI 0.9-0.6)", "reversed_interval"),
         ("OR -0.7 (95% CI -0.9 to -0.6)", "non_positive_ratio"),
         ("HR 0.7 (95% CI 0.6/0.9)", "unread_number"),
+        ("MD 1.30 days lower, 95% CI 2.10 lower to 0.50 lower", "unread_number"),
+        ("MD -0.50 (95% CI -079 to -0.21)", "unread_number"),
         ("OR 1,250 (95% CI 1,100-1,420)", "unread_number"),
     ],
 )
@@ -149,6 +171,8 @@ def test_flags_doubtful_rows(read, text, flag):
             "Aspirin reduced mortality (RR 0.8, 0.7-0.9) and stroke (RR 0.7, 0.6-0.8) compared with placebo.",
             [("mortality", "Aspirin", "placebo"), ("stroke", "Aspirin", "placebo")],
         ),
+        ("Risk factors were higher pain (OR 2.1, 1.5-2.9) and age (OR 1.1, 1.0-1.2).", [(None, None, None)] * 2),
+        ("Vaccine efficacy against infection was 91% (95% CI 86 to 95).", [(None, None, None)]),
         ("Death was associated with anaemia (OR 2.1, 1.5-2.9).", [(None, None, None)]),
         (
             "Relapse was 60% in the placebo group and 30% in the lithium group (RR 2.0, 1.5-2.7).",
@@ -184,6 +208,8 @@ def test_attaches_population_time_and_margin(read):
         ("Introduction", "Deaths fell (HR 0.8, 0.7-0.9).", True),
         ("Discussion", "Deaths fell in another trial (HR 0.8, 0.7-0.9).", True),
         ("Discussion", "The ABC trial was large [4]. Deaths fell (HR 0.8, 0.7-0.9).", True),
+        ("Discussion", "Aspirin prevents strokes (HR 0.8, 0.7-0.9) (12, 13).", True),
+        ("Discussion", "Deaths fell to 24% (8) with aspirin (HR 0.8, 0.7-0.9).", False),
         ("Discussion", "Unlike a previous study [4], we found fewer deaths (HR 0.8, 0.7-0.9).", False),
     ],
 )
@@ -243,7 +269,21 @@ def test_reads_back_an_effect_in_any_style(read):
 
 @pytest.mark.parametrize(
     "piece",
-    ["HR ", "(", "1,", "HR 0.5 (0.4-0.6), ", "0.5, ", "difference in a ", "95% CI ", "p=0.1 ", " ", "-", "adjusted "],
+    [
+        "HR ",
+        "(",
+        "1,",
+        "HR 0.5 (0.4-0.6), ",
+        "0.5, ",
+        "difference in a ",
+        "95% CI ",
+        "p=0.1 ",
+        " ",
+        "-",
+        "adjusted ",
+        "Patients were randomised to aspirin or placebo. It fell between groups (HR 0.5). ",
+        "within group ",
+    ],
 )
 def test_time_grows_with_length_and_no_faster(catalog, piece):
     def seconds(repeats):

@@ -118,3 +118,50 @@ def test_the_row_below_a_reference_is_not_its_interval(read):
 def test_a_p_value_for_interaction_is_not_the_effects(read):
     (row,) = read("Subgroup | HR (95% CI) | P for interaction", "Diabetes | 0.8 (0.7-0.9) | 0.4")
     assert (row.p_value, row.outcome) == (None, None)
+
+
+@pytest.mark.parametrize(
+    ("header", "row"),
+    [
+        ("Outcome | Difference vs placebo", "Pain and sleep | 15 5.3"),
+        ("Outcome | HR (95% CI)", "Stroke | 0.5 (0.3-0.9) 0.6 (0.4-0.9)"),
+        ("Outcome | Aspirin | Placebo", "Mean difference (95% CI) | 4 (2, 6) | 1 (-1, 3)"),
+        ("Sign | Aspirin | Placebo", "RR, breaths/min | 18 (16-21) | 20 (17-23)"),
+        ("Outcome | IRR (N=50) | Investigator (N=50)", "Median months | 18.3 (12.7, 20.1) | 17.0 (14.5, 22.0)"),
+    ],
+)
+def test_stacked_values_changes_within_arms_and_namesakes_give_no_row(read, header, row):
+    assert read(header, row) == []
+
+
+def test_a_category_keeps_its_variable(read):
+    rows = read(
+        "Factor | Level | OR (95% CI) | P",
+        "Smoking | No | Reference | ",
+        " | Yes | 1.8 (1.2-2.7) | ",
+        "Stage | | | 0.01",
+        "C | | 2.0 (1.1-3.0) | ",
+    )
+    assert [row.analysis_label for row in rows] == ["Smoking > Yes > OR (95% CI)", "Stage > C > OR (95% CI)"]
+
+
+def test_a_risk_factor_is_not_given_the_arms(read):
+    (row,) = read(
+        "Sex | Aspirin (n=90) | Placebo (n=90) | OR (95% CI)",
+        "Male | 40 | 42 | Reference",
+        "Female | 50 | 48 | 1.8 (1.2-2.7)",
+    )
+    assert (row.arms, row.outcome) == ([], None)
+
+
+def test_a_ratio_against_its_arms_counts_has_no_roles(read):
+    (row,) = read("Outcome | Aspirin | Placebo | RR (95% CI)", "Stroke | 10 (11) | 20 (22) | 2.0 (1.1-3.9)")
+    assert (row.arms, row.comparator) == (["Aspirin", "Placebo"], None)
+
+
+@pytest.mark.parametrize(
+    ("label", "population"), [("ITT", "ITT"), ("Patients in population", None), ("Change at week 12", None)]
+)
+def test_an_analysis_or_a_statistic_is_no_outcome(read, label, population):
+    (row,) = read(" | Aspirin | Placebo | Difference (95% CI)", f"{label} | 5 | 7 | -2 (-3 to -1)")
+    assert (row.outcome, row.population) == (None, population)
