@@ -105,7 +105,7 @@ def judged(document: Annotated, catalog: Catalog) -> Iterator[tuple[str, Compari
 
 
 def _extracted(document: Annotated, catalog: Catalog) -> list[Threshold]:
-    """Each line is a criterion, as in the registry. Blanks stand for the blank lines between blocks, to keep offsets."""
+    """Each line is a criterion, as in the registry. The rows' spans are moved back to the annotated text."""
     built = DocumentBuilder(Document(source="text", source_id="criteria"))
     shifts = []
     with built.section("Exclusion Criteria" if document.name.endswith("_exc") else "Inclusion Criteria", ""):
@@ -138,10 +138,13 @@ def _chia_comparisons(document: Annotated) -> Iterator[Comparison]:
 
 def _leaf_comparisons(document: Annotated) -> Iterator[Comparison]:
     filtered = defaultdict(list)
-    for (_, trigger), *arguments in document.events.values():
+    for event, ((_, trigger), *arguments) in document.events.items():
         for role, key in arguments:
             if role.startswith("Numeric-Filter"):
-                filtered[key].append(document.entities[trigger])
+                # A name and its abbreviation are one subject.
+                pairs = [pair for label, *pair in document.relations if label == "Abbrev-Of" and event in pair]
+                names = [document.events[name][0][1] for pair in pairs for name in pair if name in document.events]
+                filtered[key] += [document.entities[name] for name in (trigger, *names)]
     for key, ((label, trigger), *arguments) in document.events.items():
         values = [document.entities[value] for role, value in arguments if role.startswith("Value")]
         if label != "Eq-Comparison" or not values:
@@ -181,7 +184,7 @@ def _overlaps(row: Threshold, comparison: Comparison) -> bool:
 
 
 def _states(row: Threshold, bounds: Bounds) -> bool:
-    """A range may be marked as its two halves, so a row may have a bound that the span lacks if it reaches beyond it."""
+    """A pair such as ≥ 18 and ≤ 65 is one row, and may be marked as its two halves."""
     is_two_sided = row.low is not None and row.high is not None and row.low != row.high
     is_half = is_two_sided and bool(_LOW.search(row.limit_text.lower()) or _HIGH.search(row.limit_text.lower()))
     return (row.low, row.high) == bounds or (is_half and bounds in ((row.low, None), (None, row.high)))

@@ -9,7 +9,7 @@ from extraction.doses.passages import Regimen, heading_regimen, regimens
 from extraction.doses.rows import completed, dose_row
 from extraction.doses.tables import table_doses
 from extraction.doses.wording import WORDS
-from extraction.quantities import folded
+from extraction.quantities import ending_at, folded
 from extraction.reading import Reading, Sentence
 from schemas.documents import PATH_SEPARATOR, Block
 from schemas.doses import Dose
@@ -23,6 +23,10 @@ _NOT_HUMAN, _PREPARING, _GIVING, _NOT_DRUG = (
 )
 _DOSING = re.compile(r"\bdos(?:e|age)s? (?:of|is)\b|administer")
 _ALWAYS_A_DRUG = ("mg", "ug", "[IU]")  # grams and units also measure food, organs and scores
+_PLACEBO_FOR = re.compile(
+    r"(?:placebo (?:\w+ )?\(?(?:for|to|of|match\w+(?: to)?) |match\w+ placebo (?!or|and|plus))(?:[\w-]+ ){0,2}$"
+)
+_THEN_PLACEBO = re.compile(r"[ -](?:match\w+ )?placebo")
 _LONGEST_OPENING = 200
 
 
@@ -91,11 +95,18 @@ def _block_doses(reading: Reading, block: Block, drugs: Drugs, openings: list[Bl
         others = {n.drug.concept_id or n.drug.name.lower(): n.drug for n in named if n.drug.name.lower() != "placebo"}
         fallback = own if drugs.is_label or not others else next(iter(others.values())) if len(others) == 1 else None
         for amount, regimen in regimens(words, sentence.start, found, named, drugs.is_label):
-            if is_preparing and not regimen.frequency:
+            if (is_preparing and not regimen.frequency) or _is_placebo(words, amount, regimen):
                 continue
             if drugs.is_label or _is_dose(sentence, amount, regimen, is_giving, own is not None):
                 regimen = completed(regimen, *defaults, Regimen(drug=None if amount.component else fallback))
                 yield dose_row(reading, block, (sentence.start, sentence.end), sentence.start, amount, regimen)
+
+
+def _is_placebo(low: str, amount: Amount, regimen: Regimen) -> bool:
+    """A placebo that matches 10 mg of a drug holds none of it."""
+    is_named = regimen.drug is not None and regimen.drug.name.lower() == "placebo"
+    matches = ending_at(_PLACEBO_FOR, low, amount.start, _LONGEST_OPENING // 3) or _THEN_PLACEBO.match(low, amount.end)
+    return is_named or bool(matches)
 
 
 def _is_dose(sentence: Sentence, amount: Amount, regimen: Regimen, is_giving: bool, is_of_arm: bool) -> bool:

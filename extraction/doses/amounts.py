@@ -19,15 +19,16 @@ class Amount(NamedTuple):
 
 
 _UNIT = (
-    r"(?:[mun]?gs?|mcg|gm|(?:milli|micro|nano)?gram(?:me)?s?|microg|m?iu|i\.u|(?:international |million |usp )?units?|m?u"
-    r"|million iu|meq|mmol|[mu]ci|[mgk]bq|ml(?= ?(?:/|per) ?kg))\b"
+    r"(?:[mun]?gs?|mcg|gm|(?:milli|micro|nano)?gram(?:me)?s?|microg|m?iu|i\.u|(?:international |million "
+    r"|usp )?units?|m?u"
+    r"|million iu|meq|mmol|[mu]ci|[mgk]bq|ml(?= ?(?:/|per) ?kg))(?![a-z])"
 )
 MAY_HOLD_AMOUNT = re.compile(rf"\d[ -]?{_UNIT}")
 _DASH = r" ?(?:-{1,2}|to|~) ?"
 # 10 mg; 10 to 20 mg; 10, 20 or 40 mg; 49/51 mg
 _NUMBERS = re.compile(
     rf"(?:{NUMBER_START}|(?<=[a-z]{{5}})|(?<=\dx))(?P<first>{DIGITS})"
-    rf"(?:(?P<range>-?{_DASH}{DIGITS})|(?P<parts>(?: ?/ ?{DIGITS}){{1,3}})"
+    rf"(?:(?P<range>-?{_DASH}{DIGITS})|(?P<parts>(?:(?: ?(?:mg|mcg))? ?/ ?{DIGITS}(?![.\d]| ?[mdu]?l)){{1,3}})"
     rf"|(?P<list>(?:, {DIGITS}){{0,6}}-?,? (?:or|and|vs\.?|versus) {DIGITS}))?(?=[ -]?{_UNIT})"
 )
 _DIGITS = re.compile(DIGITS)
@@ -37,17 +38,35 @@ _COUNTED = re.compile(
     r"(?P<unit>tablet|capsule|caplet|softgel|puff|inhalation|drop|spray|pellet|lozenge|teaspoonful|teaspoon|ml)s?\b"
 )
 _RANGE_END = re.compile(rf"(?: \([\d. ]{{1,8}}ml\))?(?:{_DASH}|(?P<and> and ))(?P<number>{DIGITS})")
+# Day 1 - 10 mg is no range, and Day 1 500 mg is not 1,500.
+_ORDINAL = re.compile(
+    r"(?<!per )(?<!a )(?<!/)(?<!\d )\b(?:days?|weeks?|cycle|month|group|cohort|arm|level|step|visit|part) $"
+)
+_PLAIN = re.compile(r"[\d.,]+")
 _BETWEEN = re.compile(r"between $")
 # Increase from 5 mg to 10 mg: two doses, not a range.
 _CHANGE = re.compile(r"(?:increas|decreas|reduc|titrat|escalat|switch|chang|lower|rais)[^,;]{0,50} from $")
 _DOSE_UNIT = re.compile(
-    r"(?:[mun]?g|[kM]?\[IU\]|m?U|(?:10\*6\.)?\[\w+'U\]|meq|mmol|[mu]Ci|[kMG]Bq|mL(?=/kg))(?:/(?:kg|m2|\[lb_av\]|d|h|min|wk|mo)){0,3}"
+    r"(?:[mun]?g|[kM]?\[IU\]|m?U|(?:10\*6\.)?\[\w+'U\]|meq|mmol|[mu]Ci|[kMG]Bq|mL(?=/kg))"
+    r"(?:/(?:kg|m2|\[lb_av\]|d|h|min|wk|mo)){0,3}"
 )
 _PER_TIME = re.compile(
-    r"(?: of)?(?: body ?weight| body surface(?: area)?)?(?: ?\([^()]{1,40}\))?(?: ?/ ?| per | a )(?P<per>day|hour|week|minute)\b"
+    r"(?: of)?(?: body ?weight| body surface(?: area)?)?(?: ?\([^()]{1,40}\))?(?: ?/ ?| per | a )"
+    r"(?P<per>day|hour|week|minute)\b"
 )
 _PER_SIZE = re.compile(r"(?: of)?(?: [a-z]{3,20})? per (?P<per>kg|kilogram|m2|m²|square meter)\b")
-_PER = {"day": "d", "hour": "h", "week": "wk", "minute": "min", "kg": "kg", "kilogram": "kg"}
+_PER = {
+    "24 hours": "d",
+    "24 hour": "d",
+    "24-hour": "d",
+    "24-hours": "d",
+    "day": "d",
+    "hour": "h",
+    "week": "wk",
+    "minute": "min",
+    "kg": "kg",
+    "kilogram": "kg",
+}
 _PER_UNKNOWN = re.compile(r"/(?!(?:placebo|tab|cap|vial|inj|time|kit|puff|actuation|spray))[a-z]{1,10}\b(?![ -]?\d)")
 _CONCENTRATION = re.compile(
     r"(?: of)?(?: [a-z]{3,20})? ?(?:per|/) ?(?:[\d.]{1,5} ?)?(?:[mdu]?l|vial)\b| ?%|-?\d|[ .·]{1,2}[mdu]?l ?[-⁻]"
@@ -63,27 +82,36 @@ _NOT_A_DOSE_BEFORE = re.compile(
     rf"{_ALSO}\)? (?:(?:dose )?(?:in|de)crements?|steps|increases?\b|(?:\w+ )?{WORDS['container']})"
 )
 _FORM = re.compile(
-    rf"{_ALSO}(?: (?!(?:as|in|of|or|and|one|two|by|with|per|daily|orally|once|using)\b)[a-z-]{{2,20}}){{0,2}}? {WORDS['form']}"
+    rf"{_ALSO}(?: (?!(?:as|in|of|or|and|one|two|by|with|per|daily|orally|once"
+    rf"|using)\b)[a-z-]{{2,20}}){{0,2}}? {WORDS['form']}"
 )
 _SEVERAL = re.compile(
-    r"(?:\b(?:two|three|four|five|six|seven|eight|nine|ten|[2-9]|half(?: of)?(?: an?)?)[ -]|\b\d ?[x*] ?|(?:tablets|capsules) (?:of |\())$"
+    r"(?:\b(?:two|three|four|five|six|seven|eight|nine|ten|[2-9]|half(?: of)?(?: an?)?)[ -]|\b\d ?[x*] ?"
+    r"|(?:tablets|capsules) (?:of |\())$"
 )
 _OF_SEVERAL = re.compile(r"(?:\d ?[x*] ?|(?:two|three|four|[2-9]) (?:tablets|capsules) (?:of |\())$")
 _MADE_UP_OF = re.compile(r"(?:\((?:(?:one|1|an?) )?|\b(?:as|using|the|each) (?:one |an? )?)$")
+_PER_VOLUME = re.compile(r"(?:/|per )[\d. ]{0,6}[mdu]?l\b")
 _REACH = 70
 
 
 def amounts(text: str, low: str) -> Iterator[Amount]:
     position = 0
     while found := _NUMBERS.search(low, position):
+        if not _PLAIN.fullmatch(found[0]) and ending_at(_ORDINAL, low, found.start(), _REACH // 3):
+            position = found.start() + len(found["first"].split()[0])
+            continue
         unit, position = _unit(text, low, found.end())
         numbers = [read_number(number) for number in _DIGITS.findall(found[0])]
-        is_range = bool(found["range"])
+        is_range = bool(found["range"] or (len(numbers) == 2 and ending_at(_BETWEEN, low, found.start(), _REACH)))
         if len(numbers) == 1 and (last := _range_end(text, low, found.start(), position, unit)):
             numbers, unit, position, is_range = [*numbers, last[0]], last[1], last[2], True
+        if _PER_VOLUME.search(low, found.end(), position):
+            continue
         if (unit and not _DOSE_UNIT.fullmatch(unit)) or not any(numbers) or _is_no_dose(low, found.start(), position):
             continue
-        if is_range and not ending_at(_CHANGE, low, found.start(), _REACH):
+        is_cut = numbers[0] > numbers[-1] and low.endswith("from ", 0, found.start())
+        if is_range and not is_cut and not ending_at(_CHANGE, low, found.start(), _REACH):
             yield Amount(found.start(), position, numbers[0], numbers[1], unit)
         else:
             for index, number in enumerate(numbers):

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import pairwise
 from typing import NamedTuple
 
 from extraction.doses.amounts import Amount
@@ -38,7 +39,8 @@ _BEFORE_AMOUNT = re.compile(rf"(?:{_ASIDE}|[ :,()\[®™=-]|{WORDS['between']}){
 _DOSE_OF = re.compile(r"(?:dos(?:e|es|age|ages|ing) (?:of|for) (?:oral |intravenous )?)$")
 _IS = re.compile(r"[^;:]{0,160}(?:\b(?:is|are|be|was|were)|:) (?:up to )?")
 _AFTER_AMOUNT = re.compile(
-    r"(?: \([^()]{0,20}\))? (?:(?:doses?|bolus|tablets?|capsules?|daily|infusion|injection) )?(?P<of>of )?(?:(?:oral|intravenous|iv|inhaled) )?"
+    r"(?: \([^()]{0,20}\))? (?:(?:doses?|bolus|tablets?|capsules?|daily|infusion|injection) )?(?P<of>of )?"
+    r"(?:(?:oral|intravenous|iv|inhaled) )?"
 )
 # With ketoconazole, 5 mg: the other drug is a circumstance.
 _CIRCUMSTANCE = re.compile(r"\b(?:with|taking|receiving|on|from|of|without|to) (?:\w+ ){0,2}$")
@@ -46,7 +48,8 @@ _CIRCUMSTANCE = re.compile(r"\b(?:with|taking|receiving|on|from|of|without|to) (
 _GIVE = re.compile(r"\b(?:administer|begin|give|start|initiate|resume|premedicate with) $")
 _OTHER_DRUG = re.compile(r"[;:]|\b(?:and|with|then|dos(?:e|age) is)\b")
 _REGISTERED = re.compile(
-    r"^Intervention: (?P<own>.{1,200}?)\. Type: |Receives: [\w ]{1,25}: (?P<received>[^;]{1,200}?)(?:; \w+: [^;.]{0,30}[Pp]lacebo[^;.]{0,30})?\.(?: Description|$)"
+    r"^Intervention: (?P<own>.{1,200}?)\. Type: |Receives: [\w ]{1,25}: (?P<received>[^;]{1,200}?)"
+    r"(?:; \w+: [^;.]{0,30}[Pp]lacebo[^;.]{0,30})?\.(?: Description|$)"
 )
 _REACH = 200
 
@@ -145,7 +148,14 @@ def component(low: str, amount: Amount, named: Sequence[Named]) -> Drug | None:
     """Sacubitril/valsartan 49/51 mg: the drugs in the order of the numbers."""
     index, count = amount.component or (0, 1)
     parts = [n for n in named if amount.start - _REACH < n.end <= amount.start][-count:]
-    joined = all(low[a.end : b.start].strip() in ("/", "-", "+") for a, b in zip(parts, parts[1:], strict=False))
+    pieces = list(re.finditer(r"[^/-]+", parts[-1].drug.name)) if parts else []
+    if len(pieces) == count:  # the catalog knows them as one mixture
+        start, _, mixture = parts[-1]
+        at = mixture.start or 0
+        parts = [
+            Named(start + p.start(), start + p.end(), Drug(p[0], None, at + p.start(), at + p.end())) for p in pieces
+        ]
+    joined = all(low[a.end : b.start].strip() in ("/", "-", "+") for a, b in pairwise(parts))
     if len(parts) == count and joined and _BEFORE_AMOUNT.fullmatch(low, parts[-1].end, amount.start):
         return parts[index].drug
     return None

@@ -42,7 +42,8 @@ _TOTAL_BEFORE = re.compile(
 _DIVIDED = re.compile(r"\bdivided\b|\bsplit\b|\bin (?:two|three|four|[2-4]) doses")
 _TYPE_AFTER = re.compile(r" (?:\w+ )?(?:as (?:an?|the) )?(?=\w+ dos)| is the (?:recommended )?")
 _STEP = re.compile(
-    r"increas|decreas|reduc|titrat|\bthen\b|followed by|target|continu|escalat|\b(?:after|before|prior to) (?:the )?(?:start|initia)"
+    r"increas|decreas|reduc|titrat|\bthen\b|followed by|target|continu|escalat|\b(?:after|before|prior to) "
+    r"(?:the )?(?:start|initia)"
 )
 _TIMING = re.compile(r"\b(?:after|before|prior to)\b")  # the route of "after the last oral dose" is another's
 _NEW_STATEMENT = re.compile(r"[;:]|\bis\b")
@@ -135,8 +136,7 @@ def _continues_schedule(low: str, at: int) -> bool:
     return low.startswith(", ", at) and bool(
         FREQUENCY.match(low, after)
         or _ROUTE.match(low, after)
-        or (low.startswith("for ", after)
-        and duration(low, after, after + _NEAR // 3))
+        or (low.startswith("for ", after) and duration(low, after, after + _NEAR // 3))
     )
 
 

@@ -7,17 +7,25 @@ from extraction.quantities import DIGITS
 
 Span = tuple[int, int]
 
-_GROUP = rf"(?:{WORDS['kind_of_person']},? (?:(?:and|or) )?){{0,3}}{WORDS['person']}"
-_QUALIFIED = r"(?=[ ,]{1,2}(?:with|who|aged?|ages|weigh\w*|on|over|under|older|younger|less|greater|up to|from|between|receiving|taking|undergoing|at least|of|not|whose|without|[<>≤≥\d]|one|two|six))"
-_DESCRIPTION = rf"(?: (?:who|that) (?:are|is|were|have|had) (?:received )?|(?! ?{WORDS['after_population']}| \(? ?\d[\d.,]* ?(?:mg|mcg|g)\b(?!/d?l)| \( ?\d+\.\d+ ?[,)])(?:\([^()]{{1,50}}\)|[^,;:.()\[\]|•]|[.,](?=\d))){{1,140}}(?![a-z])"
+_GROUP = rf"(?:{WORDS['kind_of_person']},? (?:(?:and|or) )?){{0,3}}{WORDS['person']}(?!')"
+_QUALIFIED = (
+    r"(?=[ ,]{1,2}(?:with|who|aged?|ages|weigh\w*|on|over|under|older|younger|less|greater|up to|from|between"
+    r"|receiving|taking|undergoing|at least|of|not|whose|without|[<>≤≥\d]|one|two|six))"
+)
+_DESCRIPTION = (
+    rf"(?: (?:who|that) (?:are|is|were|have|had) (?:received )?|(?! ?{WORDS['after_population']}| \(? ?\d[\d.,]* ?"
+    rf"(?:mg|mcg|g)\b(?!/d?l)| \( ?\d+\.\d+ ?[,)])(?:\([^()]{{1,50}}\)|[^,;:.()\[\]|•]|[.,](?=\d))){{1,140}}(?![a-z])"
+)
 # less than 50 kg; 50 kg or greater; CrCl 30 to 50 mL/min; severe renal impairment
 _BAND = (
     rf"(?:(?:body )?weight |crcl |egfr |creatinine clearance )?(?:(?:less|greater|more) than |[<>≤≥] ?|under |over )?"
-    rf"(?:{DIGITS}(?: kg)?(?: to | ?- ?)(?:less than |< ?)?)?{DIGITS} ?(?:kg|lbs?|years|months|ml/min)(?: of age)?(?: (?:or|and) (?:greater|more|older|less|over|above))?"
+    rf"(?:{DIGITS}(?: kg)?(?: to | ?- ?)(?:less than |< ?)?)?{DIGITS} ?(?:kg|lbs?|years|months|ml/min)(?: of age)?"
+    rf"(?: (?:or|and) (?:greater|more|older|less|over|above))?"
     r"|(?:(?:mild|moderate|severe)(?: to | or | )){0,2}(?:renal|hepatic) impairment(?: ?\([^()]{1,50}\))?"
 )
 _POPULATION = re.compile(
-    rf"{_GROUP}(?:,? (?:and|or) {_GROUP}){{0,2}}(?:{_QUALIFIED}{_DESCRIPTION}| \([^()]{{1,50}}\))?|(?<![\w.])(?:{_BAND})(?= ?[:-]| ?$)"
+    rf"{_GROUP}(?:,? (?:and|or) {_GROUP}){{0,2}}(?:{_QUALIFIED}{_DESCRIPTION}| \([^()]{{1,50}}\))?|(?<![\w.])"
+    rf"(?:{_BAND})(?= ?[:-]| ?$)"
 )
 _ANYONE = re.compile(r"patients?|subjects|participants|individuals|those")
 _CUT_SHORT = re.compile(r"\b(?:who|had|have|with|on|of|to|the|an?|and|or|not|in|for) ?$")

@@ -27,20 +27,28 @@ _ADVERB = r"daily|nightly|weekly|monthly|yearly|annually"
 FREQUENCY = re.compile(
     r"(?<![\w.])(?:"
     # once every 2 weeks; every 4 to 6 hours; q8h; every other day
-    rf"(?:once )?(?:every|each|q\.?) ?(?:(?P<other>other |second )|(?P<every>{NUMBER})(?: ?\(\d+\))?(?:{_TO}(?P<every_max>{NUMBER}))?[ -]?)"
+    rf"(?:once )?(?:every|each|q\.?) ?(?:(?P<other>other |second )|(?P<every>{NUMBER})(?: ?\(\d+\))?"
+    rf"(?:{_TO}(?P<every_max>{NUMBER}))?[ -]?)"
     rf"(?P<interval>{TIME_UNIT}|w\b)"
     # twice daily; 3 or 4 times a day; 2x/week
     rf"|(?:(?P<times>{_COUNT})(?: times)?{_TO})?(?:(?P<word>once|twice|thrice)|(?P<count>{NUMBER})(?:[ -]times?| ?x))"
     rf"(?:[ -](?:(?:a|per|each|every|in a)[ -])?| ?/ ?)(?P<period>{_ADVERB}|day|d|night|week|wk|month|year)\b"
     rf"|(?P<hours>\d{{1,2}})[ -]hourly|(?P<alternate>on alternate days|qod\b)"
-    rf"|(?:(?:every|each) (?=day|week|month|hour)|(?=(?:{_ADVERB}|hourly)\b)(?<!bi-)(?<!times )|q(?=w\b))(?P<each>[a-z]{{1,8}})\b"
+    rf"|(?:(?:every|each) (?=day|week|month|hour)|(?=(?:{_ADVERB}|hourly)\b)(?<!bi-)(?<!times )|q(?=w\b))"
+    rf"(?P<each>[a-z]{{1,8}})\b"
     + "".join(f"|(?P<{name.replace(' ', '_')}>{words})" for name, words in _ABBREVIATIONS.items())
     + ")"
 )
+# On days 1 and 8 every 21 days, or of each 21-day cycle: the interval is the cycle's, not the dose's.
+_CYCLE = re.compile(r" (?:\w+ )?cycles?\b")
+_ON_DAYS = re.compile(r"\b(?:days?|d) ?\d{1,2} ?(?:[,&-]|and|to|through) ?\d")
+_OR = re.compile(r"\.? (?:or|to) ")
 # for 7 days; for the first 2 to 4 weeks; x 5 days
 _DURATION = re.compile(
-    rf"(?:\bfor|\bduring|(?<![a-z])x) ?(?:(?:a|the|total|period|duration|of|first|next|further|an|additional|another) ){{0,4}}"
-    rf"(?P<least>{NUMBER})(?:{_TO}(?P<most>{NUMBER}))?[ -](?:consecutive |more )?(?P<unit>(?!min){TIME_UNIT})(?![ -](?:old|of age|cycle))"
+    rf"(?:\bfor|\bduring|(?<![a-z])x) ?(?:(?:a|the|total|period|duration|of|first|next|further|an|additional"
+    rf"|another) ){{0,4}}"
+    rf"(?P<least>{NUMBER})(?:{_TO}(?P<most>{NUMBER}))?[ -](?:consecutive |more )?(?P<unit>(?!min){TIME_UNIT})"
+    rf"(?![ -](?:old|of age|cycle))"
 )
 
 
@@ -50,7 +58,9 @@ def frequency(low: str, start: int, end: int) -> Reach | None:
     if found and found["each"] and (closer := FREQUENCY.search(low, found.end(), end)):
         is_same_phrase = closer.start() - found.end() <= len(" (given ") and not closer["each"]
         found = closer if is_same_phrase else found
-    if not found:
+    if not found or _CYCLE.match(low, found.end()):
+        return None
+    if found["interval"] and _ON_DAYS.search(low, start, found.start()):
         return None
     if found["interval"]:
         steps = [2.0] if found["other"] else [read_number(n) for n in (found["every"], found["every_max"]) if n]
@@ -63,7 +73,9 @@ def frequency(low: str, start: int, end: int) -> Reach | None:
     elif found["each"]:
         rates = [1 / _DAYS[found["each"][:2]]]
     else:
-        rates = [0.5 if found["alternate"] else float(str(found.lastgroup)[-1])]
+        other = FREQUENCY.match(low, joint.end()) if (joint := _OR.match(low, found.end())) else None
+        names = [str(match.lastgroup) for match in (found, other) if match]
+        rates = [0.5] if found["alternate"] else [float(name[-1]) for name in names if name.startswith("times_")]
     return _reach(rates, found)
 
 

@@ -51,7 +51,7 @@ def table_doses(reading: Reading, table: Table, drugs: Drugs) -> Iterator[Dose]:
             for amount, stated in regimens(low, cell.start_char, found, named, drugs.is_label):
                 regimen = completed(stated, *context, Regimen(drug=drugs.own(table.block)))
                 # A bare amount in a header names a column: a strength, mostly.
-                if index >= table.header_rows or stated.frequency:
+                if index >= table.header_rows or stated.frequency or stated.route:
                     regimen = regimen._replace(drug=stated.drug) if amount.component else regimen
                     yield dose_row(reading, table.block, table.row_span(index), cell.start_char, amount, regimen)
 

@@ -20,7 +20,8 @@ class Bound(NamedTuple):
 
 _ROMAN = {"i": 1.0, "ii": 2.0, "iii": 3.0, "iv": 4.0, "v": 5.0, "vi": 6.0}
 _NUMBER = re.compile(
-    rf"(?:{NUMBER_START}|(?<=\bx)|(?<=\bage)|(?<=than)|(?<=\bto)|(?<=\band))(?P<digits>{DIGITS})(?!(?:st|nd|rd)\b(?! percentile))"
+    rf"(?:{NUMBER_START}|(?<=\bx)|(?<=\bage)|(?<=than)|(?<=\bto)|(?<=\band))(?P<digits>{DIGITS})"
+    rf"(?!(?:st|nd|rd)\b(?! percentile))"
     rf"|\b(?:{NUMBER_WORD}|twice\b|(?P<roman>iv|vi?|i{{1,3}})\b(?!\.[ev]))"
 )
 _OR = r" ?(?:or|/|and/or|and)? ?"
@@ -64,6 +65,7 @@ _PACK_YEARS = re.compile(r"[ -]?(?P<unit>packs?[ /-]years?)")
 _UNKNOWN_UNIT = re.compile(r" ?(?P<unit>[a-z]{1,9}(?:[.*·•][a-z]{1,3})? ?/ ?[a-z][a-z0-9²³]{0,5}\b)(?<!/or)")
 _UNKNOWN_REST = re.compile(r"/(?!or\b)[a-z0-9][a-z0-9.²³^]{0,8}(?<!\.)|%")
 _SECOND = re.compile(rf" ?[/:] ?(?P<number>{DIGITS})")
+_PER_TIME = re.compile(r" ?/ ?24 ?h")  # 500/24 h is no fraction
 _MINUS = re.compile(r"(?:of|to|and|between|[(:]) ?-$")
 _SCALED = re.compile(r" ?(?:k|thousand|million)\b")
 
@@ -78,8 +80,8 @@ def bounds(text: str, low: str) -> Iterator[Bound]:
         value = 2.0 if found[0] == "twice" else _ROMAN.get(found[0]) or read_number(found[0])
         before = _COMPARATOR.search(low, max(position, start - _COMPARATOR_REACH), start)
         if before["minus"] and "-" in before["minus"] if before else ending_at(_MINUS, low, start, 10):
-            value = -value
-        second = _SECOND.match(low, end) if found["digits"] and not unit_at(text, low, end) else None
+            value, start = -value, start - 1
+        second = _SECOND.match(low, end) if found["digits"] and not _PER_TIME.match(low, end) else None
         end = second.end() if second else end
         unit = None if found["roman"] else _unit(text, low, end)
         end = unit.end if unit else end

@@ -14,14 +14,17 @@ _EXCLUSION = re.compile(
 _INCLUSION = re.compile(r"(?<!non-)(?<!non )\binclusion")
 _KIND = r"(?:non[- ]?in|in|ex)clusions?"
 _WORD = r"[\w/+'-]{1,25}"
-# Key exclusion criteria; 4.1 Inclusion; Criteria for exclusion; Inclusion criteria (donors); Part 1: Exclusion criteria:
+# Key exclusion criteria; 4.1 Inclusion; Criteria for exclusion; Inclusion criteria (donors)
 _TITLE = re.compile(
-    rf"[\W\d]{{0,8}}(?:(?:{_WORD}:? ){{0,6}}{_KIND} criteri\w{{1,2}}(?: ?\([^()]{{1,60}}\)| (?:for|of|in) [^.:]{{1,80}})?"
-    rf"|(?:(?:key|main|major|general|patient|subject|study) )?{_KIND}|(?:{_WORD} )?criteria (?:for|of) {_KIND})\W{{0,4}}"
+    rf"[\W\d]{{0,8}}(?:(?:{_WORD}:? ){{0,6}}{_KIND} criteri\w{{1,2}}"
+    rf"(?: ?\([^()]{{1,60}}\)| (?:for|of|in) [^.:]{{1,80}})?"
+    rf"|(?:(?:key|main|major|general|patient|subject|study) )?{_KIND}|(?:{_WORD} )?criteria "
+    rf"(?:for|of) {_KIND})\W{{0,4}}"
 )
 # Patients are excluded if any of the following apply:
 _ANNOUNCES = re.compile(
-    rf"{_KIND} criteri|for {_KIND}|(?:be|are) (?:excluded|ineligible|not eligible) (?:from [^:]{{1,30}})?if|not be (?:included|enrolled)"
+    rf"{_KIND} criteri|for {_KIND}|(?:be|are) (?:excluded|ineligible|not eligible) (?:from [^:]{{1,30}})?if"
+    rf"|not be (?:included|enrolled)"
 )
 _EXCEPTION = re.compile(r"except|not exclu|not (?:an? )?exclusion|\bnote\b")
 _LEAD_IN = re.compile(
@@ -35,9 +38,11 @@ _ABOUT_ENTRY = re.compile(
 _OTHER_SECTION = re.compile(rf"[\W\d]{{0,8}}{WORDS['other_section']}(?: \w+)? ?(?::|$)")
 # The exclusion criteria were as follows:
 _CRITERIA_WERE = re.compile(
-    rf"(?<!and )(?<!or )(?<!/)\b(?:{_KIND} criteri\w{{1,2}}|criteria for {_KIND})(?: (?:for|of|in) (?:{_WORD} ){{0,4}}?{_WORD})?"
+    rf"(?<!and )(?<!or )(?<!/)\b(?:{_KIND} criteri\w{{1,2}}|criteria for {_KIND})"
+    rf"(?: (?:for|of|in) (?:{_WORD} ){{0,4}}?{_WORD})?"
     r"(?:(?: (?:will|also))? (?:were|are|was|is|be|included?|includes|comprised?|consisted of)\b"
-    r"(?! (?:\w+ly |not |also )?(?:\w+ed|met|shown|given|set|similar|identical|the same)\b(?! (?!in|by|to|on|as|at|else|prev|and|for)\w))"
+    r"(?! (?:\w+ly |not |also )?(?:\w+ed|met|chosen|kept|shown|given|set|similar|identical|the same)\b"
+    r"(?! (?!in|by|to|on|as|at|else|prev|and|for)\w))"
     r"(?: as follows| the following)?:?|:) ?"
 )
 _WERE_EXCLUDED = re.compile(

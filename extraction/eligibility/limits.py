@@ -48,6 +48,7 @@ _NAMED = re.compile(
     r"(?:[a-z]-|\b(?:types?|visits?|days?|weeks?|phases?|cycles?|parts?|items?|criteri\w{1,2}|v|n|p) ?)$"
 )
 _OF_SCALE = re.compile(r"(?:\d ?[a-z]{0,6} ?\(|\bon (?:an?|the) (?:scale (?:of |from )?)?)$")
+_TOP_OF_RATING = 10
 _HIGHEST_CLASS = 15  # the Glasgow Coma Scale's
 _PRESSURES = range(70, 300), range(30, 160)  # systolic and diastolic, in mm Hg
 
@@ -167,7 +168,9 @@ def _flags(unit: Unit | None, *ends: Bound) -> tuple[str, ...]:
 
 def _halves(limit: Limit, first: Bound, last: Bound) -> Iterator[Limit]:
     """A blood pressure is two limits. Other fractions, such as an acuity of 20/200, are none."""
-    if first.second is None and last.second is None:
+    if (first.second is None and last.second is None) or (
+        first is last and first.second == _TOP_OF_RATING > first.value
+    ):
         yield limit
     elif all(end.value in _PRESSURES[0] and end.second in _PRESSURES[1] for end in (first, last)):
         yield limit._replace(pressure="systolic")

@@ -22,12 +22,14 @@ class Line(NamedTuple):
 
 _MARKER = re.compile(
     r"(?:[•●▪·*◦○]+ ?|-(?=[^\d.]) ?|o (?=[A-Z]))?"
-    r"(?:(?P<dotted>\d{1,2}\.\d{1,2}(?:\. |\.? (?=[A-Z][a-z]{3})))|(?P<number>\(?\d{1,3}(?:\)\.? ?|\.(?: |(?=[A-Za-z]))))"
+    r"(?:(?P<dotted>\d{1,2}\.\d{1,2}(?:\. |\.? (?=[A-Z][a-z]{3})))"
+    r"|(?P<number>\(?\d{1,3}(?:\)\.? ?|\.(?: |(?=[A-Za-z]))))"
     r"|(?P<letter>\(?(?:[a-z]|[ivx]{2,4})[.)] |\(?[A-H]\) ))?"
 )
 # Markdown joins lines, so a heading may stand in the middle of a block.
 _INLINE_HEADING = re.compile(
-    r"(?:(?:Key|Main|Major|Non)[ -](?i:in|ex)|In|Ex|IN|EX|^(?i:(?:key |main )?(?:in|ex)))(?i:clusions?(?: criteri(?:a|on))?) ?[:：]"
+    r"(?:(?:Key|Main|Major|Non)[ -](?i:in|ex)|In|Ex|IN|EX|^(?i:(?:key |main )?(?:in|ex)))"
+    r"(?i:clusions?(?: criteri(?:a|on))?) ?[:：]"
 )
 _UNFINISHED = re.compile(r"(?:[(<>≤≥=/-]|\b(?:of|the|an?|to|with|in|for|by|than|as|at|from|within|least))$")
 _WRAPPED_WIDTH = 60  # a shorter line was not broken to fit a page

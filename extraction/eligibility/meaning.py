@@ -20,14 +20,20 @@ class Window(NamedTuple):
 # 6 months; three (3) weeks; 2 to 4 weeks; 5 half-lives
 _DURATION = re.compile(
     rf"(?<![\w.]){NUMBER}(?: ?\(\d{{1,3}}\))?(?P<range> ?(?:-|to|and) ?{NUMBER})?[ -]?"
-    rf"(?:consecutive |calendar )?(?:{TIME_UNIT}|half[- ]lives)|(?:(?<=last )|(?<=past )|(?<=previous )|(?<=within a )){TIME_UNIT}"
+    rf"(?:consecutive |calendar )?(?:{TIME_UNIT}|half[- ]lives)|(?:(?<=last )|(?<=past )|(?<=previous )"
+    rf"|(?<=within a )){TIME_UNIT}"
 )
 _ANY_TIME = re.compile("day|week|month|year|hour|min|half|hr|wk|yr|[0-9] ?[hd]\\b")
 _RECENT = r"(?:the )?(?:last|past|previous|preceding|prior|next|first|following|coming)"
 _RELATIONS: dict[TimeRelation, str] = {
     "within": rf"with ?in(?: {_RECENT}| the| a| less than)?|(?:in|during|over|for) {_RECENT}|(?:in|during) the",
-    "at_least": r"(?:for )?(?:at least|(?:a )?minimum(?: of)?|no less than|≥|>=|>/=|(?:greater|more) than or equal to)(?: the (?:last|past))?",
-    "at_most": r"(?:for )?(?:at most|up to|(?:a )?maximum(?: of)?|not? (?:more|longer) than|≤|<=|</=|less than or equal to)",
+    "at_least": (
+        r"(?:for )?(?:at least|(?:a )?minimum(?: of)?|no less than|≥|>=|>/=|(?:greater|more) than or equal to)"
+        r"(?: the (?:last|past))?"
+    ),
+    "at_most": (
+        r"(?:for )?(?:at most|up to|(?:a )?maximum(?: of)?|not? (?:more|longer) than|≤|<=|</=|less than or equal to)"
+    ),
     "more_than": r"(?:for )?(?:(?:more|longer|greater) than|over|>|beyond|exceeding)",
     "less_than": r"(?:for )?(?:(?:less|shorter|fewer) than|under|<)",
     "between": r"between",
@@ -39,7 +45,10 @@ _RELATION = re.compile(
     + ") ?$|(?<=[a-z])[<>≤≥] ?$"
 )
 _SIGNS: dict[str, TimeRelation] = {"<": "less_than", ">": "more_than", "≤": "at_most", "≥": "at_least"}
-_PHRASE = r"(?:(?! (?:or|and|with|that|which|who|is|are|will|must|unless|if|for|as|in|within|at|except)\b)[^,;:.()\[\]]){1,70}(?![a-z])"
+_PHRASE = (
+    r"(?:(?! (?:or|and|with|that|which|who|is|are|will|must|unless|if|for|as|in|within|at"
+    r"|except)\b)[^,;:.()\[\]]){1,70}(?![a-z])"
+)
 _REFERENCE = re.compile(
     rf" (?:prior to|before|after|from|since|following|preceding|(?P<of>of)) (?:the )?(?P<point>{_PHRASE})"
 )
@@ -57,7 +66,8 @@ _OPENING = (
     rf"(?:(?:the )?{WORDS['person']} )?(?:(?:who|must|should|with|has|have|having|is|are|be|does|do|currently) ){{0,3}}"
 )
 _ABSENT = re.compile(
-    rf"^{_OPENING}{WORDS['negation']}(?<!non)(?! (?:more|less|older|younger|greater|able|willing)\b)|{WORDS['denial']}(?! exceed)"
+    rf"^{_OPENING}{WORDS['negation']}(?<!non)(?! (?:more|less|older|younger|greater|able|willing)\b)"
+    rf"|{WORDS['denial']}(?! exceed)"
 )
 _HYPOTHETICAL = re.compile(WORDS["hypothetical"])
 _HISTORICAL = re.compile(rf"{WORDS['historical']}(?! to\b)")

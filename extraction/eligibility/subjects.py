@@ -42,7 +42,7 @@ _SENTENCE_END = re.compile(r".*(?:;|(?<!\b[ie]\.[eg])(?<!\bvs)\. )")
 _REACH = 160  # characters before a limit in which its subject is looked for
 _LONGEST_SUBJECT = 6  # words
 _SAYS_AGE = re.compile(r"\b(?:older|younger|age[ds]?)\b")
-_THEN_AGE = re.compile(r"[ )-]{0,2}(?:old\b|of age\b|age\b|y/?o\b|y\.o|ys\b|years?[ -](?:old|of age))")
+_THEN_AGE = re.compile(r"[ )-]{0,2}(?:old\b|of age\b|age\b|y/?o\b|y?\.o\b|ys\b|years?[ -](?:old|of age))")
 _OTHER_AGE = re.compile(r"\b(?:gestation\w{0,2}|bone|postnatal|postmenstrual|corrected|mental|skeletal) ages?\b")
 _THEN_TIME = re.compile(
     r"\)? (?:prior|before|after|since|ago|from|post|following|of|previous|earlier|duration|history)\b"
@@ -68,7 +68,7 @@ def subject_of(low: str, limit: Limit, labs: Sequence[Span], after: int, previou
         if unit:
             return _timed_subject(low, limit, words, last, previous)
     following = _named_after(low, limit, labs)
-    if not unit and _counts_things(low, limit, words, last):
+    if not unit and _counts_things(low, limit, words, last) and not low.startswith((" on a ", " on the "), limit.end):
         is_count = low.startswith(" of ", limit.end) or low.endswith(_AT_LEAST_ONE, 0, limit.end)
         return following if limit.is_one_sided and not is_count else None
     if last >= 0 and words[last].is_measure:

@@ -17,7 +17,8 @@ from schemas.facts import Flag
 _GROUP = r"(?:(?! (?:or|and|but)\b)[^,;:.()<>≤≥=]){0,60}(?![a-z])"
 # in women; for subjects in sinus rhythm; if liver metastases are present; (men)
 _APPLIES_TO = re.compile(
-    rf"(?: ?\([^()]{{1,25}}\))?? \(?(?P<words>(?:(?:for|in) (?:\w+ )?{WORDS['person']}|if\b|(?<=\(){WORDS['person']}){_GROUP})"
+    rf"(?: ?\([^()]{{1,25}}\))?? \(?(?P<words>(?:(?:for|in) (?:\w+ )?{WORDS['person']}|if\b"
+    rf"|(?<=\(){WORDS['person']}){_GROUP})"
 )
 _REGISTERED_AGE = re.compile(r"(?P<end>Minimum|Maximum) age: (?P<age>[^.]{1,20}(?:\.\d[^.]{1,12})?)")
 _MEASURED_FAMILIES = ("lab", "drug")

@@ -54,6 +54,8 @@ def interval(row):
         ),
         ("NYHA class II, III or IV", ["NYHA class [2,4] None"]),
         ("T-score below -2.5", ["T-score ,-2.5) None"]),
+        ("T-score between -2.5 and -1.0", ["T-score [-2.5,-1] None"]),
+        ("NT-proBNP > 1 600 pg/mL", ["NT-proBNP (1600, pg/mL"]),
         ("Life expectancy under 6 months", ["Life expectancy ,6) mo"]),
         ("Stable treatment for at least 3 months", []),
         ("Type 2 diabetes with at least two of the risk factors", []),
@@ -165,7 +167,7 @@ def test_plain_text_and_markdown(parse, text, catalog):
         ("inclusion", "Asthma"),
         ("exclusion", "Gout"),
     ]
-    assert [interval(row) for row in thresholds] == ["age (18, a"]
+    assert [interval(row) for row in thresholds] == ["age (18, None"]
 
 
 def test_a_paper_s_sentences(catalog):
