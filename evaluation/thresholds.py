@@ -38,6 +38,7 @@ _POWER_OR_AREA = re.compile(r"[x×*] ?10\S*|\b10\^?\d ?/\S+|1[.,]73\s?m\S*|\bm ?
 _LOW = re.compile(r"[>≥＞≧]|\+$|\b(?:greater|more|higher|older|above|over|least|exceed\w*|minimum|longer|larger)\b")
 _HIGH = re.compile(r"[<≤＜≦]|\b(?:less|lower|younger|below|under|up to|most|maximum|fewer|shorter|smaller)\b")
 _RANGE = re.compile(r"[-–~]|\bto\b|between|through")
+_LOST_CHARACTER = re.compile(r"<U\+\w{4}>")
 _ROMAN = {"I": 1.0, "II": 2.0, "III": 3.0, "IV": 4.0}
 _AGE = re.compile(r"\b(?:age[ds]?|old|older|years?|yrs?)\b", re.IGNORECASE)
 _ALSO_COMPARING = frozenset({"Temporal", "Multiplier", "Qualifier"})
@@ -60,15 +61,19 @@ def score(path: Path, catalog: Catalog) -> list[Figure]:
     counts: dict[str, Counter[str]] = defaultdict(Counter)
     for document in annotated(path):
         if "with_scope" not in document.name:  # the same trials again
-            counts[part_of(document)].update(outcome for outcome, _ in judged(document, catalog))
+            for outcome, case in judged(document, catalog):
+                is_flagged = isinstance(case, Threshold) and bool(case.flags)
+                counts[part_of(document)].update([outcome, f"flagged {outcome}"] if is_flagged else [outcome])
     if not any(count["found"] + count["missed"] for count in counts.values()):
         raise BadInputError(f"{path} marks no numeric comparison; give Chia or the Leaf corpus")
     figures = []
     for part, count in sorted(counts.items()):
         rows = count["right"] + count["right, not a value"] + count["wrong"]
+        plain = rows - sum(count[f"flagged {outcome}"] for outcome in ("right", "right, not a value", "wrong"))
         figures += [
             share(f"{part} comparisons found", count["found"], count["found"] + count["missed"]),
             share(f"{part} precision", rows - count["wrong"], rows),
+            share(f"{part} precision, unflagged", plain - count["wrong"] + count["flagged wrong"], plain),
             share(f"{part} precision, values only", count["right"], rows),
             share(f"{part} subject right", count["subject"], count["subject"] + count["other subject"]),
             share(f"{part} rows judged", rows, rows + count["unjudged"]),
@@ -96,12 +101,8 @@ def judged(document: Annotated, catalog: Catalog) -> Iterator[tuple[str, Compari
         if agreeing:
             yield "right" if any(comparison.is_value for comparison in agreeing) else "right, not a value", row
         else:
-            yield (
-                "unjudged"
-                if here and not any(c.bounds and c.is_value for c in here) and not all(c.bounds for c in here)
-                else "wrong",
-                row,
-            )
+            is_unreadable = any(not c.bounds for c in here) and not any(c.bounds and c.is_value for c in here)
+            yield "unjudged" if is_unreadable else "wrong", row
 
 
 def _extracted(document: Annotated, catalog: Catalog) -> list[Threshold]:
@@ -137,7 +138,7 @@ def _chia_comparisons(document: Annotated) -> Iterator[Comparison]:
 
 
 def _leaf_comparisons(document: Annotated) -> Iterator[Comparison]:
-    filtered = defaultdict(list)
+    filtered: dict[str, list[Entity]] = defaultdict(list)
     for event, ((_, trigger), *arguments) in document.events.items():
         for role, key in arguments:
             if role.startswith("Numeric-Filter"):
@@ -161,10 +162,12 @@ def _leaf_comparisons(document: Annotated) -> Iterator[Comparison]:
 
 
 def stated_bounds(words: str) -> Bounds | None:
-    words = _POWER_OR_AREA.sub(" ", words)
+    words = _POWER_OR_AREA.sub(" ", _LOST_CHARACTER.sub(" ", words))
     numbers, low = _numbers(words), words.lower().replace("upper limit", "").replace("lower limit", "").strip()
     above, below = bool(_LOW.search(low)), bool(_HIGH.search(low))
     if re.search(r"\d ?[/:] ?\d", words):  # a blood pressure, an acuity or a titre
+        return None
+    if above and below and _HIGH.match(low):  # < 18 and > 62 is two comparisons
         return None
     if len(numbers) == 1 and above != below:
         return (numbers[0], None) if above != bool(re.search(r"\bnot? ", low)) else (None, numbers[0])

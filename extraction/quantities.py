@@ -91,7 +91,7 @@ class Unit(NamedTuple):
 
 _SPELLINGS = [folded(spelling) for _, spellings in rows("unit_aliases.tsv") for spelling in spellings.split("|")]
 _AREA = r"(?:1[.,]73 ?)?[cm]?m ?(?:\^ ?|\*\*?)?[23²³](?![\d.]\d)|1[.,]73(?: ?m\b)?"  # m2, mm^3, 1.73 m 2
-_ATOM = rf"(?:{_AREA}|mm ?hg|{any_of(_SPELLINGS)}(?:\(s\))?)(?![a-z])"
+_ATOM = rf"(?:{_AREA}|met(?:er|re)s? squared?|mm ?hg|{any_of(_SPELLINGS)}(?:\(s\))?)(?![a-z])"
 _POWER = r"(?:[x*] ?)?10 ?(?:(?:\^|\*\*?|e) ?\d{1,2}|[¹²³⁴⁵⁶⁷⁸⁹]{1,2})|[x*]? ?10 ?(?:[369]|12)(?= ?/)"  # x 10^9
 _BELOW = rf"(?: ?/ ?| per |/per )(?:{_ATOM}|\d[\d.]{{0,4}}[ -]?{_ATOM})"  # /kg, per 24 hours
 _INVERSE = r"[ .·⋅∙•]{1,3}(?:kg|min|h|d|day|m|[dm]?l|g) ?(?:\^?-|⁻)[12¹²]"  # ·kg⁻¹
@@ -114,5 +114,6 @@ def unit_at(text: str, low: str, position: int) -> Unit | None:
 def _code(printed: str) -> str | None:
     printed = re.sub(r" ?\([a-zµμ]{1,3}\)", "", printed, flags=re.IGNORECASE)  # milligrams (mg)
     printed = _FLATTENED_POWER.sub(r"10^\1", printed.replace("％", "%").replace("/per ", "/"))
+    printed = re.sub(r"met(?:er|re)s? squared?", "m2", printed)
     code = read_unit(re.sub(r"(?<=m) ?\*+(?=[23])", "", printed))
     return code and code.replace("/(24.h)", "/d")

@@ -51,8 +51,9 @@ _DOSE_UNIT = re.compile(
     r"(?:/(?:kg|m2|\[lb_av\]|d|h|min|wk|mo)){0,3}"
 )
 _PER_TIME = re.compile(
-    r"(?: of)?(?: body ?weight| body surface(?: area)?)?(?: ?\([^()]{1,40}\))?(?: ?/ ?| per | a )"
-    r"(?P<per>day|hour|week|minute)\b"
+    r"(?: of)?(?: body ?weight| body surface(?: area)?)?(?: ?\([^()]{1,40}\))?(?: ?/ ?| per | a | in (?:any |a )?"
+    r"(?=24))"
+    r"(?P<per>24[ -]hours?|day|hour|week|minute)\b"
 )
 _PER_SIZE = re.compile(r"(?: of)?(?: [a-z]{3,20})? per (?P<per>kg|kilogram|m2|m²|square meter)\b")
 _PER = {
@@ -92,6 +93,9 @@ _SEVERAL = re.compile(
 _OF_SEVERAL = re.compile(r"(?:\d ?[x*] ?|(?:two|three|four|[2-9]) (?:tablets|capsules) (?:of |\())$")
 _MADE_UP_OF = re.compile(r"(?:\((?:(?:one|1|an?) )?|\b(?:as|using|the|each) (?:one |an? )?)$")
 _PER_VOLUME = re.compile(r"(?:/|per )[\d. ]{0,6}[mdu]?l\b")
+# The marks of a syringe in 0.3 mL or 30 units; the parts of 15 mg (10 mg + 5 mg).
+_RESTATES = re.compile(r"(?:\d ml or |\([\d.]{1,6} ?mg ?\+ ?)$")
+_SUM = re.compile(r" ?\+ ?[\d.]{1,6} ?mg\)")
 _REACH = 70
 
 
@@ -161,6 +165,8 @@ def _is_no_dose(low: str, start: int, end: int) -> bool:
     if _CONCENTRATION.match(low, end) or _NOT_A_DOSE_BEFORE.match(low, end):
         return True
     if ending_at(_NOT_A_DOSE_AFTER, low, start, _REACH // 2) or ending_at(_OF_SEVERAL, low, start, _REACH // 3):
+        return True
+    if ending_at(_RESTATES, low, start, _REACH // 3) or (low.endswith("(", 0, start) and _SUM.match(low, end)):
         return True
     if not (form := _FORM.match(low, end)):
         return False

@@ -57,7 +57,7 @@ def regimens(
     heads = [group[0] for group in groups]
     tails = _tails(low, heads)
     starts = [n.start for n in named]
-    previous, used, drug_end = Regimen(), 0, 0
+    previous, used, drug_end, people_end = Regimen(), 0, 0, 0
     for index, (group, amount) in enumerate(zip(groups, heads, strict=True)):
         last_end = heads[index - 1].end if index else 0
         lead = max(last_end, amount.start - _LEAD)
@@ -70,7 +70,8 @@ def regimens(
         regimen = _schedule(low, (max(lead, used, amount.start - _NEAR), amount.start), tails[index])
         is_coordinated = index > 0 and _COORDINATED.fullmatch(low, last_end, amount.start) is not None
         own = population_after(low, *tails[index])
-        before = populations(low, max(used, last_end), amount.start)
+        before = populations(low, max(people_end, last_end), amount.start)
+        people_end = own[1] if own else people_end
         people = own or (before[-1] if before else None)
         regimen = regimen._replace(
             drug=drug,

@@ -16,6 +16,8 @@ _QUOTE_REACH = 600  # characters on either side of the amount, in a sentence or 
 
 def completed(regimen: Regimen, *defaults: Regimen) -> Regimen:
     for default in defaults:
+        if regimen.frequency:  # 20 mg once daily, under "Daily dose", is as it says
+            default = default._replace(is_daily_total=False)
         regimen = Regimen._make(own or given for own, given in zip(regimen, default, strict=True))
     return regimen
 

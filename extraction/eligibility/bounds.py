@@ -20,9 +20,10 @@ class Bound(NamedTuple):
 
 _ROMAN = {"i": 1.0, "ii": 2.0, "iii": 3.0, "iv": 4.0, "v": 5.0, "vi": 6.0}
 _NUMBER = re.compile(
-    rf"(?:{NUMBER_START}|(?<=\bx)|(?<=\bage)|(?<=than)|(?<=\bto)|(?<=\band))(?P<digits>{DIGITS})"
+    rf"(?:{NUMBER_START}|(?<=\bx)|(?<=\bage)|(?<=than)|(?<=status|[ -]score|[ -]class)|(?<=\bto)|(?<=\band))"
+    rf"(?P<digits>{DIGITS})"
     rf"(?!(?:st|nd|rd)\b(?! percentile))"
-    rf"|\b(?:{NUMBER_WORD}|twice\b|(?P<roman>iv|vi?|i{{1,3}})\b(?!\.[ev]))"
+    rf"|\b(?:{NUMBER_WORD}|twice\b|(?P<roman>iv|vi?|i{{1,3}})(?:(?<=ii|iv)[ab])?\b(?!\.[ev]))"
 )
 _OR = r" ?(?:or|/|and/or|and)? ?"
 _DIRECTION = rf"(?:{WORDS['above']}|{WORDS['below']}|[<>])(?: th[ae]n| to)?"
@@ -60,12 +61,17 @@ _RATE = re.compile(rf" (?P<unit>(?P<thing>{WORDS['counted']})(?: ?/ ?| per | an?
 _PER = {"day": "d", "week": "wk", "month": "mo", "year": "a", "hour": "h"}
 _PERCENTILE = re.compile(r"(?:th|st|nd|rd)? (?P<unit>(?:per)?centile)")
 _DEGREES = re.compile(r" ?(?P<unit>°|degrees?\b)(?! ?(?:[cf]\b|cel|fahr|cent))")
+_FEVER = re.compile("temp|fever|febrile")
 _WEEKS = re.compile(r"(?P<unit>w)\b")  # 6w
 _PACK_YEARS = re.compile(r"[ -]?(?P<unit>packs?[ /-]years?)")
 _UNKNOWN_UNIT = re.compile(r" ?(?P<unit>[a-z]{1,9}(?:[.*·•][a-z]{1,3})? ?/ ?[a-z][a-z0-9²³]{0,5}\b)(?<!/or)")
 _UNKNOWN_REST = re.compile(r"/(?!or\b)[a-z0-9][a-z0-9.²³^]{0,8}(?<!\.)|%")
 _SECOND = re.compile(rf" ?[/:] ?(?P<number>{DIGITS})")
 _PER_TIME = re.compile(r" ?/ ?24 ?h")  # 500/24 h is no fraction
+_IN_FIGURES = re.compile(r" ?\(\d{1,3}\)")  # six (6) months
+# A minimum score of 15
+_EXTREME = re.compile(r"\ba minimum (?:[a-z-]{2,20} ){1,4}(?:of |= ?)$")
+_TEMPERATURE = re.compile(r" ?(?P<unit>[fc])\b")
 _MINUS = re.compile(r"(?:of|to|and|between|[(:]) ?-$")
 _SCALED = re.compile(r" ?(?:k|thousand|million)\b")
 
@@ -74,13 +80,15 @@ def bounds(text: str, low: str) -> Iterator[Bound]:
     position = 0
     while found := _NUMBER.search(low, position):
         start, end = found.span()
-        if found["roman"] and not text[start:end].isupper():
+        if found["roman"] and not text[slice(*found.span("roman"))].isupper():
             position = end
             continue
-        value = 2.0 if found[0] == "twice" else _ROMAN.get(found[0]) or read_number(found[0])
+        value = 2.0 if found[0] == "twice" else _ROMAN.get(found["roman"]) or read_number(found[0])
         before = _COMPARATOR.search(low, max(position, start - _COMPARATOR_REACH), start)
         if before["minus"] and "-" in before["minus"] if before else ending_at(_MINUS, low, start, 10):
             value, start = -value, start - 1
+        if not found["digits"] and (figure := _IN_FIGURES.match(low, end)):
+            end = figure.end()
         second = _SECOND.match(low, end) if found["digits"] and not _PER_TIME.match(low, end) else None
         end = second.end() if second else end
         unit = None if found["roman"] else _unit(text, low, end)
@@ -90,6 +98,8 @@ def bounds(text: str, low: str) -> Iterator[Bound]:
             operator, end = "<=" if after["down"] else ">=", after.end()
             if not unit and (unit := _unit(text, low, end)):  # 18 or more years
                 end = unit.end
+        if operator in (None, "=") and _EXTREME.search(low, max(position, start - _COMPARATOR_REACH), start):
+            operator = ">="
         start = before.start() if before else start
         yield Bound(start, end, operator, value, found[0], unit, read_number(second["number"]) if second else None)
         position = end
@@ -110,6 +120,9 @@ def _unit(text: str, low: str, position: int) -> Unit | None:
         return Unit("{percentile}", *found.span("unit"))
     if found := _DEGREES.match(low, position):
         return Unit("deg", *found.span("unit"))
+    if found := _TEMPERATURE.match(low, position):
+        is_temperature = _FEVER.search(low, max(0, position - _COMPARATOR_REACH), position)
+        return Unit("Cel" if found["unit"] == "c" else "[degF]", *found.span("unit")) if is_temperature else None
     if found := _WEEKS.match(low, position):
         return Unit("wk", *found.span("unit"))
     if found := _PACK_YEARS.match(low, position):

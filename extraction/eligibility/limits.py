@@ -29,7 +29,7 @@ class Limit(NamedTuple):
         return self.low is None or self.high is None
 
 
-_AGE_WORDS = r"(?: of age| old)?(?: ?\([^()]{1,25}\))?"  # 18 years old (inclusive)
+_AGE_WORDS = r"(?:(?<=sec|min|yrs)\.)?(?: of age| old)?(?: ?\([^()]{1,25}\))?"  # 18 years old (inclusive)
 _CLASS = r"(?:(?:class|grade|stage|age|nyha) )?"
 _TO = re.compile(rf"{_AGE_WORDS} ?(?:-{{1,2}}|~|to|through|thru|until|till) ?{_CLASS}\+?")
 _AND = re.compile(rf"{_AGE_WORDS},? ?(?:and|but|&|,|-|to|)(?: (?:is|be|age|aged))? ?")
@@ -136,6 +136,8 @@ def _range(low: str, first: Bound, last: Bound) -> Limit | None:
         lower, inner = (">" if middle["sign"] == "<" else ">="), middle.span("subject")
     elif not (_TO.fullmatch(*gap) or (between and _AND.fullmatch(*gap)) or low.startswith(" up to", first.end)):
         return None
+    if last.value < first.value < 0:  # T-scores are given away from zero: -1 to -2.5
+        return _range_of(last, first, ">=", "<=")._replace(start=start, end=last.end)
     if _EXCLUSIVE.match(low, last.end):
         lower, upper = ">", "<"
     start = between.start() if between and not between["ages"] else start

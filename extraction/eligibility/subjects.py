@@ -47,6 +47,9 @@ _OTHER_AGE = re.compile(r"\b(?:gestation\w{0,2}|bone|postnatal|postmenstrual|cor
 _THEN_TIME = re.compile(
     r"\)? (?:prior|before|after|since|ago|from|post|following|of|previous|earlier|duration|history)\b"
 )
+_THEN_PERIODS = re.compile(
+    r"(?:\+\d)? (?:consecutive |calendar )?(?:half|months?|weeks?|days?|occasions)\b"
+)  # 5 half-lives
 _NAMED_AFTER = re.compile(r"(?: points?)? (?:(?:for|in|on|of) (?:the )?)?")
 _YOUNGEST_ADULT = 12  # a bare "over 2 years" is more often a duration than an age
 
@@ -62,6 +65,8 @@ def subject_of(low: str, limit: Limit, labs: Sequence[Span], after: int, previou
     last = len(words) - 1
     while last >= 0 and (words[last].text in _LINKS or not words[last].text[0].isalnum()):
         last -= 1
+    if not unit and _THEN_PERIODS.match(low, limit.end):
+        return None
     if unit in CALENDAR_UNITS or not unit:
         if _is_age(low, limit, words, last, previous):
             return AGE
@@ -87,11 +92,12 @@ def subject_of(low: str, limit: Limit, labs: Sequence[Span], after: int, previou
     if (
         previous
         and previous != AGE
-        and (last < 0 or words[last].text in _BOUNDARIES or words[0].text in ("in", "for", "if"))
+        and (last < 0 or words[last].text in _PERSONS or words[0].text in ("in", "for", "if"))
     ):
         return previous
-    if last >= 0 and words[last].text not in _BOUNDARIES:
-        return _phrase(words, last) if unit or limit.is_one_sided else None
+    if last >= 0 and words[last].text not in _BOUNDARIES and re.search("[a-z]", words[last].text):
+        is_stated = unit or limit.is_one_sided or low.startswith("between", limit.start)
+        return _phrase(words, last) if is_stated else None
     return Subject() if unit else None
 
 
@@ -199,7 +205,7 @@ def _is_age(low: str, limit: Limit, words: list[_Word], last: int, previous: Sub
     in_years = limit.unit is not None and limit.unit.code == "a"
     is_adult = max(limit.low or 0, limit.high or 0) >= _YOUNGEST_ADULT
     if last < 0:
-        return previous == AGE if previous else in_years and is_adult
+        return previous == AGE and (in_years or bool(words)) if previous else in_years and is_adult
     if words[last].text in _PERSONS:
         return previous in (None, AGE) and (in_years or (is_adult and not _counts_things(low, limit, words, last)))
     measures = [word.text for word in words if word.is_measure]
