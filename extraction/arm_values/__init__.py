@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 from extraction.arm_values.event_prose import prose_events
 from extraction.arm_values.event_tables import table_events
-from extraction.arm_values.layout import Layout
 from extraction.arm_values.result_prose import prose_results
 from extraction.arm_values.result_tables import table_results
-from extraction.arm_values.table_kinds import kind_of, may_report
+from extraction.arm_values.study_arms import StudyArms
+from extraction.arm_values.table_kinds import layouts_of
 from extraction.arm_values.terms import link_term
 from extraction.reading import Reading
 from ontology.catalog import Catalog
@@ -18,18 +18,14 @@ __all__ = ["adverse_events", "arm_results", "link_term"]
 
 def adverse_events(reading: Reading, catalog: Catalog) -> Iterator[AdverseEvent]:
     if reading.document.source != "ctgov":
-        for layout in _layouts(reading, "events"):
+        for layout in layouts_of(reading, "events"):
             yield from table_events(reading, layout, catalog)
         yield from prose_events(reading, catalog)
 
 
 def arm_results(reading: Reading) -> Iterator[ArmResult]:
     if reading.document.source != "ctgov":
-        for layout in _layouts(reading, "results"):
-            yield from table_results(reading, layout)
+        arms = StudyArms(reading)
+        for layout in layouts_of(reading, "results") if arms.is_trial else ():
+            yield from table_results(reading, layout, arms)
         yield from prose_results(reading)
-
-
-def _layouts(reading: Reading, kind: str) -> Iterator[Layout]:
-    layouts = (Layout(table) for table in reading.tables if may_report(reading, table.block.section_code))
-    return (layout for layout in layouts if kind_of(reading, layout) == kind)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from extraction.arm_values.columns import Column, joined_text
 from extraction.arm_values.forms import form_of, without_form
-from extraction.arm_values.headings import COMPARISON, TOTAL, Heading, heading_of
+from extraction.arm_values.headings import COMPARISON, TOTAL, VISIT, Heading, heading_of
 from extraction.arm_values.layout import Layout, Line
 from extraction.arm_values.printed import Printed, read_cell
 from extraction.arm_values.stacks import unstacked
@@ -16,7 +16,9 @@ from schemas.documents import TableCell
 CONTROL = re.compile(
     r"\b(?:placebo|controls?|sham|vehicle|usual care|standard (?:of )?care|comparator|(?-i:TAU|PBO))\b", re.IGNORECASE
 )
-_ARM_STUB = re.compile(r"(?:study |treatment |dose )?(?:treatments?|groups?|arms?|regimens?)(?: \(n\))?", re.IGNORECASE)
+_ARM_STUB = re.compile(
+    r"(?:study |treatment |dose )?(?:treatments?|groups?|arms?|regimens?|dose)(?: \(n\))?", re.IGNORECASE
+)
 
 
 class Entry(NamedTuple):
@@ -128,6 +130,8 @@ def _arms_in_rows(layout: Layout, lines: Sequence[Line], place: int) -> Iterator
         arm = heading_of(((others.pop(place), 1),))
         if not arm.arm or arm.is_unreadable or len(CONTROL.findall(arm.arm)) > 1:
             continue
+        if any(VISIT.fullmatch(without_form(cell.text)) for _, cells in line.cells for cell in cells):
+            continue  # what was measured stands among the values
         # One column of `n` serves the whole row.
         counts = [read_cell(joined_text(cells)) for column, cells in line.cells if column.holds_sizes]
         size = int(counts[0].lead.value) if len(counts) == 1 and counts[0] and counts[0].lead.is_count else None

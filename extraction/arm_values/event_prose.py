@@ -92,13 +92,13 @@ def _names(
     reading: Reading, pairs: Sequence[tuple[Sentence, list[Reaction]]], lead_in: str, seen: set[int], catalog: Catalog
 ) -> Iterator[AdverseEvent]:
     for sentence, reactions in pairs:
-        if all(name_key(reaction.name) in seen for reaction in reactions):
+        if all(reaction.key in seen for reaction in reactions):
             continue
         notes = "in animals" if _ANIMALS.search(sentence.text) else None
         for reaction in stated_reactions(sentence, reactions, lead_in):
             term = reaction.name
-            if (key := name_key(term)) not in seen:
-                seen.add(key)
+            if reaction.key not in seen:
+                seen.add(reaction.key)
                 concept_id, codes = link_term(term, catalog)
                 cited = reading.cite(sentence.block, sentence.start, sentence.end, "reaction", term)
                 yield AdverseEvent(**cited, term=term, concept_id=concept_id, codes=codes, notes=notes)

@@ -3,137 +3,109 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from functools import lru_cache
 
+from extraction.arm_values.denominators import denominators
 from extraction.arm_values.entries import Entry, entries_of, total_arms
+from extraction.arm_values.event_rows import Event, event_rows
 from extraction.arm_values.event_wording import is_aggregate, numbers_of, qualifier, seriousness, threshold_of
-from extraction.arm_values.forms import Share, form_of, tidy, without_form
-from extraction.arm_values.headings import COMPARISON, GRADE, SEVERITY, VISIT, sizes_in, without_size
+from extraction.arm_values.forms import Form, Share, form_of, without_form
+from extraction.arm_values.headings import GRADE, sizes_in
 from extraction.arm_values.layout import Layout
-from extraction.arm_values.organs import is_organ_system, is_organ_total, split_organ_system
 from extraction.arm_values.printed import Printed
-from extraction.arm_values.shares import proportion
+from extraction.arm_values.shares import Proportion, proportion
 from extraction.arm_values.terms import link_term
 from extraction.reading import Reading
 from ontology.catalog import Catalog
 from schemas.facts import AdverseEvent, Flag
 
-# A label that means nothing without the row above it: "<500 cells/mm³", "Yes", "Leading to withdrawal"
-_DEPENDENT = re.compile(
-    r"[<>≤≥˂0-9(](?!.*(?:[a-z]{9}|AE|event))"
-    r"|(?:yes|no|none|other|total|overall|serious|fatal|related|males?|females?|men|women)$"
-    r"|(?:leading|requiring|resulting|with|without|by|(?:in|de)crease by|(?:normal|borderline)\S* to)\b",
+_ONE_SEX = re.compile(
+    r"(?:^|\(|\bin |, )(?:(?:fe)?males?|(?:wo)?men)(?: patients| subjects)?(?: only)?\)?$", re.IGNORECASE
+)
+# "Adverse events and discontinuations", "Reactions, including Grade 3": what follows holds for only some rows.
+_SECOND_SUBJECT = re.compile(
+    r"(?:events|reactions|effects|AEs|safety),? (?:and|or|including)\b.*"
+    r"|discontinuations? and",
     re.IGNORECASE,
 )
-_NO_EVENT = re.compile(
-    r"\b(?:duration|exposure|completed|randomi[sz]ed|enrolled|time to|age)\b|^baseline$", re.IGNORECASE
-)
-_ONE_SEX = re.compile(r"(?:^|\()(?:(?:fe)?males?|(?:wo)?men)(?: only)?\)?$", re.IGNORECASE)
-_ORGAN_ADJECTIVE = re.compile(r"(?:al|ic|ar|ous|ry|ive|skin)$", re.IGNORECASE)
-_STUB = re.compile(r"preferred term|body system|organ class|derived term|^adverse (?:reaction|event)s?$", re.IGNORECASE)
-_OWN_DENOMINATOR = re.compile(r"denominator|incidence is based on|based on the number of", re.IGNORECASE)
+_ALL_GRADES = re.compile(r"\b(?:all|any)[- ]grade", re.IGNORECASE)
 _LONGEST_CAPTION = 600  # characters
 
 
-class _Event(NamedTuple):
-    term: str
-    grade: str | None
-    organ_system: str | None
-    section: str  # a title above the row that is no organ system
-    is_total: bool
-
-
 def table_events(reading: Reading, layout: Layout, catalog: Catalog) -> Iterator[AdverseEvent]:
-    entries = entries_of(layout)
+    entries, block = entries_of(layout), layout.table.block
     caption, totals = layout.caption[:_LONGEST_CAPTION], total_arms(entries)
-    shares = _column_shares(layout, entries)
-    caption_grades = GRADE.findall(caption)
-    table_grade = caption_grades[0] if len(caption_grades) == 1 and not any(e.heading.grade for e in entries) else None
-    table_notes = [qualifier(caption), *filter(_OWN_DENOMINATOR.search, layout.footnotes)]
-    threshold, table_serious = threshold_of(caption), seriousness(caption)
-    for entry, printed, event in _events(entries):
-        heading, label = entry.heading, entry.labels[-1]
-        forms = [form_of(label), heading.form, form_of(event.section)]
-        stated = next((form for form in forms if form.is_stated), heading.form)
-        if stated.average or stated.spread or ((stated.per_exposure or forms[0].per_exposure) and not stated.share):
-            continue
-        share = forms[0].share or shares[entry.column] or forms[2].share
-        # A row for women alone, or for those tested, has a denominator of its own.
-        size = None if sizes_in(f"{event.section} {label}") or _ONE_SEX.search(label) else heading.size
-        if not (found := proportion(printed, share, size)):
-            continue
-        numbers, flags, events = numbers_of(found), found.flags, None
-        if stated.counts_events and not found.percent:
-            numbers["affected"], flags, events = None, [], found.affected
+    shares, others = _column_shares(layout, entries), list(denominators(layout))
+    # Where rows say which of them are serious, or of any grade, the caption does not speak for all.
+    labels = " | ".join({label: None for entry in entries for label in entry.labels})
+    subject = _SECOND_SUBJECT.sub("", caption)
+    grades = GRADE.findall(subject)
+    is_one_grade = len(grades) == 1 and not _ALL_GRADES.search(labels) and not any(e.heading.grade for e in entries)
+    table_serious = seriousness(caption) if seriousness(labels) is None else None
+    table_note, table_threshold = qualifier(subject), threshold_of(caption)
+    for event, cells in event_rows(entries):
+        label, line = cells[0].labels[-1], reading.document.text[cells[0].start : cells[0].end]
+        notes = [other.note for other in others if other.governs(line)]
+        read = [(cell, found) for cell in cells if (found := _proportion(cell, event, shares[cell.column]))]
+        has_own_size = not all(found.fits_size for _, found in read)
+        is_total = event.is_total or is_aggregate(event.term)
+        threshold = threshold_of(event.section) if "%" in without_form(event.section) else table_threshold
+        percents = [found.percent.value for _, found in read if found.percent]
+        if is_total or (threshold and percents and max(percents) < threshold):
+            threshold = None
         serious = seriousness(label, event.section)
         concept_id, codes = link_term(event.term, catalog)
-        is_total = event.is_total or is_aggregate(event.term)
-        grade = event.grade or heading.grade or table_grade
-        yield AdverseEvent(
-            **reading.cite(
-                layout.table.block, entry.start, entry.end, "event", event.term, heading.arm, grade, entry.cell_text
-            ),
-            **numbers,
-            flags=flags + [Flag.TOTAL_GROUP] * (heading.arm in totals),
-            term=event.term,
-            organ_system=event.organ_system,
-            arm=heading.arm,
-            group_id=f"{layout.table.block.table_id}/{entry.column}",
-            events=events,
-            grade=grade,
-            serious=heading.serious or (table_serious if serious is None else serious),
-            time_frame=heading.visit,
-            threshold=None if is_total else threshold,
-            is_aggregate=is_total,
-            cell_text=entry.cell_text,
-            concept_id=concept_id,
-            codes=codes,
-            notes="; ".join(filter(None, [event.section, *table_notes])) or None,
-        )
+        for cell, found in read:
+            heading, numbers, flags, events = cell.heading, numbers_of(found), found.flags, None
+            if (notes or (has_own_size and not found.fits)) and cell.printed and not cell.printed.states_size:
+                numbers["at_risk"], flags = None, found._replace(size=None).flags if notes else flags
+            if _form(cell, event).counts_events and not found.percent:
+                numbers["affected"], flags, events = None, [], found.affected
+            grade = event.grade or heading.grade or (grades[0] if is_one_grade else None)
+            yield AdverseEvent(
+                **reading.cite(block, cell.start, cell.end, "event", event.term, heading.arm, grade, cell.cell_text),
+                **numbers,
+                flags=flags + [Flag.TOTAL_GROUP] * (heading.arm in totals),
+                term=event.term,
+                organ_system=event.organ_system,
+                arm=heading.arm,
+                group_id=f"{block.table_id}/{cell.column}",
+                events=events,
+                grade=grade,
+                serious=heading.serious or (table_serious if serious is None else serious),
+                time_frame=heading.visit,
+                threshold=threshold,
+                is_aggregate=is_total,
+                cell_text=cell.cell_text,
+                concept_id=concept_id,
+                codes=codes,
+                notes="; ".join(filter(None, [event.section, table_note, *notes])) or None,
+            )
 
 
-def _events(entries: Sequence[Entry]) -> Iterator[tuple[Entry, Printed, _Event]]:
-    """Follows the organ system, the section and the last term down the table."""
-    organ_system, section, parent = None, "", ""
-    event, row = None, None
-    for entry in entries:
-        if entry.printed is None and not entry.is_title:
-            continue
-        if entry.printed is None:
-            title = entry.labels[-1]
-            if is_organ_system(name := without_form(title)):
-                organ_system, section, parent = name, "", name
-            elif not _STUB.search(title):
-                organ_system, section, parent = None, title, name
-            continue
-        if row != (entry.start, entry.labels):
-            row = entry.start, entry.labels
-            *outer, label = entry.labels
-            if outer:
-                parent = _term(outer[-1])
-                organ_system, section = (parent, "") if is_organ_system(parent) else (organ_system, outer[-1])
-            prefix, label = split_organ_system(label)
-            term, grade = _term(label), next(iter(GRADE.findall(label)), None)
-            is_total = is_organ_total(term)
-            if prefix or is_total:
-                organ_system, section = prefix or term, ""
-            elif is_organ_system(term) and _ORGAN_ADJECTIVE.search(term):
-                organ_system, is_total = None, True  # "Hepatic" may head the rows below it, or stand among them
-            if SEVERITY.fullmatch(term) or not tidy(GRADE.sub("", term)) or GRADE.fullmatch(term.partition(" (")[0]):
-                term, grade, is_total = parent, term or None, is_organ_system(parent)
-            elif _DEPENDENT.match(term) or VISIT.fullmatch(term):
-                term = f"{parent}: {term}" if parent else term * is_aggregate(term)
-            elif not section:
-                parent = term
-            grade = grade or next(iter(GRADE.findall(section)), None)
-            is_event = term and not (COMPARISON.search(label) or COMPARISON.search(section) or _NO_EVENT.search(term))
-            event = _Event(term, grade, organ_system, section, is_total) if is_event else None
-        if event:
-            yield entry, entry.printed, event
+def _form(cell: Entry, event: Event) -> Form:
+    forms = (form_of(cell.labels[-1]), cell.heading.form, form_of(event.section))
+    return next((form for form in forms if form.is_stated), cell.heading.form)
 
 
-def _term(label: str) -> str:
-    return without_form(without_size(label))
+def _proportion(cell: Entry, event: Event, column_share: Share | None) -> Proportion | None:
+    label, stated = cell.labels[-1], _form(cell, event)
+    own = form_of(label)
+    is_rate = (stated.per_exposure or own.per_exposure) and not stated.share
+    if not cell.printed or stated.average or stated.spread or is_rate:
+        return None
+    size = (
+        None
+        if _is_of_a_part(label) or (_is_of_a_part(event.section) and not cell.heading.sized_under)
+        else cell.heading.size
+    )
+    return proportion(cell.printed, own.share or column_share or form_of(event.section).share, size)
+
+
+@lru_cache(maxsize=1 << 12)
+def _is_of_a_part(label: str) -> bool:
+    """A row for women alone, or for those tested, has a denominator of its own."""
+    return bool(sizes_in(label) or _ONE_SEX.search(label))
 
 
 def _column_shares(layout: Layout, entries: Sequence[Entry]) -> dict[int, Share | None]:

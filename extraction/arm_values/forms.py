@@ -50,7 +50,7 @@ _EXPOSURE = re.compile(
     re.IGNORECASE,
 )
 _NOT_PEOPLE = re.compile(r"^(?:eyes|teeth|lesions|cycles|episodes|visits)\b", re.IGNORECASE)
-_LEFT_OVER = re.compile(r"[(\[][ ,;:±/]{0,6}[)\]]")
+_LEFT_OVER = re.compile(r"[(\[][ ,;:±/(\[]{0,8}[)\]](?: ?\])?")
 _DANGLING = re.compile(r",(?=,)| ±(?= [^0-9])|[,;](?=\))|(?<=\()[,;] ")
 _UNIT_OF_PERCENT = re.compile(r"\(% [a-z]")
 _NEGATIVE = re.compile("[-−][0-9]")

@@ -8,9 +8,10 @@ from typing import NamedTuple
 from extraction.arm_values.forms import Form, form_of, tidy, without_form
 from extraction.arm_values.printed import WHOLE, unmarked, whole
 
-# N=200, (n = 1,553), (n 12), N = 2 582
+# N=200, (n = 1,553), (n 12), N = 2 582; N=498-503 gives no one size
 _SIZE = re.compile(
-    rf"(?:(?<![A-Z/])[nN] ?[=:] ?|\([nN] )(?P<size>[1-9][0-9]? [0-9]{{3}}(?=\))|{WHOLE})(?: (?:patients|subjects))?"
+    rf"(?:(?<![A-Z/])[nN] ?[=:] ?|\([nN] )(?P<size>[1-9][0-9]? [0-9]{{3}}(?=\))|{WHOLE})"
+    rf"(?P<range>(?: ?[-–] ?| to ){WHOLE}(?! ?mg))?(?: (?:patients|subjects))?"
 )
 _LEVEL = r"(?:[1-5]|IV|I{1,3})\b"
 # All Grades, Grade ≥3, CTC Grades 3/4, Grade 3 or higher
@@ -56,8 +57,8 @@ TOTAL = re.compile(
 )
 # What is left of a header that names no arm: "Frequency rate", "Patients reporting event"
 _NO_ARM = re.compile(
-    r"(?:(?:all(?= adverse)|of|with|the|an?|in|reporting|experiencing|patients?|subjects?|participants?|incidence"
-    r"|frequency|rates?"
+    r"(?:(?:all(?= adverse)|of|with|the|an?|in|reporting|experiencing|patients?|subjects?|participants?|pts\.?"
+    r"|incidence|frequency|rates?"
     r"|adverse|reactions?|events?|treatment|groups?|study|arm|values?|number|n|no\.?|proportion|x̄|scores?)(?:[ /]"
     r"|$))*+",
     re.IGNORECASE,
@@ -65,6 +66,8 @@ _NO_ARM = re.compile(
 _VERSUS = re.compile(r"^(?!.*\b(?:p|ratio|difference)\b).*\b(?:vs|versus|compar)", re.IGNORECASE)
 _GRADE_TITLE = re.compile(r"(?:\w+ )?grades?", re.IGNORECASE)  # over columns that are headed `3`, `4`
 _SERIOUS = re.compile(r"serious(?: adverse (?:reactions?|events?))?|saes?", re.IGNORECASE)
+_EVENT_COUNT = re.compile(r"(?:# (?:of )?)?[Ee]vents|E")  # beside a column of people
+_SPREAD = re.compile("± ?[0-9]")  # a row of values that was taken for a header
 LONGEST_HEADING = 300  # characters
 
 
@@ -92,8 +95,8 @@ class Heading(NamedTuple):
         )
 
 
-def sizes_in(words: str) -> list[int]:
-    return [whole(found["size"]) for found in _SIZE.finditer(words)]
+def sizes_in(words: str) -> list[int | None]:
+    return [None if found["range"] else whole(found["size"]) for found in _SIZE.finditer(words)]
 
 
 def without_size(words: str) -> str:
@@ -115,6 +118,8 @@ def heading_of(headers: tuple[tuple[str, int], ...]) -> Heading:
         is_unreadable |= len(set(sizes)) > 1 or (
             COMPARISON.search(text) is not None and not (_VERSUS.search(text) and _names_arms(headers[position:]))
         )
+        is_unreadable |= position > 1 and _EVENT_COUNT.fullmatch(marked) is not None
+        is_unreadable |= _SPREAD.match(text) is not None
         grades += GRADE.findall(text)
         forms.append(words := GRADE.sub(" ", _SIZE.sub(" ", text)))
         name = without_form(without_size(GRADE.sub(" ", text))) if words.strip() else ""

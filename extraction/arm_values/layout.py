@@ -25,7 +25,7 @@ _OPENS_WITH_NUMBER = re.compile(
 )
 _NO_VALUE = re.compile(r"[-−–—‑.… ]*|n/?[adres]|not \w+|none|ref(?:erence)?\.?|p ?[<=>].*", re.IGNORECASE)
 _ENDPOINT = re.compile(r"survival|response", re.IGNORECASE)
-_CAPTION = re.compile(r"table ?[0-9IVX]", re.IGNORECASE)
+CAPTION = re.compile(r"table ?[0-9IVX]", re.IGNORECASE)
 _MOST_HEADER_ROWS = 8
 _MOST_LABEL_COLUMNS = 3
 _MOST_COLUMNS = 60  # a wider table is a matrix of data, not a report by arm
@@ -39,14 +39,17 @@ class Line(NamedTuple):
 
 
 class Layout:
-    def __init__(self, table: Table) -> None:
-        self.table, self._rows = table, table.rows
+    def __init__(self, table: Table, title: str = "", notes: Sequence[str] = ()) -> None:
+        """`title` and `notes` are those that stand around the table as ordinary text."""
+        self.table, self._rows, self._title_above, self._notes_below = table, table.rows, title, notes
 
     @cached_property
     def caption(self) -> str:
         """A label's table often has its title as the first row."""
         titles = [text for row in range(self._body_start) if (text := self._title(row))]
-        return unmarked(" ".join([self.table.caption.text, *titles] if self.table.caption else titles))
+        return unmarked(
+            " ".join([self.table.caption.text, *titles] if self.table.caption else titles or [self._title_above])
+        )
 
     @cached_property
     def stub(self) -> str:
@@ -65,9 +68,8 @@ class Layout:
         last = len(self._rows)
         while last > self._body_start and len(self._texts(last - 1)) == 1:
             last -= 1
-        return [note.text for note in self.table.footnotes] + [
-            self._texts(row)[0] for row in range(last, len(self._rows))
-        ]
+        rows = (self._texts(row)[0] for row in range(last, len(self._rows)))
+        return [*(note.text for note in self.table.footnotes), *rows, *self._notes_below]
 
     @cached_property
     def columns(self) -> list[Column]:
@@ -153,7 +155,7 @@ class Layout:
     def _title(self, row: int) -> str | None:
         texts, first = self._texts(row), self._rows[row][0]
         is_title = len(texts) == 1 and (
-            _CAPTION.match(texts[0]) or (row == 0 and first and first.column_span > 1 and first.text)
+            CAPTION.match(texts[0]) or (row == 0 and first and first.column_span > 1 and first.text)
         )
         return texts[0] if is_title else None
 

@@ -27,6 +27,8 @@ _HAPPENS = re.compile(
 _RISK_OF = re.compile(r"\b(?:risk|potential) (?:of|for) (?:\w+ )?$", re.IGNORECASE)
 # Who was in a trial
 _ENROLMENT = re.compile(rf"\b{cues('enrolment')}", re.IGNORECASE)
+_DIFFERENTIAL = re.compile(cues("differential"))
+_TREATMENT = re.compile(rf"\b{cues('treatment')}$", re.IGNORECASE)
 # Patients with …, a history of …, treatment of …
 _BACKGROUND = re.compile(
     r"\b(?:(?:patients?|subjects?|adults?|children|adolescents|women|men|those|individuals|people|population|persons"
@@ -68,6 +70,8 @@ def stated_reactions(sentence: Sentence, reactions: Sequence[Reaction], lead_in:
     text = sentence.text
     if _ENROLMENT.search(text) and not HARMS.search(text):
         return
+    if _DIFFERENTIAL.search(text):
+        return
     block = sentence.block
     if (
         block.section_code in ADVERSE_REACTIONS
@@ -83,6 +87,8 @@ def stated_reactions(sentence: Sentence, reactions: Sequence[Reaction], lead_in:
     for reaction in reactions:
         start, end = reaction.start, reaction.end
         if instruction and not _is_title(text, reaction, instruction.start()) and not _happens(text, reaction):
+            continue
+        if _TREATMENT.search(reaction.name):
             continue
         if not (is_background(text, reaction) or _governs(_DENIAL, text, start) or _DENIED_AFTER.match(text, end)):
             yield reaction
@@ -105,24 +111,27 @@ def is_background(text: str, reaction: Reaction) -> bool:
 
 def treated_conditions(reading: Reading, found: Sequence[tuple[Sentence, Sequence[Reaction]]]) -> set[int]:
     """The keys of the names that the label uses for who was treated, and never for what happened."""
-    background, happened = set(), set()
+    background, happened, named = set(), set(), set[int]()
     for sentence, reactions in found:
         text = sentence.text
+        # In a title or as a short form, the indication says which trial is meant.
+        named.update(reaction.key for reaction in reactions if reaction.name.islower())
         is_report = bool(reactions) and (_HAPPENS.search(text) or HARMS.search(text) or "%" in text)
         for reaction in reactions:
             if is_background(text, reaction):
                 if _PATIENTS_WITH.search(text, max(reaction.start - _REACH, 0), reaction.start) or _DESCRIBES.match(
                     text, reaction.end
                 ):
-                    background.add(name_key(reaction.name))
+                    background.add(reaction.key)
             elif is_report or len(reactions) >= _LIST_LENGTH:
-                happened.add(name_key(reaction.name))
+                happened.add(reaction.key)
     indicated = {
         name_key(mention.quote)
         for block in reading.blocks
         if block.section_code == INDICATIONS
         for mention in reading.mentions_in(block.start_char, block.end_char)
-        if _governs(_BACKGROUND, block.text, mention.start_char - block.start_char)
+        if name_key(mention.quote) not in named
+        or _governs(_BACKGROUND, block.text, mention.start_char - block.start_char)
     }
     return indicated | (background - happened)
 

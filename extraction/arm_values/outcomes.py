@@ -1,13 +1,15 @@
 """The outcome that each row of a results table belongs to, read from its label and the titles above it."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
 from extraction.arm_values.entries import Entry
 from extraction.arm_values.forms import form_of, without_form
-from extraction.arm_values.headings import COMPARISON, VISIT, without_size
+from extraction.arm_values.headings import COMPARISON, TOTAL, VISIT, without_size
+from extraction.arm_values.measures import unit_of
 from extraction.arm_values.printed import read_cell
 from schemas.word_lists import word_list
 
@@ -16,10 +18,9 @@ _IN_BRACKETS = re.compile(r"\([^()]*\)|\[[^\[\]]*\]")
 _UNIT_AFTER_COMMA = re.compile(r", \S*/\S*$")
 _NEEDS_TITLE = re.compile(r"(?:duration|survival|response)(?: in \w+|,? \(?\w+s\)?)?", re.IGNORECASE)
 _WHO = re.compile(r"(?:number of|(?:patients|subjects) with) .{0,30}(?:responders|measurable|evaluable)", re.IGNORECASE)
-_BY_SUBGROUP = re.compile(
-    r"(?:rates?|response)\b.{0,40}\b(?:subgroups|by (?!treatment|group|arm|study|(?-i:[A-Z]{3})|invest|indep|blind))",
-    re.IGNORECASE,
-)
+# "<50% of the body", "with a score over 4", "Before counselling"
+_LEVEL = re.compile(r"[<>≤≥=]|[0-9.]+ ?(?:[-–]|to) ?[0-9]|(?i:with(?:out)?|before|after|at|upon|study(?= \S*[0-9])) ")
+_UNIT_ONLY = re.compile(r"(?:duration )?\(?(?:in )?(?:day|week|month|year)s\)?", re.IGNORECASE)
 _NO_OUTCOME = word_list(__package__, "row_words.txt")
 # The endpoints of cancer trials follow one another without a title between them.
 _ENDPOINT = re.compile(
@@ -38,32 +39,34 @@ class Outcome(NamedTuple):
     above: str  # the title that governs the row, as printed
 
 
-def outcomes_of(entries: Sequence[Entry], caption: str) -> Iterator[tuple[Entry, Outcome]]:
-    """The caption names the outcome only until something in the table does."""
-    fallback = caption
+def outcomes_of(entries: Sequence[Entry]) -> Iterator[tuple[Entry, Outcome]]:
+    """Leaves out the rows whose outcome the table itself does not name."""
     section = subtitle = ""
-    is_compared = False  # a hazard ratio or a p-value closes the section that it follows
+    has_outcomes = is_interrupted = False  # "Day 90" after a section's own outcomes may open another section
+    is_compared = False  # a hazard ratio or a p-value may close the section that it follows
+    # What tells two sections of one title apart stands above them, where it is not followed.
+    titles = Counter(entry.labels[-1] for entry in entries if entry.is_title)
     for entry in entries:
         *outer, label = entry.labels
-        if _names_outcome(label):
-            fallback = ""
         if COMPARISON.search(label) and not entry.is_title:
             is_compared = True
         elif entry.is_title and not COMPARISON.search(label) and (not _names_outcome(label) or _WHO.match(label)):
-            subtitle = label
+            subtitle, is_interrupted = label, has_outcomes
         elif entry.is_title:
             section, subtitle, is_compared = label, "", False
+            has_outcomes = is_interrupted = False
         else:
-            if _names_outcome(label) and not outer and (is_compared or _leaves(section, label)):
-                section, subtitle, is_compared = label if _ENDPOINT.search(label) else "", "", False
-            if entry.printed and (outcome := _outcome([section, subtitle, *outer, label], fallback)):
-                yield entry, _under_caption(outcome, caption) if _BY_SUBGROUP.search(caption) else outcome
-
-
-def _under_caption(outcome: Outcome, caption: str) -> Outcome:
-    """In a table of subgroups the rows say who, and the caption what."""
-    titles = [title for title in (outcome.class_title, outcome.name) if title and title != caption]
-    return outcome._replace(name=caption, class_title="; ".join(titles) or None)
+            if _names_outcome(label) and not outer:
+                section, has_outcomes, is_interrupted = "" if is_interrupted else section, True, False
+                is_endpoint = _ENDPOINT.search(label)
+                if _leaves(section, label) or (is_compared and (is_endpoint or not section)):
+                    section, subtitle, is_compared = label if is_endpoint else "", "", False
+                elif is_compared:
+                    continue
+            if not (section or outer) and TOTAL.fullmatch(_plain(label)):
+                return  # "Overall" under no title: the rows are subgroups, and only the caption says of what
+            if entry.printed and titles[section] < 2 and (outcome := _outcome([section, subtitle, *outer, label])):
+                yield entry, outcome
 
 
 def _leaves(section: str, label: str) -> bool:
@@ -72,10 +75,12 @@ def _leaves(section: str, label: str) -> bool:
     if own and (not above or above.lastgroup != own.lastgroup):
         return bool(above) or not section
     forms = form_of(section), form_of(label)
+    if forms[0].share and unit_of(label) and not above:
+        return True  # a length of stay is no percentage
     return all(form.average or form.share == "count_percent" for form in forms) and not above
 
 
-def _outcome(titles: Sequence[str], fallback: str) -> Outcome | None:
+def _outcome(titles: Sequence[str]) -> Outcome | None:
     """`titles` run from the outermost to the row's own label."""
     titles = list(dict.fromkeys(filter(None, titles)))
     if any(COMPARISON.search(title) or ((value := read_cell(title)) and value.second) for title in titles):
@@ -91,10 +96,11 @@ def _outcome(titles: Sequence[str], fallback: str) -> Outcome | None:
             and not (title != titles[-1] and _WHO.match(title) and names)
         ):
             names.append(plain)
-        elif plain:
+        elif plain and not _UNIT_ONLY.fullmatch(plain):
             levels.append(plain)
-    if not (name := names.pop() if names else fallback):
+    if not names:
         return None
+    *names, name = dict.fromkeys(names)
     return Outcome(
         name, "; ".join(names) or None, "; ".join(levels) or None, " ".join(visits) or None, "; ".join(titles[:-1])
     )
@@ -107,7 +113,7 @@ def _plain(label: str) -> str:
 @lru_cache(maxsize=1 << 13)
 def _names_outcome(label: str) -> bool:
     """Not so "Median (months)", "Week 12", "Change from baseline", "Male" or "None"."""
-    if label.startswith(("With ", "Without ")):
+    if _LEVEL.match(label) or label.endswith((" study", " trial")):
         return False
     words = _WORD.findall(_UNIT_AFTER_COMMA.sub("", _IN_BRACKETS.sub(" ", plain := _plain(label))))
     return not VISIT.fullmatch(plain) and any(

@@ -3,6 +3,7 @@
 import re
 from functools import lru_cache
 from typing import NamedTuple
+from unicodedata import normalize
 
 # 7, 7.1, 7·1, .5, 1,553; but not 1,5, whose comma may be a decimal point
 UNSIGNED = r"(?:(?:[1-9][0-9]{0,2}(?:,[0-9]{3}){1,2}|[0-9]{1,9})(?:[.·][0-9]{1,6})?|\.[0-9]{1,6})(?![0-9])"
@@ -25,10 +26,12 @@ _VALUE = re.compile(
 )
 # Diarrhea¹, Rash^a,b, 5*, [note 2]; but not m² or 10⁹
 _MARK = re.compile(
-    r" ?(?:\^(?:[a-z]{1,3}\b|[0-9]{1,2}|[^\s0-9a-z(]{1,2})(?:, ?\^?(?:[a-z]|[0-9]{1,2})\b){0,5}|[*∗†‡§¶#‖Þßð♠♥♦$®™]++"
+    r" ?(?:\^(?:[a-z]{1,3}\b|[0-9]{1,2}|\[\w{1,2}\]|[^\s0-9a-z(]{1,2})(?:, ?\^?(?:[a-z]|[0-9]{1,2})\b){0,5}"
+    r"|[*∗†‡§¶#‖Þßð♠♥♦$®™]++"
     r"|\[note [0-9]{1,2}\]|(?<!\bm)(?<![cm]m)(?<![^0-9.]10)(?<!^10)(?<![¹²³⁰-⁹⁻])⁽?[¹²³⁰⁴-⁹]++⁾?),?(?:(?<!,)"
     r"|(?=[*†‡§¶#^]|$))"
 )
+_ONE_MARK = re.compile(r"[0-9]+|\*+|[^\s^,()\[\]]")
 _LONGEST_VALUE = 80  # characters
 _OPERATORS = {"˂": "<", "≤": "<=", "≥": ">="}
 _PLAIN = str.maketrans({"−": "-", "–": "-", "‑": "-", "·": ".", ",": None, " ": None})
@@ -59,6 +62,10 @@ class Printed(NamedTuple):
     size: int | None = None
 
     @property
+    def states_size(self) -> bool:
+        return bool(self.size or self.lead.of or (self.second and self.second.of))
+
+    @property
     def is_bare(self) -> bool:
         return self.second is None and self.spread is None and self.limits is None and self.lead.of is None
 
@@ -67,6 +74,11 @@ class Printed(NamedTuple):
 def unmarked(text: str) -> str:
     """Without footnote marks."""
     return _MARK.sub("", text).strip()
+
+
+def marks_in(text: str) -> list[str]:
+    """Each footnote mark, with a raised digit as a plain one."""
+    return _ONE_MARK.findall(normalize("NFKC", " ".join(_MARK.findall(text)).replace("note", "")))
 
 
 @lru_cache(maxsize=1 << 15)

@@ -1,6 +1,7 @@
 """Finds the words that name a reaction: a head with its modifiers, a measure that rose or fell, an item of a list."""
 
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -20,6 +21,13 @@ class Reaction(NamedTuple):
     end: int
     name: str  # the words there, with any that they share with a neighbour
     is_shared: bool = False  # one of several names that share words, and so any number that follows
+
+    @property
+    def key(self) -> int:
+        return _key(self.name)
+
+
+_key = lru_cache(maxsize=1 << 15)(name_key)  # labels repeat their names
 
 
 def reactions_in(reading: Reading, sentence: Sentence) -> list[Reaction]:

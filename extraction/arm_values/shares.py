@@ -30,6 +30,16 @@ class Proportion(NamedTuple):
         return abs(exact - self.percent.value) < last_digit
 
     @property
+    def fits_size(self) -> bool:
+        """Whether any count of that many people gives the percentage: 3.3% is no share of 50."""
+        if self.people or not (self.size and self.percent):
+            return self.fits is not False
+        if self.percent.operator:
+            return True
+        nearest = round(self.percent.value * self.size / 100)
+        return bool(self._replace(people=Number(str(nearest), nearest)).fits)
+
+    @property
     def flags(self) -> list[Flag]:
         flags = count_flags(self.affected, self.size)
         if self.percent and not 0 <= self.percent.value <= 100:

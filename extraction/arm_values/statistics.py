@@ -11,7 +11,7 @@ from schemas.facts import Flag
 
 
 class Columns(TypedDict):
-    statistic: str | None
+    statistic: str
     value: float | None
     value_text: str
     dispersion_type: str | None
@@ -25,6 +25,10 @@ class Result(NamedTuple):
     columns: Columns
     flags: list[Flag]
     unit: str | None  # where the value itself shows it
+
+    @property
+    def is_count(self) -> bool:
+        return self.unit == "Participants"
 
 
 def result_of(printed: Printed, near: Sequence[Form], far: Sequence[Form], size: int | None) -> Result | None:
@@ -45,14 +49,16 @@ def result_of(printed: Printed, near: Sequence[Form], far: Sequence[Form], size:
         average = average or _first([form.average for form in far])
     if printed.is_bare and nearest.share == "count" and any(form.average for form in far[:1]):
         return None  # in a table of means, "AST, n" is how many were measured
+    if printed.is_bare and nearest.share == "count" and nearest.average:
+        return None  # "Median duration, n"
+    if not average and lead.text[0] in "-−–‑+":
+        return None  # a change, of which it is not said whether it is a mean or a median
     if printed.spread is not None:
-        return _result(lead, average, size, is_percent, spread_name, spread=printed.spread)
+        return _result(lead, average, size, is_percent, spread_name, spread=printed.spread) if average else None
     if printed.limits:
-        if not (average or is_percent or any(form.limits for form in near)):
+        if not (average or is_percent):
             return None
-        return _result(
-            lead, average or "NUMBER" * is_percent or None, size, is_percent, limits_name, limits=printed.limits
-        )
+        return _result(lead, average or "NUMBER", size, is_percent, limits_name, limits=printed.limits)
     if not nearest.average and not any(form.spread for form in near if form is nearest or not nearest.share):
         share = nearest.share or (None if average or printed.is_bare else _first([form.share for form in far]))
         is_fraction = (
@@ -90,7 +96,7 @@ def _first(names: Sequence[str | None]) -> str | None:
 
 def _result(
     number: Number,
-    statistic: str | None,
+    statistic: str,
     size: int | None,
     is_percent: bool,
     dispersion: str | None = None,

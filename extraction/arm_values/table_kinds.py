@@ -1,11 +1,14 @@
 """Whether a table reports adverse events, results, or neither."""
 
 import re
+from bisect import bisect_left
+from collections.abc import Iterator
+from itertools import takewhile
 from typing import Literal
 
 from extraction.arm_values.cues import cues
 from extraction.arm_values.forms import form_of
-from extraction.arm_values.layout import Layout
+from extraction.arm_values.layout import CAPTION, Layout
 from extraction.arm_values.sections import (
     ADVERSE_REACTIONS,
     CLINICAL_STUDIES,
@@ -15,6 +18,7 @@ from extraction.arm_values.sections import (
     states_plans,
 )
 from extraction.reading import Reading
+from extraction.tables import Table
 
 # Who was enrolled, and what they were given
 _DESCRIPTIVE = re.compile(cues("descriptive"), re.IGNORECASE)
@@ -26,10 +30,34 @@ _EFFICACY = re.compile(
 )
 _OPENS_WITH_HARMS = re.compile(r"table \S+ (?:\W )?(?:\S+ ){0,2}adverse (?:reactions|events)", re.IGNORECASE)
 _BY_PERSON = re.compile(r"(?:patient|subject|participant|case)s?(?: (?:no\.?|number|id|#))?", re.IGNORECASE)
+_REFERS = re.compile(r"Table \w+ [a-z]")  # "Table 2 lists …"
+_NOTE = re.compile(r"[*†‡§¶#^¹²³⁴-⁹]|[a-z] [A-Z]")
+_MOST_NOTES = 20
 _LONGEST_TITLE = 300  # characters; what follows is a legend
 
 
-def kind_of(reading: Reading, layout: Layout) -> Literal["events", "results"] | None:
+def layouts_of(reading: Reading, kind: Literal["events", "results"]) -> Iterator[Layout]:
+    for table in reading.tables:
+        code = table.block.section_code
+        if not is_label(reading) or code in SAFETY_SECTIONS or (kind, code) == ("results", CLINICAL_STUDIES):
+            layout = Layout(table, *_text_around(reading, table))
+            if _kind_of(reading, layout) == kind:
+                yield layout
+
+
+def _text_around(reading: Reading, table: Table) -> tuple[str, list[str]]:
+    """Markdown and some labels set a table's title and footnotes as ordinary text."""
+    place = bisect_left(reading.blocks, table.block.start_char, key=lambda block: block.start_char)
+    above = reading.blocks[max(place - 1, 0)]
+    is_heading = above.block_type == "heading" and not is_label(reading)
+    is_title = is_heading or (
+        above.block_type == "paragraph" and CAPTION.match(above.text) and not _REFERS.match(above.text)
+    )
+    below = (block.text for block in reading.blocks[place + 1 : place + _MOST_NOTES] if block.block_type != "footnote")
+    return above.text if is_title else "", list(takewhile(_NOTE.match, below))
+
+
+def _kind_of(reading: Reading, layout: Layout) -> Literal["events", "results"] | None:
     block, title = layout.table.block, layout.caption[:_LONGEST_TITLE]
     names_harms = HARMS.search(f"{title} {layout.stub[:_LONGEST_TITLE]}") is not None
     if _BY_PERSON.fullmatch(layout.stub) and not is_label(reading):
@@ -51,8 +79,3 @@ def kind_of(reading: Reading, layout: Layout) -> Literal["events", "results"] | 
     if names_harms and not _EFFICACY.search(title):
         return "events"
     return None if states_plans(block) and not _EFFICACY.search(title) else "results"
-
-
-def may_report(reading: Reading, section_code: str | None) -> bool:
-    """The cheap test, before a table is laid out."""
-    return not is_label(reading) or section_code == CLINICAL_STUDIES or section_code in SAFETY_SECTIONS

@@ -54,6 +54,9 @@ def test_what_opens_a_list_holds_for_its_terms(catalog):
     [
         ("Severe hepatitis and rash have been reported. Rash may recur.", ["hepatitis", "rash"]),
         ("Pancreatitis has occurred in patients with type 2 diabetes.", ["Pancreatitis"]),
+        ("The differential diagnosis includes anticholinergic toxicity and fever.", []),
+        ("Rash resembling psoriasis has occurred.", ["Rash"]),
+        ("Cases had sepsis, surgery, pneumonia and shock.", ["sepsis", "pneumonia", "shock"]),
         ("No cases of anaphylaxis were seen.", []),
         ("Monitor patients for fever and cough.", []),
         ("Hepatotoxicity: Monitor liver tests.", ["Hepatotoxicity"]),

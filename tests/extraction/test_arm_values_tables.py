@@ -42,7 +42,10 @@ def results(catalog):
     def read(*rows, caption="Outcomes"):
         table = f"<table-wrap><caption><p>{escape(caption)}</p></caption><table><tbody>{markup(rows)}</tbody></table></table-wrap>"
         reading = reading_of(
-            parsed("jats", article(f"<sec><title>Results</title><p>We randomized.</p>{table}</sec>")), catalog
+            parsed(
+                "jats", article(f"<sec><title>Results</title><p>We randomized to yoga or walking.</p>{table}</sec>")
+            ),
+            catalog,
         )
         return checked(reading, arm_results(reading))
 
@@ -76,9 +79,9 @@ def test_a_bare_number_under_a_percent_heading_gives_no_count(events):
         ("Drug N=200 n (%)", "1 (<1)", (1, 200, None, "<", [])),
         ("Drug N=200 n (%)", "0", (0, 200, None, None, [])),
         ("Drug N=200 %", "5†", (None, 200, 5, None, [])),
-        ("Drug N=200 n (%)", "24 (30)", (24, 200, 30, None, ["percent_disagrees"])),
+        ("Drug N=200 n (%)", "24 (30)", (24, None, 30, None, ["percent_disagrees"])),
         ("Drug N=200 %", "130", (None, 200, 130, None, ["percent_out_of_range"])),
-        ("Drug N=20 n (%)", "24 (12)", (24, 20, 12, None, ["more_affected_than_at_risk", "percent_disagrees"])),
+        ("Drug N=20 n (%)", "24 (12)", (24, None, 12, None, ["more_affected_than_at_risk", "percent_disagrees"])),
         ("Drug N=200", "12", None),
         ("Drug N=200 n (%)", "12", None),
         ("Drug N=200", "12 (3)", None),
@@ -186,7 +189,7 @@ def test_results_with_their_statistics(results):
     ]
 
 
-def test_a_title_governs_its_rows_until_the_comparison(results):
+def test_after_the_comparison_a_row_may_be_under_the_title_or_not(results):
     rows = results(
         " | Drug N=50 | Placebo N=40",
         "Overall survival | |",
@@ -197,7 +200,6 @@ def test_a_title_governs_its_rows_until_the_comparison(results):
     )
     assert fields(rows[::2], "outcome class_title value low high") == [
         ("Overall survival", None, 12.1, 10, None),
-        ("Relapse", None, 10, None, None),
     ]
 
 
@@ -250,15 +252,93 @@ def test_numbers_measured_are_no_results(results):
     rows = results(
         " | 2:Drug | 2:Placebo",
         " | No. of patients | Mean | No. of patients | Mean",
-        "Days in bed | 48 | 2.5 | 39 | 3.1",
+        "Time in bed | 48 | 2.5 | 39 | 3.1",
     )
     assert fields(rows, "value analyzed") == [(2.5, 48), (3.1, 39)]
     assert results(" | Drug | Placebo", "Urate, n | 48 | 39", caption="Mean changes") == []
 
 
-def test_eyes_are_not_participants_and_a_difference_of_changes_is_no_arm(results):
-    rows = results(" | Drug (n=50) | Placebo (n=40) | ΔDrug – ΔPlacebo (n=90)", "Eyes affected, no. | 9 | 23 | 14")
-    assert fields(rows, "arm statistic unit") == [("Drug", "NUMBER", None), ("Placebo", "NUMBER", None)]
+@pytest.mark.parametrize(
+    ("row", "caption"),
+    [
+        ("Eyes affected, n (%) | 9 (18) | 20 (50)", "Outcomes"),
+        ("Weight | 70 ± 8 | 72 ± 9", "Outcomes"),
+        ("Week 4 | 10% | 20%", "Healing"),
+        ("Pain score | 3.1 ± 1 | 2.0 ± 1", "Mean change at week 4"),
+        ("Heartburn | 10% | 20%", "Percent of patients without relapse"),
+        ("Smokers | 10% | 20%", "Response by subgroup"),
+        ("Pneumonia | 10% | 20%", "Causes of death"),
+        ("Patients with a pain score, n | 48 | 39", "Outcomes"),
+    ],
+)
+def test_no_row_unless_it_is_plain_what_the_number_is(results, row, caption):
+    assert results(" | Drug (n=50) | Placebo (n=40)", row, caption=caption) == []
+
+
+@pytest.mark.parametrize(
+    ("header", "arms"),
+    [
+        ("Yoga | Walking | Europe", ["Yoga", "Walking"]),
+        ("Drug | Placebo | ΔDrug – ΔPlacebo", ["Drug", "Placebo"]),
+        ("Yoga | Control group | Control group change", ["Yoga", "Control group"]),
+        ("Lean (n=9) | Obese (n=9) | Other (n=9)", []),
+    ],
+)
+def test_arms_are_named_by_the_paper_or_stand_beside_a_control(results, header, arms):
+    assert [row.arm for row in results(f" | {header}", "Relapse | 10% | 20% | 30%")] == arms
+
+
+def test_a_section_does_not_reach_past_a_later_visit(results):
+    rows = results(" | Drug | Placebo", "Bleeding | |", "Growth rate | 9% | 8%", "Day 90 | |", "Falls | 5% | 6%")
+    assert fields(rows[::2], "outcome class_title") == [("Growth rate", "Bleeding"), ("Falls", None)]
+
+
+def test_a_title_that_stands_twice_gives_no_row(results):
+    section = ["Relapse | |", "Week 4 | 9% | 8%"]
+    assert len(results(" | Drug | Placebo", *section)) == 2
+    assert results(" | Drug | Placebo", "Ward | |", *section, "Home | |", *section) == []
+
+
+def test_a_percentage_that_no_count_gives_has_another_denominator(events):
+    rows = events(" | Drug N=50 % | Placebo N=1000 %", "Rash | 4.0 | 1.1", "Low sodium | 3.3 | 1.2")
+    assert [row.at_risk for row in rows] == [50, 1000, None, None]
+
+
+@pytest.mark.parametrize(
+    ("note", "sizes"),
+    [
+        ("† N=80.", [200, None]),
+        ("* Includes hives. † Based on the number of men.", [200, None]),
+        ("† Includes priapism (n=2).", [200, 200]),
+        ("The denominator varied from 180 to 195.", [None, None]),
+    ],
+)
+def test_footnotes_on_denominators(events, note, sizes):
+    rows = events(" | Drug N=200 %", "Rash* | 9", "Impotence† | 5", f"2:{note}")
+    assert [row.at_risk for row in rows] == sizes
+
+
+@pytest.mark.parametrize(
+    ("above", "last"),
+    [
+        (["Diarrhea |", "Any | 30", "Severe | 12"], "Cough"),
+        (["Serious Grade 3 events |", "Sepsis | 12"], "Adverse events of any kind"),
+        (["Eye disorders |", "Dry eye | 12"], "Any adverse event"),
+    ],
+)
+def test_a_title_ends_where_it_no_longer_governs(events, above, last):
+    rows = events(" | Drug %", *above, f"{last} | 20")
+    assert fields(rows[-1:], "organ_system grade serious notes") == [(None, None, None, None)]
+
+
+def test_terms_that_may_be_only_the_serious_ones_give_no_row(events):
+    rows = events(" | Drug %", "Serious adverse events | 9", "Sepsis | 2", "Nausea | 20", "Cough | 3")
+    assert [row.term for row in rows] == ["Serious adverse events", "Nausea", "Cough"]
+
+
+def test_a_row_under_the_captions_threshold_was_listed_for_another_reason(events):
+    rows = events(" | Drug % | Placebo %", "Rash | 12 | 1", "Colitis | 2 | 0", caption="Adverse Reactions in ≥10%")
+    assert [row.threshold for row in rows] == [10, 10, None, None]
 
 
 def test_baseline_tables_and_groups_that_are_no_arms_give_nothing(results):
