@@ -81,6 +81,7 @@ def _block_doses(reading: Reading, block: Block, drugs: Drugs, openings: list[Bl
     above = [heading_regimen(folded(b.text[:_LONGEST_OPENING]), b.start_char) for b in reversed(openings)]
     defaults = [Regimen(population=r.population) for r in above if counts_units]
     own = drugs.own(block)
+    other_until = 0  # in a label, the sentences just after another drug's dose may still be about that drug
     for sentence in reading.sentences(block):
         words = low[sentence.start - block.start_char : sentence.end - block.start_char]
         found = list(amounts(sentence.text, words)) or (list(counted_amounts(words)) if counts_units else [])
@@ -94,10 +95,15 @@ def _block_doses(reading: Reading, block: Block, drugs: Drugs, openings: list[Bl
         # Outside a label, an amount beside no drug belongs to the sentence's or the arm's, if there is only one.
         others = {n.drug.concept_id or n.drug.name.lower(): n.drug for n in named if n.drug.name.lower() != "placebo"}
         fallback = own if drugs.is_label or not others else next(iter(others.values())) if len(others) == 1 else None
+        if sentence.start < other_until and "recommended" not in words and not any(drugs.is_own(n.drug) for n in named):
+            fallback = None
         for amount, regimen in regimens(words, sentence.start, found, named, drugs.is_label):
             if (is_preparing and not regimen.frequency) or _is_placebo(words, amount, regimen):
                 continue
             if drugs.is_label or _is_dose(sentence, amount, regimen, is_giving, own is not None):
+                if drugs.is_label and regimen.drug:
+                    names_own = any(drugs.is_own(n.drug) for n in named)
+                    other_until = 0 if names_own else sentence.end + _LONGEST_OPENING
                 regimen = completed(regimen, *defaults, Regimen(drug=None if amount.component else fallback))
                 yield dose_row(reading, block, (sentence.start, sentence.end), sentence.start, amount, regimen)
 

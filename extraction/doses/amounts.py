@@ -70,7 +70,7 @@ _PER = {
 }
 _PER_UNKNOWN = re.compile(r"/(?!(?:placebo|tab|cap|vial|inj|time|kit|puff|actuation|spray))[a-z]{1,10}\b(?![ -]?\d)")
 _CONCENTRATION = re.compile(
-    r"(?: of)?(?: [a-z]{3,20})? ?(?:per|/) ?(?:[\d.]{1,5} ?)?(?:[mdu]?l|vial)\b| ?%|-?\d|[ .·]{1,2}[mdu]?l ?[-⁻]"
+    r"(?: of)?(?: [a-z]{3,20})? ?(?:per|/) ?(?:[\d.,·]{1,5} ?)?(?:[mdu]?l|vial)\b| ?%|-?\d|[ .·]{1,2}[mdu]?l ?[-⁻]"
 )
 _NOT_A_DOSE_AFTER = re.compile(
     r"(?:\b(?:by|(?:in|de)crements?(?: of)?|steps of|(?:in|de)creases of|every|each|per|nearest)"
@@ -96,6 +96,7 @@ _PER_VOLUME = re.compile(r"(?:/|per )[\d. ]{0,6}[mdu]?l\b")
 # The marks of a syringe in 0.3 mL or 30 units; the parts of 15 mg (10 mg + 5 mg).
 _RESTATES = re.compile(r"(?:\d ml or |\([\d.]{1,6} ?mg ?\+ ?)$")
 _SUM = re.compile(r" ?\+ ?[\d.]{1,6} ?mg\)")
+_LIST_STEP = 100  # no list of doses falls by this factor
 _REACH = 70
 
 
@@ -107,6 +108,8 @@ def amounts(text: str, low: str) -> Iterator[Amount]:
             continue
         unit, position = _unit(text, low, found.end())
         numbers = [read_number(number) for number in _DIGITS.findall(found[0])]
+        if found["list"] and numbers[0] > _LIST_STEP * numbers[-1]:  # 50,100 or 200 mg lacks a space
+            numbers = [read_number(number) for number in re.findall(r"\d+(?:\.\d+)?", found[0])]
         is_range = bool(found["range"] or (len(numbers) == 2 and ending_at(_BETWEEN, low, found.start(), _REACH)))
         if len(numbers) == 1 and (last := _range_end(text, low, found.start(), position, unit)):
             numbers, unit, position, is_range = [*numbers, last[0]], last[1], last[2], True

@@ -97,6 +97,14 @@ class Drugs:
         )
         return Drug(name, None, block.start_char + start, block.start_char + end) if is_drug else None
 
+    def is_own(self, drug: Drug) -> bool:
+        """Whether it is the label's, by concept or by name."""
+        if not self._labelled:
+            return False
+        name = folded(drug.name)
+        is_named = name in folded(self._labelled.name) or bool(self._products and self._products.match(name))
+        return is_named or (drug.concept_id is not None and drug.concept_id == self._labelled.concept_id)
+
     @cached_property
     def _labelled(self) -> Drug | None:
         terms = self._reading.terms if self.is_label else ()
@@ -123,6 +131,8 @@ def adjacent(low: str, amount: Amount, named: Sequence[Named], after: int, is_la
     joint = _AFTER_AMOUNT.match(low, amount.end)
     following = next((n for n in named if joint and n.start == joint.end()), None)
     before = next((n for n in reversed(named) if after <= n.start and n.end <= amount.start), None)
+    if before and not before.drug.concept_id:  # vericiguat (BAY1021189) is vericiguat
+        before = next((n for n in named if low[n.end : before.start] == " (" and n.end >= after), before)
     if following and joint and joint["of"]:
         return following
     if before and _BEFORE_AMOUNT.fullmatch(low, before.end, amount.start):

@@ -42,7 +42,7 @@ _TOTAL_BEFORE = re.compile(
 _DIVIDED = re.compile(r"\bdivided\b|\bsplit\b|\bin (?:two|three|four|[2-4]) doses")
 _TYPE_AFTER = re.compile(r" (?:\w+ )?(?:as (?:an?|the) )?(?=\w+ dos)| is the (?:recommended )?")
 _STEP = re.compile(
-    r"increas|decreas|reduc|titrat|\bthen\b|followed by|target|continu|escalat|\b(?:after|before|prior to) "
+    r"increas|decreas|doubled|reduc|titrat|\bthen\b|followed by|target|continu|escalat|\b(?:after|before|prior to) "
     r"(?:the )?(?:start|initia)"
 )
 _TIMING = re.compile(r"\b(?:after|before|prior to)\b")  # the route of "after the last oral dose" is another's
@@ -113,7 +113,7 @@ def _tails(low: str, heads: Sequence[Amount]) -> list[Span]:
             following = heads[index + 1]
             gap = low[start : following.start]
             is_restated = gap.strip() == "(" and low.startswith(")", following.end)  # 1 mg/kg (70 mg) daily
-            if is_restated or _COORDINATED.fullmatch(gap):
+            if is_restated or _COORDINATED.fullmatch(gap) or gap.strip(", ") == "up to a maximum of":
                 tails.append(tails[-1])
                 continue
             if (
@@ -171,4 +171,5 @@ def _type(low: str, lead: int, amount: Amount) -> DoseType | None:
         and not low.startswith(" dos", cues[-1].end())
     ):
         return None
-    return None if _STEP.search(low, cues[-1].end(), amount.start) else cast(DoseType, cues[-1].lastgroup)
+    is_far = amount.start - cues[-1].end() > _NEAR and not low.startswith(" dos", cues[-1].end())
+    return None if is_far or _STEP.search(low, cues[-1].end(), amount.start) else cast(DoseType, cues[-1].lastgroup)

@@ -7,7 +7,7 @@ from extraction.quantities import DIGITS
 
 Span = tuple[int, int]
 
-_GROUP = rf"(?:{WORDS['kind_of_person']},? (?:(?:and|or) )?){{0,3}}{WORDS['person']}(?!')"
+_GROUP = rf"(?:{WORDS['kind_of_person']},? (?:(?:and|or) )?){{0,3}}{WORDS['person']}(?!'|[ -]pugh)"
 _QUALIFIED = (
     r"(?=[ ,]{1,2}(?:with|who|aged?|ages|weigh\w*|on|over|under|older|younger|less|greater|up to|from|between"
     r"|receiving|taking|undergoing|at least|of|not|whose|without|[<>≤≥\d]|one|two|six))"
@@ -19,16 +19,18 @@ _DESCRIPTION = (
 # less than 50 kg; 50 kg or greater; CrCl 30 to 50 mL/min; severe renal impairment
 _BAND = (
     rf"(?:(?:body )?weight |crcl |egfr |creatinine clearance )?(?:(?:less|greater|more) than |[<>≤≥] ?|under |over )?"
-    rf"(?:{DIGITS}(?: kg)?(?: to | ?- ?)(?:less than |< ?)?)?{DIGITS} ?(?:kg|lbs?|years|months|ml/min)(?: of age)?"
+    rf"(?:{DIGITS}(?: (?:kg|months?|years?))?(?: to | ?- ?)(?:less than |< ?)?)?{DIGITS} ?"
+    rf"(?:kg|lbs?|years|months|ml/min)(?: of age)?"
     rf"(?: (?:or|and) (?:greater|more|older|less|over|above))?"
     r"|(?:(?:mild|moderate|severe)(?: to | or | )){0,2}(?:renal|hepatic) impairment(?: ?\([^()]{1,50}\))?"
 )
 _POPULATION = re.compile(
-    rf"{_GROUP}(?:,? (?:and|or) {_GROUP}){{0,2}}(?:{_QUALIFIED}{_DESCRIPTION}| \([^()]{{1,50}}\))?|(?<![\w.])"
+    rf"{_GROUP}(?:,? (?:and|or) {_GROUP}){{0,2}}(?:{_QUALIFIED}{_DESCRIPTION}| \((?! ?\d+\.\d)[^()]{{1,50}}\))?"
+    rf"|(?<![\w.])"
     rf"(?:{_BAND})(?= ?[:-]| ?$)"
 )
 _ANYONE = re.compile(r"patients?|subjects|participants|individuals|those")
-_CUT_SHORT = re.compile(r"\b(?:who|had|have|with|on|of|to|the|an?|and|or|not|in|for) ?$")
+_CUT_SHORT = re.compile(r"\b(?:who|taking|receiving|had|have|with|on|of|to|the|an?|and|or|not|in|for) ?$")
 _FOR = re.compile(r"\b(?:in|for) $")
 _REACH = 300
 
@@ -38,7 +40,7 @@ def populations(low: str, start: int, end: int) -> list[Span]:
     return [
         (m.start(), m.start() + len(m[0].rstrip(" -")))
         for m in found
-        if not _ANYONE.fullmatch(m[0].strip()) and not _CUT_SHORT.search(m[0][-8:])
+        if not _ANYONE.fullmatch(m[0].strip()) and not _CUT_SHORT.search(m[0][-len(" receiving ") :])
     ]
 
 

@@ -4,13 +4,16 @@ import re
 
 from extraction.doses.amounts import Amount
 from extraction.doses.passages import Regimen
-from extraction.quantities import is_ambiguous_number
+from extraction.quantities import ending_at, is_ambiguous_number
 from extraction.reading import Reading
 from schemas.documents import Block
 from schemas.doses import Dose, DoseFlag
 from schemas.facts import Flag
 
 _RATE = re.compile(r"/(?:d|h|min|wk|mo)\b")
+# Some labels space out their digits, so that 0.25 mg is printed 0 . 2 5 mg.
+_SCATTERED = re.compile(r"(?:(?<![\w.])\d ?[.,] (?:\d )*(?<!\d[.,] )\d.|\d \. ?\d.|(?<![\w.])(?<![a-z] )\d \d )$")
+_SCATTERED_REACH = 16
 _QUOTE_REACH = 600  # characters on either side of the amount, in a sentence or row that runs on
 
 
@@ -29,10 +32,11 @@ def dose_row(
     start, end = offset + amount.start, offset + amount.end
     # 30 mg/day every 8 hours is not 30 mg three times.
     often = None if regimen.is_daily_total or _RATE.search(amount.unit or "") else regimen.frequency
+    is_scattered = ending_at(_SCATTERED, text, start + len("5 "), _SCATTERED_REACH) is not None
     checks = {
         Flag.UNKNOWN_UNIT: amount.unit is None,
         Flag.REVERSED_RANGE: amount.value_max is not None and amount.value > amount.value_max,
-        Flag.UNREAD_NUMBER: any(map(is_ambiguous_number, re.findall(r"[\d.]+", text[start:end]))),
+        Flag.UNREAD_NUMBER: is_scattered or any(map(is_ambiguous_number, re.findall(r"[\d.]+", text[start:end]))),
         DoseFlag.UNASSIGNED_COMPONENT: amount.component is not None and drug is None,
     }
     population = text[slice(*people)] if people else None

@@ -48,7 +48,7 @@ _DURATION = re.compile(
     rf"(?:\bfor|\bduring|(?<![a-z])x) ?(?:(?:a|the|total|period|duration|of|first|next|further|an|additional"
     rf"|another) ){{0,4}}"
     rf"(?P<least>{NUMBER})(?:{_TO}(?P<most>{NUMBER}))?[ -](?:consecutive |more )?(?P<unit>(?!min){TIME_UNIT})"
-    rf"(?![ -](?:old|of age|cycle))"
+    rf"(?![ -](?:old|of age|cycle|per |a week|each ))"
 )
 
 

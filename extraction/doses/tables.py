@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from extraction.doses.amounts import Amount, amounts, is_dose_unit
+from extraction.doses.amounts import MAY_HOLD_AMOUNT, Amount, amounts, is_dose_unit
 from extraction.doses.drugs import Drugs
 from extraction.doses.passages import Regimen, heading_regimen, regimens
 from extraction.doses.rows import completed, dose_row
@@ -44,7 +44,11 @@ def table_doses(reading: Reading, table: Table, drugs: Drugs) -> Iterator[Dose]:
                 _said_by(label, drugs, label in headers or not drugs.is_label)
                 for label in (*reversed(headers), *labels)
             ]
-            if labels and _WHOM.search(folded(" ".join(header.text[:_LONGEST_LABEL] for header in table.headers(0)))):
+            if (
+                labels
+                and not MAY_HOLD_AMOUNT.search(folded(labels[0].text).replace("mg/dl", ""))
+                and _WHOM.search(folded(" ".join(header.text[:_LONGEST_LABEL] for header in table.headers(0))))
+            ):
                 whom = Regimen(population=(labels[0].start_char, labels[0].end_char) if labels[0].text else None)
                 context.insert(0, whom)
             named = drugs.named(cell.start_char, cell.text, low)

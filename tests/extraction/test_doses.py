@@ -49,6 +49,7 @@ def in_prose(sentence, catalog):
         ("Give 50 mg/m2 on Days 1 and 8 every 21 days.", [(50, None, "mg/m2", None)]),
         ("Give 50 mg/m2 on Day 1 of each 21-day cycle.", [(50, None, "mg/m2", None)]),
         ("Never exceed 4 g in 24 hours.", [(4, None, "g/d", None)]),
+        ("Give 50,100 or 200 mg.", [(50, None, "mg", None), (100, None, "mg", None), (200, None, "mg", None)]),
         ("Raise the dose in increments of 5 mg every week.", []),
         ("Do not split the 40 mg tablets.", []),
         ("Each vial contains 100 mg.", []),
@@ -102,12 +103,19 @@ def test_whose_dose(sentence, drug, catalog):
     ("sentence", "flag"),
     [
         ("Give 20 to 10 mg daily.", "reversed_range"),
+        ("Give 0 . 2 5 mg daily.", "unread_number"),
+        ("Give 0 . 5 mg daily.", "unread_number"),
         ("Give 5 mg/blorp daily.", "unknown_unit"),
         ("Give 49/51 mg daily.", "unassigned_component"),
     ],
 )
 def test_flags(sentence, flag, catalog):
     assert {tuple(d.flags) for d in in_prose(sentence, catalog)} == {(flag,)}
+
+
+def test_a_dose_after_another_drug_s_is_not_the_label_s(catalog):
+    rows = in_prose("Give rituximab 250 mg first. Raise the rate to 400 mg/hr. The recommended dose is 5 mg.", catalog)
+    assert [d.drug for d in rows] == ["rituximab", None, "enalapril"]
 
 
 def test_table_cells_are_read_with_their_headers(catalog):
