@@ -11,7 +11,7 @@ from extraction.arm_values.printed import marks_in, read_cell
 _WHO = r"(?:patients|subjects|participants|(?:fe)?males?|(?:wo)?men)"
 _OTHER_PEOPLE = re.compile(
     r"denominator(?!.{0,60}\b(?:all (?:treated )?patients|safety population))"
-    rf"|\b(?:based on(?! [0-9])|(?:is|are) of the|calculated (?:from|using|among|in)) (?:\S+ ){{0,5}}{_WHO}"
+    rf"|\b(?:based on(?! [0-9]| all )|(?:is|are) of the|calculated (?:from|using|among|in)) (?:\S+ ){{0,5}}{_WHO}"
     r"|(?:corrected|adjusted) for (?:gender|sex)\.?$|(?:gender|sex)[- ]specific"
     r"|(?:males?|men) only|only (?:in |for )?(?:(?:fe)?males|(?:wo)?men)"
     rf"|evaluable {_WHO}|{_WHO} with (?:\S+ ){{0,3}}(?:available|measurements?)|data (?:\w+ )?(?:available|missing)",

@@ -67,7 +67,7 @@ _VERSUS = re.compile(r"^(?!.*\b(?:p|ratio|difference)\b).*\b(?:vs|versus|compar)
 _GRADE_TITLE = re.compile(r"(?:\w+ )?grades?", re.IGNORECASE)  # over columns that are headed `3`, `4`
 _SERIOUS = re.compile(r"serious(?: adverse (?:reactions?|events?))?|saes?", re.IGNORECASE)
 _EVENT_COUNT = re.compile(r"(?:# (?:of )?)?[Ee]vents|E")  # beside a column of people
-_SPREAD = re.compile("± ?[0-9]")  # a row of values that was taken for a header
+_NO_PEOPLE = re.compile("^± ?[0-9]|per cycle")  # a row of values that was taken for a header; a count of cycles
 LONGEST_HEADING = 300  # characters
 
 
@@ -110,7 +110,7 @@ def heading_of(headers: tuple[tuple[str, int], ...]) -> Heading:
         return Heading(is_unreadable=True)
     names: list[tuple[str, int]] = []
     grades, visits, forms = [], [], []
-    size, serious, is_unreadable = None, False, False
+    size, sized_width, serious, is_unreadable = None, 0, False, False
     for position, (marked, width) in enumerate(headers, 1):
         text = unmarked(marked)
         sizes = sizes_in(text)
@@ -119,7 +119,7 @@ def heading_of(headers: tuple[tuple[str, int], ...]) -> Heading:
             COMPARISON.search(text) is not None and not (_VERSUS.search(text) and _names_arms(headers[position:]))
         )
         is_unreadable |= position > 1 and _EVENT_COUNT.fullmatch(marked) is not None
-        is_unreadable |= _SPREAD.match(text) is not None
+        is_unreadable |= _NO_PEOPLE.search(text) is not None
         grades += GRADE.findall(text)
         forms.append(words := GRADE.sub(" ", _SIZE.sub(" ", text)))
         name = without_form(without_size(GRADE.sub(" ", text))) if words.strip() else ""
@@ -139,7 +139,9 @@ def heading_of(headers: tuple[tuple[str, int], ...]) -> Heading:
             if names and width < names[-1][1] and not _GRADE_TITLE.fullmatch(name):
                 size = None  # that of a wider group
             names.append((name, width))
-        size = sizes[0] if sizes else size
+        if sizes:
+            is_unreadable |= size not in (None, sizes[0]) and width == sized_width
+            size, sized_width = sizes[0], width
     form = form_of(" ".join(" ".join(forms).split()).replace("( )", "").strip())
     is_unreadable |= len(grades) > 1
     return Heading(

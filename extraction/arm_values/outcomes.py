@@ -21,6 +21,8 @@ _WHO = re.compile(r"(?:number of|(?:patients|subjects) with) .{0,30}(?:responder
 # "<50% of the body", "with a score over 4", "Before counselling"
 _LEVEL = re.compile(r"[<>≤≥=]|[0-9.]+ ?(?:[-–]|to) ?[0-9]|(?i:with(?:out)?|before|after|at|upon|study(?= \S*[0-9])) ")
 _UNIT_ONLY = re.compile(r"(?:duration )?\(?(?:in )?(?:day|week|month|year)s\)?", re.IGNORECASE)
+# Indentation is lost, so a section can end unseen. A title surely heads two outcomes, and an endpoint its parts.
+_MOST_OUTCOMES, _MOST_PARTS = 2, 4
 _NO_OUTCOME = word_list(__package__, "row_words.txt")
 # The endpoints of cancer trials follow one another without a title between them.
 _ENDPOINT = re.compile(
@@ -42,7 +44,8 @@ class Outcome(NamedTuple):
 def outcomes_of(entries: Sequence[Entry]) -> Iterator[tuple[Entry, Outcome]]:
     """Leaves out the rows whose outcome the table itself does not name."""
     section = subtitle = ""
-    has_outcomes = is_interrupted = False  # "Day 90" after a section's own outcomes may open another section
+    outcomes: set[str] = set()  # those of the section so far
+    is_interrupted = False  # "Day 90" after a section's own outcomes may open another section
     is_compared = False  # a hazard ratio or a p-value may close the section that it follows
     # What tells two sections of one title apart stands above them, where it is not followed.
     titles = Counter(entry.labels[-1] for entry in entries if entry.is_title)
@@ -51,18 +54,21 @@ def outcomes_of(entries: Sequence[Entry]) -> Iterator[tuple[Entry, Outcome]]:
         if COMPARISON.search(label) and not entry.is_title:
             is_compared = True
         elif entry.is_title and not COMPARISON.search(label) and (not _names_outcome(label) or _WHO.match(label)):
-            subtitle, is_interrupted = label, has_outcomes
+            subtitle, is_interrupted = label, bool(outcomes)
         elif entry.is_title:
             section, subtitle, is_compared = label, "", False
-            has_outcomes = is_interrupted = False
+            outcomes, is_interrupted = set(), False
         else:
             if _names_outcome(label) and not outer:
-                section, has_outcomes, is_interrupted = "" if is_interrupted else section, True, False
+                section, is_interrupted = "" if is_interrupted else section, False
                 is_endpoint = _ENDPOINT.search(label)
                 if _leaves(section, label) or (is_compared and (is_endpoint or not section)):
-                    section, subtitle, is_compared = label if is_endpoint else "", "", False
+                    section, subtitle, is_compared, outcomes = label if is_endpoint else "", "", False, set()
                 elif is_compared:
                     continue
+            outcomes.update(filter(_names_outcome, entry.labels[:1]))
+            if section and len(outcomes) > (_MOST_PARTS if _ENDPOINT.search(section) else _MOST_OUTCOMES):
+                continue
             if not (section or outer) and TOTAL.fullmatch(_plain(label)):
                 return  # "Overall" under no title: the rows are subgroups, and only the caption says of what
             if entry.printed and titles[section] < 2 and (outcome := _outcome([section, subtitle, *outer, label])):

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
+from operator import attrgetter
 
 from extraction.arm_values.denominators import denominators
 from extraction.arm_values.entries import entries_of, total_arms
@@ -47,9 +48,17 @@ _CHANGE_OR_START = re.compile(r"change|reduction|baseline|before|\bpre|\bBL\b|[Î
 _EVENTS = re.compile(r"\b(?:events?|deaths?|died)\b", re.IGNORECASE)
 _NOT_PEOPLE = re.compile(r"\b(?:eyes|teeth|knees|hips|ears|limbs)\b", re.IGNORECASE)
 _LONGEST_NOTE = 400  # characters
+_claim = attrgetter("outcome", "class_title", "category", "time_frame", "arm", "statistic", "unit")
 
 
-def table_results(reading: Reading, layout: Layout, study_arms: StudyArms) -> Iterator[ArmResult]:
+def table_results(reading: Reading, layout: Layout, study_arms: StudyArms) -> list[ArmResult]:
+    """Where two cells claim to be the same result, what tells them apart was not read."""
+    rows = list(_results(reading, layout, study_arms))
+    claims = Counter(map(_claim, rows))
+    return [row for row in rows if claims[_claim(row)] == 1]
+
+
+def _results(reading: Reading, layout: Layout, study_arms: StudyArms) -> Iterator[ArmResult]:
     block, title = layout.table.block, _TABLE_NUMBER.sub("", layout.caption[:_LONGEST_NOTE], 1)
     if _needs_caption(title, block.text) or _NOT_PEOPLE.search(f"{title} {block.text}"):
         return
@@ -57,7 +66,6 @@ def table_results(reading: Reading, layout: Layout, study_arms: StudyArms) -> It
     arms, totals = study_arms.among(filter(None, (e.heading.arm for e in entries)), layout.table), total_arms(entries)
     if not arms or sum(bool(_ENROLMENT.match(label)) for label in {entry.labels[0] for entry in entries}) > 1:
         return
-    arms -= _repeated_arms(layout)
     others, is_recounted = list(denominators(layout)), False
     notes = [note[:_LONGEST_NOTE] for note in layout.footnotes]
     stub = form_of(layout.stub[:_LONGEST_NOTE])
@@ -68,6 +76,9 @@ def table_results(reading: Reading, layout: Layout, study_arms: StudyArms) -> It
         heading, label = entry.heading, entry.labels[-1]
         if not entry.printed or heading.arm not in arms or _BASELINE_SECTION.search(outcome.above):
             continue
+        counted = entry.printed.lead.of or (entry.printed.second and entry.printed.second.of)
+        if _BY_SUBGROUP.search(outcome.above) or (counted and heading.size and counted > heading.size):
+            continue  # more than the arm holds are embryos or lesions
         line = reading.document.text[entry.start : entry.end]
         # A row of bare counts may say how many were measured in the rows below.
         is_recounted |= entry.printed.is_bare and form_of(label).share == "count" and not _EVENTS.search(label)
@@ -102,12 +113,6 @@ def _needs_caption(title: str, table_text: str) -> bool:
     """Under "Mean change" or "Percent of patients without relapse", a row's label is not the whole outcome."""
     is_change = _CHANGE.search(title) and not _CHANGE_OR_START.search(table_text)
     return bool(is_change or _OF_PATIENTS.match(title) or _BY_SUBGROUP.search(title))
-
-
-def _repeated_arms(layout: Layout) -> set[str | None]:
-    """Where two columns have one heading, what tells them apart was not read."""
-    headings = Counter(column.heading._replace(size=None) for column in layout.columns if not column.holds_sizes)
-    return {heading.arm for heading, count in headings.items() if count > 1 and not heading.is_unreadable}
 
 
 def _size(heading: Heading, titles: str) -> int | None:

@@ -86,6 +86,8 @@ def result_of(printed: Printed, near: Sequence[Form], far: Sequence[Form], size:
         return None
     if average == "MEDIAN" and limits_name == "Inter-Quartile Range":
         spread_name = limits_name  # its width
+    elif average == "MEDIAN":
+        return None  # a median has no standard deviation, so this cell is another statistic than its row
     is_spread = spread_name and not (second.of or second.operator or (second.is_percent and not lead.is_percent))
     return _result(lead, average, size, is_percent, spread_name, spread=second.value) if is_spread else None
 

@@ -17,6 +17,7 @@ _GROUP = re.compile(r"\b(?:groups?|arms?)\b")
 _NO_ARM = re.compile(
     r"\b(?:change|delta|scores?|rates?|ratio|response|proportion|costs?|within|baseline|before|healthy|effects?"
     r"|adjusted|(?:non-?)?responders?|(?:pre|post)(?:-\w+)?)\b|[δ∆]|^[-−+]?[0-9.]+(?:$| \()"
+    r"|(?:^|: )(?:study|trial) \S+$"
     r"|\bcontrol subjects"  # who are healthy, beside patients
     r"|\w (?:group|arm) (?![0-9a-e]\b|\()"  # "Control group IOP"
 )

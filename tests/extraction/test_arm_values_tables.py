@@ -266,6 +266,7 @@ def test_numbers_measured_are_no_results(results):
         ("Week 4 | 10% | 20%", "Healing"),
         ("Pain score | 3.1 ± 1 | 2.0 ± 1", "Mean change at week 4"),
         ("Heartburn | 10% | 20%", "Percent of patients without relapse"),
+        ("Implantation rate | 20/90 (22.2) | 9/80 (11.3)", "Outcomes"),
         ("Smokers | 10% | 20%", "Response by subgroup"),
         ("Pneumonia | 10% | 20%", "Causes of death"),
         ("Patients with a pain score, n | 48 | 39", "Outcomes"),
@@ -297,6 +298,19 @@ def test_a_title_that_stands_twice_gives_no_row(results):
     section = ["Relapse | |", "Week 4 | 9% | 8%"]
     assert len(results(" | Drug | Placebo", *section)) == 2
     assert results(" | Drug | Placebo", "Ward | |", *section, "Home | |", *section) == []
+
+
+def test_rows_far_below_a_title_give_nothing(results):
+    rows = results(" | Drug | Placebo", "Bleeding | |", *(f"Site {site} rate | 9% | 8%" for site in "ABCDE"))
+    assert [row.outcome for row in rows[-1:]] == ["Site B rate"]
+
+
+def test_two_cells_that_claim_one_result_give_nothing(results):
+    assert results(" | Drug | Placebo", "Relapse | 9% | 8%", "Relapse | 5% | 6%") == []
+
+
+def test_a_column_with_two_sizes_gives_nothing(events):
+    assert events(" | Drug (n=200)", " | 5 mg n=150", " | 9 mg n=50", "Rash | 10%") == []
 
 
 def test_a_percentage_that_no_count_gives_has_another_denominator(events):
