@@ -3,10 +3,9 @@
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
 
+from schemas.documents import Chunk
 from schemas.doses import Dose
 from schemas.eligibility import Threshold
-
-from schemas.documents import Chunk
 from schemas.facets import Facet, FacetType
 from schemas.facts import AdverseEvent, Effect, Fact
 from schemas.pico import Pico

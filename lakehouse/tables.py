@@ -9,12 +9,12 @@ from typing import Any, Literal, NamedTuple, TypeVar, get_args, get_origin
 
 import pyarrow as pa
 from msgspec import Struct, structs
-from schemas.doses import Dose
-from schemas.eligibility import Criterion, Threshold
 
 from schemas.catalog import ConceptAncestor, ConceptRow, LoadedTerm, Release, VocabularyLoad
 from schemas.devices import Device
 from schemas.documents import Block, Chunk, Document, Embedding, StatedTerm, TableCell
+from schemas.doses import Dose
+from schemas.eligibility import Criterion, Threshold
 from schemas.facets import Facet
 from schemas.facts import AdverseEvent, Arm, ArmResult, Effect, Fact, Study, StudyCondition, StudyIntervention
 from schemas.faers import FaersDrug, FaersReaction, FaersReport

@@ -84,8 +84,10 @@ def names(text: str) -> list[Name]:
                 and text[found[-1].end : match.start()] in (" (", " [", "(", "[", ", ", " ", ": ", "; ")
             ):
                 last = found.pop()
-                defined[short] = kind if last.kind == "DIFFERENCE" else last.kind
                 closed = text[match.end() : match.end() + 1] in (")", "]")
+                # In "relative risk reduction (HR 0.77" the number is the abbreviation's. RR has several meanings.
+                labels_the_number = not closed and kind != "RR" and kind in RATIOS
+                defined[short] = kind if last.kind == "DIFFERENCE" or labels_the_number else last.kind
                 found.append(Name(last.start, match.end() + closed, defined[short], False))
             elif (
                 match[0].lower().endswith("effect")
@@ -115,7 +117,7 @@ def defines_rr_as_rate_ratio(text: str) -> bool:
 _POINTS = re.compile(r"(?i)percentage[- ]points?|\bpp\b")
 _CONTINUOUS = re.compile(
     r"(?i)\bmeans?\b|\blsm?\b|least[- ]squares|a1c|ha?emoglobin|change|\bscores?\b|\blevels?\b|±|\bSD\b|average"
-    r"|ejection fraction"
+    r"|ejection fraction|\b(?:body )?weight (?:loss|fell|rose|(?:in|de)creased)\b"
 )
 _SHARES = re.compile(
     r"(?i)proportion|(?:percent(?:age)?|%) (?:of )?(?:pat|sub|part|wom|child)|respon(?:se|der)|incidence|mortality"

@@ -179,6 +179,9 @@ def _dealt(passage: Passage, found: list[Span | None]) -> list[Span | None]:
     dealt = list(found)
     for span in set(found):
         sharing = [index for index, other in enumerate(found) if other == span]
+        if span and len(sharing) > 1 and "," in passage.words(span) and _ITEM_BREAK.match(passage.outside, span[1]):
+            dealt = [None if other == span else other for other in dealt]  # only the start of a list
+            continue
         if (
             not span
             or len(sharing) < 2

@@ -1,15 +1,13 @@
-import json
 import time
 
 import pytest
 
 from evaluation.pico import score
 from extraction.pico import pico
-from schemas.pico import Pico
-from tests.records import facts
 from jobs.parse.reading import read_text, reading_of
 from schemas.errors import BadInputError
-from tests.records import article, outcome, parsed, study
+from schemas.pico import Pico
+from tests.records import article, facts, outcome, parsed, study
 
 
 def spans(rows):

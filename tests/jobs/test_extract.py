@@ -41,12 +41,23 @@ def test_a_citation_mark_is_no_digit_of_the_effect(med):
 
 
 def test_search_finds_a_fact_by_its_facet_but_not_a_flagged_one(med):
-    med.add("a.xml", citations(citation(1, "Deaths fell (HR 0.74, 95% CI 0.60 to 0.91)."), citation(2, "Deaths fell (HR 1.74, 95% CI 0.60 to 0.91).")))
+    med.add(
+        "a.xml",
+        citations(
+            citation(1, "Deaths fell (HR 0.74, 95% CI 0.60 to 0.91)."),
+            citation(2, "Deaths fell (HR 1.74, 95% CI 0.60 to 0.91)."),
+        ),
+    )
     assert [hit["source_id"] for hit in med("search", "hazard ratio", "--json").json()["hits"]] == ["1"]
-    assert med.column("SELECT fact_ids FROM facets WHERE facet_type = 'endpoint'") == [med.column("SELECT fact_id FROM effects WHERE value < 1")]
+    assert med.column("SELECT fact_ids FROM facets WHERE facet_type = 'endpoint'") == [
+        med.column("SELECT fact_id FROM effects WHERE value < 1")
+    ]
 
 
 def test_a_facet_stays_short_and_counts_what_it_leaves_out(med):
-    med.add("a.json", study(events=adverse_events(["Drug"], other=[(f"Some long event name {n}", (1, 9)) for n in range(30)])))
+    med.add(
+        "a.json",
+        study(events=adverse_events(["Drug"], other=[(f"Some long event name {n}", (1, 9)) for n in range(30)])),
+    )
     (facet,) = med.sql("SELECT * FROM facets WHERE facet_type = 'ae'")
     assert (len(facet["fact_ids"]), facet["summary"].endswith("name 15; and 14 more")) == (30, True)

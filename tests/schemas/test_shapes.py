@@ -4,7 +4,15 @@ from rdflib import Graph
 from jobs.verify.shapes import add_row, shacl_violations
 from scripts.publish_shapes import FOLDER, published_files
 
-ROW = {"fact_id": "f", "doc_id": "d", "version_id": "v", "activity_id": "a", "start_char": 0, "end_char": 4, "quote": "text"}
+ROW = {
+    "fact_id": "f",
+    "doc_id": "d",
+    "version_id": "v",
+    "activity_id": "a",
+    "start_char": 0,
+    "end_char": 4,
+    "quote": "text",
+}
 
 
 def test_the_published_files_are_current():
