@@ -111,6 +111,7 @@ def _rates(
     if len(text) > _LONGEST_SENTENCE or _NOT_INCIDENCE.search(text) or not _TELLS_OF_EVENTS.search(text):
         return
     names = sorted([*reactions, *(Reaction(*found.span(), found[0]) for found in _TOTAL.finditer(text))])
+    is_graded = False
     for series in series_in(text) if names else ():
         if (
             not (reaction := _reaction_of(text, series, names))
@@ -128,6 +129,9 @@ def _rates(
         lead_in = _lead_in(text, reaction)
         grades = GRADE.findall(lead_in)
         grade = (degree and degree["grade"]) or (grades[0] if len(grades) == 1 else None)
+        if is_graded and not grade:
+            continue  # in "Grade 3 anemia (9%) and rash (2%)" the grade may or may not reach the rash
+        is_graded |= bool(degree and degree["grade"])
         concept_id, codes = link_term(term, catalog)
         for item, arm, share in zip(series.items, named_arms(reading, sentence, series), shares, strict=True):
             if share:

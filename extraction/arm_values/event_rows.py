@@ -17,7 +17,7 @@ from extraction.arm_values.sections import HARMS
 _DEPENDENT = re.compile(
     r"[<>≤≥˂0-9(](?!.*(?:[a-z]{9}|AE|event))"
     r"|(?:yes|no|none|other|total|overall|serious|fatal|related|males?|females?|men|women)$"
-    r"|(?:leading|requiring|resulting|with|without|by|(?:in|de)crease by|(?:normal|borderline)\S* to)\b",
+    r"|(?:leading|requiring|resulting|regardless|with|without|by|(?:in|de)crease by|(?:normal|borderline)\S* to)\b",
     re.IGNORECASE,
 )
 _NO_EVENT = re.compile(
@@ -40,17 +40,18 @@ class Event(NamedTuple):
 
 def event_rows(entries: Sequence[Entry]) -> Iterator[tuple[Event, list[Entry]]]:
     """Follows the organ system, the section and the last term down the table."""
-    organ_system, section, parent = None, "", ""
+    organ_system, section, parent, titled = None, "", "", ""
     head: list[Entry] = []  # a row with numbers of its own, which may head the rows below it
     is_graded = False  # the rows under the title have been its levels, so it is a term and heads no others
     for (_, (*outer, label), is_title), row in groupby(entries, lambda e: (e.start, e.labels, e.is_title)):
         cells = [entry for entry in row if entry.printed]
         if is_title:
             if is_organ_system(name := without_form(label)):
-                organ_system, section, parent = name, "", name
+                organ_system, section, parent, titled = name, "", name, ""
             elif not _STUB.search(label):
                 organ_system, section = split_organ_system(label)
-                parent = without_form(section)
+                # "With premedication" narrows the title above it.
+                parent = titled if _DEPENDENT.match(section) else (titled := without_form(section))
             is_graded, head = False, []
             continue
         if outer:
@@ -61,8 +62,8 @@ def event_rows(entries: Sequence[Entry]) -> Iterator[tuple[Event, list[Entry]]]:
         is_total = is_organ_total(term)
         if prefix or is_total:
             organ_system, section = prefix or term, ""
-        elif "/" in (first := term.partition(" ")[0]) and is_organ_system(first) and first != term:
-            organ_system = None  # "Renal/Genitourinary Cystitis"
+        elif is_organ_system(first := term.partition(" ")[0]) and (" disorders" in term.lower() or "/" in first):
+            organ_system = None  # a class under a name that is not known, or "Renal/Genitourinary Cystitis"
         elif is_organ_system(term) and _ORGAN_ADJECTIVE.search(term):
             organ_system, is_total = None, True  # "Hepatic" may head the rows below it, or stand among them
         if not cells:

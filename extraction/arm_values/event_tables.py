@@ -28,6 +28,7 @@ _SECOND_SUBJECT = re.compile(
     r"|discontinuations? and",
     re.IGNORECASE,
 )
+_INTENSITY = re.compile(r"\bmoderate(?: or | to |-to-)severe(?= (?:intensity|adverse))", re.IGNORECASE)
 _ALL_GRADES = re.compile(r"\b(?:all|any)[- ]grade", re.IGNORECASE)
 _LONGEST_CAPTION = 600  # characters
 
@@ -35,11 +36,13 @@ _LONGEST_CAPTION = 600  # characters
 def table_events(reading: Reading, layout: Layout, catalog: Catalog) -> Iterator[AdverseEvent]:
     entries, block = entries_of(layout), layout.table.block
     caption, totals = layout.caption[:_LONGEST_CAPTION], total_arms(entries)
+    if "in subgroups" in caption or "by subgroup" in caption:
+        return  # its rows are people, not reactions
     shares, others = _column_shares(layout, entries), list(denominators(layout))
     # Where rows say which of them are serious, or of any grade, the caption does not speak for all.
     labels = " | ".join({label: None for entry in entries for label in entry.labels})
     subject = _SECOND_SUBJECT.sub("", caption)
-    grades = GRADE.findall(subject)
+    grades = GRADE.findall(subject) or GRADE.findall(layout.stub[:_LONGEST_CAPTION]) or _INTENSITY.findall(subject)
     is_one_grade = len(grades) == 1 and not _ALL_GRADES.search(labels) and not any(e.heading.grade for e in entries)
     table_serious = seriousness(caption) if seriousness(labels) is None else None
     table_note, table_threshold = qualifier(subject), threshold_of(caption)

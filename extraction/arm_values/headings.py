@@ -16,7 +16,7 @@ _SIZE = re.compile(
 _LEVEL = r"(?:[1-5]|IV|I{1,3})\b"
 # All Grades, Grade ≥3, CTC Grades 3/4, Grade 3 or higher
 GRADE = re.compile(
-    r"(?:\b(?:NCI[- ])?CTC(?:AE)? )?(?:\b(?:all|any)[- ](?:CTC )?(?:grades?|severit(?:y|ies))\b"
+    r"(?:\bNCI[- ])?(?:\bCTC(?:AE)? )?(?:\b(?:all|any)[- ](?:CTC )?(?:grades?|severit(?:y|ies))\b"
     rf"|(?:[≥>] ?=? ?|\bat least )?\b(?:grades?|gr\.?) ?(?:[≥>≤<] ?=? ?)?{_LEVEL}"
     rf"(?: ?(?:[-–−‑/,&+]|to|or|and|and/or|through) ?(?:grades? )?{_LEVEL}){{0,4}}"
     r"(?:\+| (?:or|and) (?:higher|greater|above|more|worse))?)",

@@ -30,6 +30,7 @@ def label_events(text, catalog, section="34084-4"):
         ("Withdrawal due to an adverse reaction occurred in 3% of patients.", []),
         ("Reactions were nausea or vomiting (8%).", []),
         ("Neuropathy occurred in 20% of patients; 2% had severe cases.", [("Neuropathy", None, 20, None)]),
+        ("Patients experienced Grade 3 anemia (9%), rash (2%).", [("anemia", None, 9, None)]),
         ("Pneumonitis resolved in 60% of patients.", []),
         ("Conditions reported at baseline were hypertension (60%).", []),
     ],

@@ -309,6 +309,12 @@ def test_two_cells_that_claim_one_result_give_nothing(results):
     assert results(" | Drug | Placebo", "Relapse | 9% | 8%", "Relapse | 5% | 6%") == []
 
 
+def test_a_grade_in_the_stub_and_a_title_that_narrows_another(events):
+    assert fields(events("Reaction, Grade ≥3 | Drug %", "Rash | 2"), "grade") == [("Grade ≥3",)]
+    rows = events(" | Drug %", "Edema |", "With premedication |", "Severe | 2")
+    assert fields(rows, "term grade notes") == [("Edema", "Severe", "With premedication")]
+
+
 def test_a_column_with_two_sizes_gives_nothing(events):
     assert events(" | Drug (n=200)", " | 5 mg n=150", " | 9 mg n=50", "Rash | 10%") == []
 
