@@ -18,8 +18,8 @@ TASKS: dict[str, tuple[str, ...]] = {
     "adverse_event_tables": ("adverse-event-tables",),
     "adverse_event_terms": ("tac2017-adr",),
     "arm_results": ("rct-numeric",),
-    "doses": ("doses",),
-    "thresholds": ("chia",),
+    "doses": ("doses", "trialsieve"),
+    "thresholds": ("chia", "leaf-lct"),
     "pico": ("ebm-nlp-mod",),
 }
 

@@ -10,6 +10,7 @@ from extraction.doses import doses
 from extraction.effects import effects
 from extraction.eligibility import eligibility
 from extraction.faers import faers
+from extraction.gates import gated
 from extraction.pico import pico
 from extraction.reading import Reading
 from extraction.recommendations import recommendations
@@ -34,6 +35,7 @@ def document_facts(reading: Reading, catalog: Catalog, raw_record: Callable[[], 
             yield from adverse_events(reading, catalog)
             yield from pico(reading)
             yield from recommendations(reading)
-    yield from doses(reading)
-    for rows in eligibility(reading):
-        yield from rows
+    criteria, thresholds = eligibility(reading)
+    yield from criteria
+    yield from map(gated, thresholds)
+    yield from map(gated, doses(reading))

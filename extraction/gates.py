@@ -1,8 +1,14 @@
 """Checks that a fact's numbers can be true together. A row that fails is kept, with a flag."""
 
 from collections.abc import Iterable
+from typing import TypeVar
 
+from ontology.units import is_ucum
+from schemas.doses import Dose
+from schemas.eligibility import Threshold
 from schemas.facts import RATIOS, Effect, Fact, Flag
+
+Limits = TypeVar("Limits", Dose, Threshold)
 
 _LOWEST_PLAUSIBLE_LEVEL = 0.5
 
@@ -12,6 +18,17 @@ def check_quotes(rows: Iterable[object], text: str) -> None:
     for row in rows:
         if isinstance(row, Fact) and (not row.quote or text[row.start_char : row.end_char] != row.quote):
             raise ValueError(f"the quote of {row.locator} is not the text at {row.start_char}–{row.end_char}")
+
+
+def gated(row: Limits) -> Limits:
+    """The last check of a dose or a threshold, however it was put together."""
+    low, high = (row.amount, row.amount_max) if isinstance(row, Dose) else (row.low, row.high)
+    failed = {
+        Flag.REVERSED_RANGE: low is not None and high is not None and low > high,
+        Flag.UNKNOWN_UNIT: row.unit is not None and not is_ucum(row.unit),
+    }
+    row.flags = [*row.flags, *(flag for flag, fails in failed.items() if fails and flag not in row.flags)]
+    return row
 
 
 def interval_flags(value: float | None, low: float | None, high: float | None) -> list[Flag]:

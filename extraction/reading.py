@@ -4,21 +4,13 @@ from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from functools import cached_property
-from typing import NamedTuple, TypedDict
+from typing import TypedDict
 
-import sentencex
-
+from extraction.sentences import Sentence, split_sentences
 from extraction.tables import Table
 from schemas.concepts import Mention
 from schemas.documents import Block, Document, StatedTerm, TableCell
 from schemas.identity import digest
-
-
-class Sentence(NamedTuple):
-    start: int
-    end: int
-    text: str
-    block: Block
 
 
 class Provenance(TypedDict):
@@ -49,7 +41,7 @@ class Reading:
         self._cited: Counter[str] = Counter()
 
     def sentences(self, block: Block) -> list[Sentence]:
-        """Of any block but a table. A sentence does not end inside brackets."""
+        """Of any block but a table."""
         if block.start_char not in self._sentences:
             self._sentences[block.start_char] = split_sentences(block)
         return self._sentences[block.start_char]
@@ -92,19 +84,3 @@ class Reading:
     @cached_property
     def _mention_starts(self) -> list[int]:
         return [mention.start_char for mention in self.mentions]
-
-
-_LONGEST_BRACKET = 1000  # characters; a bracket that is open for longer was never closed
-
-
-def split_sentences(block: Block) -> list[Sentence]:
-    text, start, sentences = block.text, 0, []
-    for boundary in sentencex.get_sentence_boundaries("en", text):
-        end = boundary["end_index"]
-        words = text[start:end]
-        if end < len(text) and len(words) < _LONGEST_BRACKET and words.count("(") > words.count(")"):
-            continue
-        if words := words.rstrip():
-            sentences.append(Sentence(block.start_char + start, block.start_char + start + len(words), words, block))
-        start = end
-    return sentences

@@ -12,7 +12,8 @@ from extraction.arm_values.sentence_arms import named_arms
 from extraction.arm_values.series import Series, series_in
 from extraction.arm_values.shares import proportion
 from extraction.arm_values.terms import link_term
-from extraction.reading import Reading, Sentence
+from extraction.reading import Reading
+from extraction.sentences import Sentence
 from ontology.catalog import Catalog
 from ontology.words import name_key
 from schemas.facts import AdverseEvent, Flag

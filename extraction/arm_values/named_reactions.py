@@ -7,7 +7,8 @@ from functools import lru_cache
 from extraction.arm_values.cues import cues
 from extraction.arm_values.reactions import Reaction
 from extraction.arm_values.sections import ADVERSE_REACTIONS, HARMS
-from extraction.reading import Reading, Sentence
+from extraction.reading import Reading
+from extraction.sentences import Sentence
 from ontology.words import name_key
 
 INDICATIONS = "34067-9"

@@ -10,7 +10,8 @@ from extraction.arm_values.organs import is_organ_total
 from extraction.arm_values.reaction_lists import listed_names
 from extraction.arm_values.reaction_words import MEASURED, Run, Word, words_of
 from extraction.arm_values.terms import ctcae_codes
-from extraction.reading import Reading, Sentence
+from extraction.reading import Reading
+from extraction.sentences import Sentence
 from ontology.words import name_key
 
 _MOST_MODIFIERS = 4

@@ -9,7 +9,8 @@ from extraction.arm_values.sections import CLINICAL_STUDIES, HARMS, is_cited, is
 from extraction.arm_values.sentence_arms import COMPARED, named_arms
 from extraction.arm_values.series import Series, series_in
 from extraction.arm_values.statistics import result_of
-from extraction.reading import Reading, Sentence
+from extraction.reading import Reading
+from extraction.sentences import Sentence
 from schemas.facts import ArmResult, Flag
 from schemas.identity import digest
 

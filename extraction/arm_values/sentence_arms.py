@@ -4,7 +4,8 @@ import re
 
 from extraction.arm_values.entries import CONTROL
 from extraction.arm_values.series import NAME, Series
-from extraction.reading import Reading, Sentence
+from extraction.reading import Reading
+from extraction.sentences import Sentence
 
 _PEOPLE = r"(?:patients|subjects|participants|those)"
 _IN = rf"(?:in|with|for|among|on) (?:the )?(?:{_PEOPLE} (?:receiving|treated with|given|who received|in the) )?"

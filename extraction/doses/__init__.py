@@ -10,7 +10,8 @@ from extraction.doses.rows import completed, dose_row
 from extraction.doses.tables import table_doses
 from extraction.doses.wording import WORDS
 from extraction.quantities import ending_at, folded
-from extraction.reading import Reading, Sentence
+from extraction.reading import Reading
+from extraction.sentences import Sentence
 from schemas.documents import PATH_SEPARATOR, Block
 from schemas.doses import Dose
 

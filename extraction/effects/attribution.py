@@ -2,7 +2,7 @@
 
 import re
 
-from extraction.reading import Sentence
+from extraction.sentences import Sentence
 from schemas.documents import PATH_SEPARATOR, Document
 
 LABELS = ("dailymed", "openfda")

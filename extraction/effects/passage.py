@@ -7,7 +7,8 @@ from typing import NamedTuple
 from extraction.effects.brackets import Brackets
 from extraction.effects.estimates import Estimate, Span
 from extraction.effects.notation import plain
-from extraction.reading import Reading, Sentence
+from extraction.reading import Reading
+from extraction.sentences import Sentence
 from schemas.concepts import Mention
 
 LONGEST_SENTENCE = 1500  # characters; a longer one is a flattened table or list, whose words tell nothing apart

@@ -8,7 +8,8 @@ from extraction.effects.arm_spans import may_be_arm, phrases
 from extraction.effects.attribution import is_background, is_discussion
 from extraction.effects.estimates import Span
 from extraction.effects.passage import Passage, passage_of
-from extraction.reading import Reading, Sentence
+from extraction.reading import Reading
+from extraction.sentences import Sentence
 
 # randomly assigned in a 1:1 ratio to receive either
 _ASSIGNMENT = re.compile(

@@ -8,7 +8,6 @@ from extraction.effects import circumstances
 from extraction.effects.arm_spans import arm_names
 from extraction.effects.arms import comparisons
 from extraction.effects.attribution import LABELS, is_cited, is_discussion
-from extraction.effects.brackets import Brackets
 from extraction.effects.earlier_arms import compares, nearby_arms
 from extraction.effects.estimates import Estimate, Span
 from extraction.effects.measures import Name, defines_rr_as_rate_ratio, difference_measure, hints
@@ -19,11 +18,11 @@ from extraction.effects.prose import estimates
 from extraction.effects.randomisation import design_for, designs
 from extraction.effects.roles import by_control
 from extraction.effects.rows import Context, effect_row
-from extraction.reading import Reading, Sentence
+from extraction.reading import Reading
+from extraction.sentences import Sentence
 from schemas.facts import Effect, Measure
 
 _SENTENCES_BACK = 3
-_FULL_STOP = re.compile(r"\.(?<=[a-z]{3}\.|..[0-9%)\]]\.) (?=[A-Z][A-Za-z]+,? [a-z])")
 _METHODS = re.compile(r"(?i)[0-9. ]*(?:\w+ and )?methods?\b(?! and (?:results|findings))")
 _DIGIT = re.compile(r"[0-9]")
 
@@ -36,7 +35,7 @@ def sentence_effects(reading: Reading) -> Iterator[Effect]:
     for block in reading.blocks:
         if block.block_type in ("table", "heading") or not hints(block.text):
             continue
-        sentences = [piece for sentence in reading.sentences(block) for piece in _pieces(sentence)]
+        sentences = reading.sentences(block)
         for index, sentence in enumerate(sentences):
             text = plain(sentence.text)
             if not _DIGIT.search(text) or not (found := estimates(text)):
@@ -55,23 +54,6 @@ def sentence_effects(reading: Reading) -> Iterator[Effect]:
                     )
             for estimate, context in zip(found, contexts, strict=True):
                 yield effect_row(reading, block, _quote(sentence, estimate), sentence.start, estimate, context)
-
-
-def _pieces(sentence: Sentence) -> Iterator[Sentence]:
-    """A bracket that is never closed, or a word taken for an abbreviation, runs several sentences together."""
-    start, stops = 0, list(_FULL_STOP.finditer(sentence.text))
-    brackets = Brackets(sentence.text if stops else "")
-    for stop in stops:
-        if (held := brackets.around(stop.start())) and sentence.text[held[1] - 1] in ")]":
-            continue
-        yield Sentence(
-            sentence.start + start,
-            sentence.start + stop.end() - 1,
-            sentence.text[start : stop.end() - 1],
-            sentence.block,
-        )
-        start = stop.end()
-    yield Sentence(sentence.start + start, sentence.end, sentence.text[start:], sentence.block)
 
 
 def _quote(sentence: Sentence, estimate: Estimate) -> tuple[int, int]:

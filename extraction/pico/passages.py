@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
-from extraction.reading import Reading, Sentence
+from extraction.reading import Reading
+from extraction.sentences import Sentence
 from schemas.documents import PATH_SEPARATOR, Block
 
 # `abstract` has no heading that tells more. `full_methods` are mostly of other things: only plain statements count.

@@ -5,8 +5,7 @@ import string
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-import sentencex
-
+from extraction.sentences import split_sentences
 from schemas.documents import Block
 
 _PUNCTUATION = string.punctuation.encode()
@@ -74,11 +73,9 @@ def _rows(table: Block) -> Iterator[Unit]:
 def _sentences(block: Block, target: int) -> Iterator[Unit]:
     text, start = block.text, 0
     longest = _LONGEST * target * 6  # characters
-    for boundary in sentencex.get_sentence_boundaries("en", text):
-        end = boundary["end_index"]
-        sentence = text[start:end]
-        unfinished = sentence.count("(") > sentence.count(")") or _OPENS_WITH_EFFECT.match(text, end)
-        if end < len(text) and unfinished and end - start < longest / 4:
+    for following in [*split_sentences(block)[1:], None]:
+        end = following.start - block.start_char if following else len(text)
+        if following and _OPENS_WITH_EFFECT.match(following.text) and end - start < longest / 4:
             continue
         while start < end:
             stop = (

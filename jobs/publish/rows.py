@@ -18,7 +18,7 @@ ROW_TABLES = {
     "study_interventions": "SELECT * FROM study_interventions ORDER BY ALL",
     "study_conditions": "SELECT * FROM study_conditions ORDER BY ALL",
     **{
-        facts: f"SELECT * FROM {facts} ORDER BY doc_id, start_char, length(locator), locator"
+        facts: f"SELECT * FROM {facts} ORDER BY doc_id, start_char, length(locator), locator, fact_id"
         for facts in ("effects", "arm_results", "adverse_events")
     },
 }
