@@ -23,7 +23,7 @@ def check_quotes(rows: Iterable[object], text: str) -> None:
 def gated(row: Limits) -> Limits:
     """The last check of a dose or a threshold, however it was put together."""
     low, high = (row.amount, row.amount_max) if isinstance(row, Dose) else (row.low, row.high)
-    failed = {
+    failed: dict[Flag, bool] = {
         Flag.REVERSED_RANGE: low is not None and high is not None and low > high,
         Flag.UNKNOWN_UNIT: row.unit is not None and not is_ucum(row.unit),
     }

@@ -9,7 +9,10 @@ import sentencex
 from schemas.documents import Block
 
 # sentencex runs on past a quote or bracket left open, and over stops that it takes for an abbreviation's.
-_FULL_STOP = re.compile(r"\.(?<=[a-z]{3}\.|..[0-9%)\]]\.) (?=[A-Z][A-Za-z]+,? [a-z])")
+_FULL_STOP = re.compile(
+    r"\([^()]{0,999}+\)|\[[^\[\]]{0,999}+\]"  # a stop within brackets is passed over
+    r"|(?P<stop>\.(?<=[a-z]{3}\.|..[0-9%)\]]\.) (?=[A-Z][A-Za-z]+,? [a-z]))"
+)
 _LONGEST_BRACKET = 1000  # characters; a bracket that is open for longer was never closed
 
 
@@ -39,6 +42,6 @@ def _ends(text: str) -> Iterator[int]:
             and text.count("(", start, end) > text.count(")", start, end)
         ):
             continue
-        yield from (stop.end() for stop in _FULL_STOP.finditer(text, start, end))
+        yield from (stop.end() for stop in _FULL_STOP.finditer(text, start, end) if stop["stop"])
         yield end
         start = end

@@ -8,15 +8,16 @@ _PLAIN = str.maketrans(
     | dict(zip("（）［］{}，；：＝＜＞％⩽⩾≦≧’∼～", "()[][],;:=<>%≤≥≤≥'~~", strict=True))
 )
 _RAISED_POINT = re.compile(r"[·•∙⋅‧](?=[0-9])")
+# After decimals, as in 0.74¹² or 0.74^12,13, raised digits cite and are no power. They become a note's sign.
+_RAISED_CITATION = re.compile(r"(?P<decimals>\.[0-9]{1,9}+)(?P<mark>[⁰¹²³⁴-⁹]{1,3}|\^[0-9]{1,3}[,-][0-9]{1,3})")
 
 
 def plain(text: str) -> str:
     """One dash, one space and one decimal point, character for character, so that offsets hold."""
-    return (
-        text
-        if text.isascii() and "{" not in text and "\n" not in text
-        else _RAISED_POINT.sub(".", text.translate(_PLAIN))
-    )
+    if text.isascii() and "{" not in text and "\n" not in text and "^" not in text:
+        return text
+    text = _RAISED_POINT.sub(".", text.translate(_PLAIN))
+    return _RAISED_CITATION.sub(lambda cited: cited["decimals"] + "*" * len(cited["mark"]), text)
 
 
 SIGN = r"(?:[-+] ?)?[£$€]?"  # - 7.0, -£133

@@ -36,7 +36,7 @@ def test_registry_events_are_linked(demo):
 
 
 def test_a_citation_mark_is_no_digit_of_the_effect(med):
-    med.add("a.xml", article('<p>Deaths fell (HR 0.74<xref ref-type="fn">12</xref>; 95% CI 0.60–0.91).</p>'))
+    med.add("a.xml", article("<p>Deaths fell (HR 0.74<xref>12</xref>; 95% CI 0.60–0.91).</p>"))
     assert rows(med, "SELECT value, ci_low, ci_high FROM effects") == [(0.74, 0.6, 0.91)]
 
 

@@ -1,3 +1,9 @@
+import pytest
+
+from extraction.effects import effects
+from jobs.parse.reading import read_text
+
+
 @pytest.mark.parametrize(
     ("sentence", "measures", "outcomes"),
     [
@@ -17,3 +23,14 @@
 def test_nearby_words_do_not_rename_an_estimate(catalog, sentence, measures, outcomes):
     rows = list(effects(read_text(sentence, catalog)))
     assert ([row.measure for row in rows], [row.outcome for row in rows]) == (measures, outcomes)
+
+
+@pytest.mark.parametrize("mark", ["¹²", " [12]", "^12,13", "^a"])
+def test_a_citation_is_no_part_of_a_number(catalog, mark):
+    for sentence in (
+        f"Deaths fell (HR 0.74{mark}; 95% CI 0.60–0.91).",
+        f"Deaths fell (HR 0.74; 95% CI 0.60–0.91{mark}).",
+    ):
+        assert [(row.value, row.ci_low, row.ci_high) for row in effects(read_text(sentence, catalog))] == [
+            (0.74, 0.6, 0.91)
+        ]
