@@ -1,9 +1,18 @@
 """Rows of the delimited files that publishers issue, checked for their kind and for being whole."""
 
 import csv
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from ontology.vocabularies.files import File, cut_short, open_text, wrong_kind
+
+
+def whole_lines(file: File, encoding: str = "utf-8-sig") -> Iterator[str]:
+    """Lines without their ends, for a publisher that ends every line: a last one without an end was cut."""
+    with open_text(file, encoding) as text:
+        for number, line in enumerate(text, 1):
+            if number > 1 and not line.endswith("\n"):
+                raise cut_short(file, f"it ends in the middle of line {number}")
+            yield line.rstrip("\n")
 
 
 def read_rows(
@@ -21,24 +30,50 @@ def read_rows(
     `expected` completes "Give ..." in a refusal. An optional column that the file lacks reads as empty.
     """
     with open_text(file, encoding) as text:
-        rows = csv.reader(
-            text, delimiter=delimiter, quoting=csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE, strict=True
-        )
-        positions: list[int] = []
+        quoting = csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE
+        rows = csv.reader(text, delimiter=delimiter, quoting=quoting, strict=True)
+        header: list[str] = []
         try:
             header = next(rows, [])
-            missing = missing_columns(header, required)
-            if missing:
-                raise wrong_kind(file, expected, f"it has no column {', '.join(missing)}")
-            positions = column_positions(header, [*required, *optional])
-            for row in rows:
-                if len(row) >= len(header):
-                    yield [row[position] if position >= 0 else "" for position in positions]
-                elif row:
-                    raise cut_short(file, f"line {rows.line_num} has {len(row)} of {len(header)} columns")
+            yield from _under_columns(file, expected, header, rows, required, optional, len(header))
         except csv.Error as error:
             evidence = f"line {rows.line_num} is not a whole row ({error})"
-            raise (cut_short(file, evidence) if positions else wrong_kind(file, expected, evidence)) from error
+            is_right_kind = not missing_columns(header, required)
+            raise (cut_short(file, evidence) if is_right_kind else wrong_kind(file, expected, evidence)) from error
+
+
+def named_cells(
+    file: File, expected: str, lines: Iterator[str], required: Sequence[str], optional: Sequence[str] = ()
+) -> Iterator[list[str]]:
+    """As `read_rows`, from tab-separated lines with `#` comments, of which the first is the header."""
+    header = next(lines, "").split("\t")
+    rows = (line.split("\t") for line in lines if line and not line.startswith("#"))
+    # These publishers leave out the empty cells at the end of a row.
+    width = max(column_positions(header, [*required, *optional])) + 1
+    cells = None
+    for cells in _under_columns(file, expected, header, rows, required, optional, width):
+        yield [cell.strip() for cell in cells]
+    if cells is None:
+        raise cut_short(file, "it has a header and no rows")
+
+
+def _under_columns(
+    file: File,
+    expected: str,
+    header: list[str],
+    rows: Iterable[list[str]],
+    required: Sequence[str],
+    optional: Sequence[str],
+    width: int,
+) -> Iterator[list[str]]:
+    if missing := missing_columns(header, required):
+        raise wrong_kind(file, expected, f"it has no column {', '.join(missing)}")
+    positions = column_positions(header, [*required, *optional])
+    for number, row in enumerate(rows, 1):
+        if len(row) >= width:
+            yield [row[position] if position >= 0 else "" for position in positions]
+        elif row:
+            raise cut_short(file, f"row {number}, {row[0][:40]!r}, has {len(row)} of {len(header)} columns")
 
 
 def read_records(
@@ -63,6 +98,10 @@ def column_positions(header: Sequence[str], columns: Sequence[str]) -> list[int]
 
 def missing_columns(header: Sequence[str], columns: Sequence[str]) -> list[str]:
     return [name for name, position in zip(columns, column_positions(header, columns), strict=True) if position < 0]
+
+
+def split_list(cell: str, separator: str = "|") -> list[str]:
+    return [item for part in cell.split(separator) if (item := part.strip())]
 
 
 def _column_key(name: str) -> str:

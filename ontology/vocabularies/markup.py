@@ -7,13 +7,13 @@ from lxml import etree
 from ontology.vocabularies.files import File, cut_short, open_bytes, wrong_kind
 
 
-def read_elements(file: File, expected: str, tag: str) -> Iterator[etree._Element]:
-    """Each element named `tag`, in any namespace. It is emptied once the next is asked for."""
+def read_elements(file: File, expected: str, *tags: str) -> Iterator[etree._Element]:
+    """Each element with one of the names, in any namespace. It is emptied once the next is asked for."""
     found = False
     with open_bytes(file) as stream:
         try:
             for _, element in etree.iterparse(
-                stream, tag=f"{{*}}{tag}", resolve_entities=False, load_dtd=False, no_network=True
+                stream, tag=[f"{{*}}{tag}" for tag in tags], resolve_entities=False, load_dtd=False, no_network=True
             ):
                 found = True
                 yield element
@@ -24,4 +24,4 @@ def read_elements(file: File, expected: str, tag: str) -> Iterator[etree._Elemen
             evidence = f"it is not whole XML ({error.msg})"
             raise (cut_short(file, evidence) if found else wrong_kind(file, expected, evidence)) from error
     if not found:
-        raise wrong_kind(file, expected, f"it has no <{tag}> element")
+        raise wrong_kind(file, expected, f"it has no <{'> or <'.join(tags)}> element")

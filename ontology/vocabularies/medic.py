@@ -1,10 +1,11 @@
 """MEDIC, the disease vocabulary of the Comparative Toxicogenomics Database (`CTD_diseases.tsv`)."""
 
 from collections.abc import Iterator
+from itertools import chain
 from pathlib import Path
 
 from ontology.vocabularies.curies import curie
-from ontology.vocabularies.tab_separated import named_cells, split_list, whole_lines
+from ontology.vocabularies.delimited import named_cells, split_list, whole_lines
 from schemas.concepts import Name, Term
 
 _COLUMNS = ("DiseaseName", "DiseaseID", "AltDiseaseIDs", "ParentIDs", "Synonyms")
@@ -16,7 +17,7 @@ _INCLUDED = ", INCLUDED"
 def read(path: Path) -> Iterator[Term]:
     lines = whole_lines(path)
     header = next((line for line in lines if line.startswith("# DiseaseName") or not line.startswith("#")), "")
-    rows = named_cells(path, header.removeprefix("# "), lines, _COLUMNS, "CTD's CTD_diseases.tsv")
+    rows = named_cells(path, "CTD's CTD_diseases.tsv", chain([header.removeprefix("# ")], lines), _COLUMNS)
     for label, code, alternatives, parents, synonyms in rows:
         if code == _ROOT:
             continue

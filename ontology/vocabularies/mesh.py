@@ -6,8 +6,11 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple, cast
 
+from lxml import etree
+
+from ontology.vocabularies.delimited import split_list, whole_lines
 from ontology.vocabularies.files import cut_short, open_bytes, wrong_kind
-from ontology.vocabularies.tab_separated import split_list, whole_lines
+from ontology.vocabularies.markup import read_elements
 from ontology.word_lists import rows
 from schemas.concepts import Family, Name, Term
 
@@ -106,43 +109,32 @@ def _read_tsv(path: Path) -> Iterator[_Record]:
 
 
 def _read_xml(path: Path) -> Iterator[_Record]:
-    from lxml import etree
+    for record in read_elements(path, _EXPECTED, "DescriptorRecord", "SupplementalRecord"):
+        identifier = record.findtext("DescriptorUI") or record.findtext("SupplementalRecordUI")
+        label = record.findtext("DescriptorName/String") or record.findtext("SupplementalRecordName/String")
+        if not identifier or not label:
+            raise wrong_kind(path, _EXPECTED, f"the record at line {record.sourceline} has no id or name")
+        family = _SUPPLEMENTARY_CLASSES.get(record.get("SCRClass", "1"), "other")
+        names: list[Name] = []
+        uniis: list[str] = []
+        for concept in record.iterfind("ConceptList/Concept"):
+            preferred = concept.get("PreferredConceptYN") == "Y"
+            if preferred:
+                uniis += filter(_UNII.fullmatch, _texts(concept, ".//RegistryNumber"))
+            # A record's other concepts are narrower or related: brands, salts, subtypes.
+            names += (Name(text, "exact" if preferred else "related") for text in _texts(concept, _TERMS))
+        groups = _texts(record, "PharmacologicalActionList//DescriptorUI")
+        groups += _texts(record, "HeadingMappedToList//DescriptorUI")
+        term = Term(
+            f"MESH:{identifier}",
+            family,
+            label,
+            synonyms=tuple(name for name in names if name.text != label),
+            parents=tuple(f"MESH:{group.lstrip('*')}" for group in groups),
+            same_as=tuple(f"UNII:{unii}" for unii in uniis[:1]),
+        )
+        yield _Record(term, _texts(record, "TreeNumberList/TreeNumber"))
 
-    def texts(element: etree._Element, where: str) -> list[str]:
-        return [found.text.strip() for found in element.iterfind(where) if found.text]
 
-    empty = True
-    with open_bytes(path) as stream:
-        elements = etree.iterparse(stream, tag=("DescriptorRecord", "SupplementalRecord"), resolve_entities=False)
-        try:
-            for _, record in elements:
-                identifier = record.findtext("DescriptorUI") or record.findtext("SupplementalRecordUI")
-                label = record.findtext("DescriptorName/String") or record.findtext("SupplementalRecordName/String")
-                if not identifier or not label:
-                    raise wrong_kind(path, _EXPECTED, f"the record at line {record.sourceline} has no id or name")
-                family = _SUPPLEMENTARY_CLASSES.get(record.get("SCRClass", "1"), "other")
-                names: list[Name] = []
-                uniis: list[str] = []
-                for concept in record.iterfind("ConceptList/Concept"):
-                    preferred = concept.get("PreferredConceptYN") == "Y"
-                    if preferred:
-                        uniis += filter(_UNII.fullmatch, texts(concept, ".//RegistryNumber"))
-                    # A record's other concepts are narrower or related: brands, salts, subtypes.
-                    names += (Name(text, "exact" if preferred else "related") for text in texts(concept, _TERMS))
-                groups = texts(record, "PharmacologicalActionList//DescriptorUI")
-                groups += texts(record, "HeadingMappedToList//DescriptorUI")
-                term = Term(
-                    f"MESH:{identifier}",
-                    family,
-                    label,
-                    synonyms=tuple(name for name in names if name.text != label),
-                    parents=tuple(f"MESH:{group.lstrip('*')}" for group in groups),
-                    same_as=tuple(f"UNII:{unii}" for unii in uniis[:1]),
-                )
-                empty = False
-                yield _Record(term, texts(record, "TreeNumberList/TreeNumber"))
-                record.clear()
-        except etree.XMLSyntaxError as error:
-            raise cut_short(path, f"the XML is not well formed ({error.msg})") from error
-    if empty:
-        raise wrong_kind(path, _EXPECTED, "it holds no MeSH records")
+def _texts(element: etree._Element, where: str) -> list[str]:
+    return [found.text.strip() for found in element.iterfind(where) if found.text]

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from ontology.vocabularies.curies import SUBSTANCE_PREFIX, code_from_name
+from ontology.vocabularies.delimited import named_cells, split_list, whole_lines
 from ontology.vocabularies.files import find_member
-from ontology.vocabularies.tab_separated import named_cells, split_list, whole_lines
 from ontology.word_lists import english_words, words
 from schemas.concepts import Name, Term
 
@@ -28,7 +28,7 @@ def read(path: Path) -> Iterator[Term]:
     lines = whole_lines(file, "latin-1")
     classes: defaultdict[_Ingredients, dict[str, Term]] = defaultdict(dict)
     branded: defaultdict[str, set[_Ingredients]] = defaultdict(set)
-    for brand, generic, category, substances, stated in named_cells(file, next(lines, ""), lines, _COLUMNS, _EXPECTED):
+    for brand, generic, category, substances, stated in named_cells(file, _EXPECTED, lines, _COLUMNS):
         ingredients = tuple(sorted(set(split_list(substances.lower(), ";"))))
         if not ingredients or not category.startswith(_APPROVED) or _ALLERGEN in stated:
             continue

@@ -8,8 +8,8 @@ from pathlib import Path
 import msgspec
 
 from ontology.vocabularies.curies import curie, family_of
+from ontology.vocabularies.delimited import whole_lines
 from ontology.vocabularies.files import cut_short, open_bytes, wrong_kind
-from ontology.vocabularies.tab_separated import whole_lines
 from schemas.concepts import Name, NameKind, Term
 
 _EXPECTED = "an ontology in OBO format or OBO Graphs JSON"

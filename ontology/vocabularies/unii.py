@@ -7,8 +7,8 @@ from operator import itemgetter
 from pathlib import Path
 
 from ontology.vocabularies.curies import SUBSTANCE_PREFIX, code_from_name
+from ontology.vocabularies.delimited import named_cells, whole_lines
 from ontology.vocabularies.files import cut_short, find_member
-from ontology.vocabularies.tab_separated import named_cells, whole_lines
 from ontology.word_lists import english_words
 from schemas.concepts import Name, NameKind, SynonymKind, Term
 
@@ -42,8 +42,7 @@ def read(path: Path) -> Iterator[Term]:
 def name_rows(path: Path) -> Iterator[list[str]]:
     """Each name as published, with its type, UNII and display name."""
     file = find_member(path, r"UNII_Names[^/]*\.txt", _EXPECTED)
-    lines = whole_lines(file)
-    for row in named_cells(file, next(lines, ""), lines, ("Name", "TYPE", "UNII", "Display Name"), _EXPECTED):
+    for row in named_cells(file, _EXPECTED, whole_lines(file), ("Name", "TYPE", "UNII", "Display Name")):
         if not _UNII.fullmatch(row[2]):
             raise cut_short(file, f"{row[2]!r} is not a UNII")
         yield row

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from ontology.linking.candidates import is_abbreviation
 from ontology.stems import classes_by_stem
-from ontology.vocabularies.tab_separated import split_list
+from ontology.vocabularies.delimited import split_list
 from ontology.word_lists import rows
 from schemas.concepts import Name, Term
 from scripts.default_catalog.namesakes import Bag, bag, by_any_name, by_label

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from ontology.linking.candidates import is_abbreviation
 from ontology.vocabularies.curies import code_from_name
-from ontology.vocabularies.tab_separated import split_list
+from ontology.vocabularies.delimited import split_list
 from ontology.word_lists import rows
 from schemas.concepts import Name, Term
 
