@@ -10,7 +10,7 @@ from ontology.equivalence import Groups, Retirements
 from ontology.hierarchy import fill_ancestors
 from ontology.vocabularies.curies import prefix_of
 from ontology.words import spelled
-from schemas.concepts import Code, Concept, Family, Synonym, Term
+from schemas.concepts import LEADING_VOCABULARIES, Code, Concept, Family, Synonym, Term
 
 _SUPPLEMENTARY = "MESH:C"
 # The branches of HPO and MONDO that hold no findings: modifiers such as "Left", inheritance, frequency, blood groups.
@@ -34,12 +34,13 @@ def merge(vocabularies: Iterable[Vocabulary], base: Iterable[Concept] = ()) -> l
     retired: Retirements = {}
     for vocabulary in vocabularies:
         live = []
+        leads = vocabulary.local or (base_count > 0 and vocabulary.name in LEADING_VOCABULARIES)
         for term in vocabulary.terms:
             if term.retired:
                 if term.replaced_by or term.code not in retired:
                     retired[term.code] = (term.replaced_by, vocabulary.name)
             else:
-                live.append(_entry(term, vocabulary))
+                live.append(_entry(term, vocabulary, leads))
         for entry in live:
             if entry.label and entry.concept_id in retired and retired[entry.concept_id][1] != vocabulary.name:
                 del retired[entry.concept_id]
@@ -65,7 +66,7 @@ def merge(vocabularies: Iterable[Vocabulary], base: Iterable[Concept] = ()) -> l
     return merged
 
 
-def _entry(term: Term, vocabulary: Vocabulary) -> Concept:
+def _entry(term: Term, vocabulary: Vocabulary, leads: bool) -> Concept:
     source = vocabulary.name
     label = [Synonym(term.label, "label", source)] if term.label else []
     return Concept(
@@ -80,6 +81,7 @@ def _entry(term: Term, vocabulary: Vocabulary) -> Concept:
         ),
         parents=term.parents,
         user_tables=(source,) if vocabulary.local else (),
+        leading=(source,) if leads else (),
     )
 
 
@@ -104,6 +106,7 @@ def _joined(members: list[Concept], retired: Retirements) -> Concept:
         codes=tuple(dict.fromkeys(code for member in members for code in member.codes)),
         parents=tuple(code for member in members for code in member.parents),
         user_tables=tuple(dict.fromkeys(table for member in members for table in member.user_tables)),
+        leading=tuple(dict.fromkeys(name for member in members for name in member.leading)),
     )
 
 

@@ -30,6 +30,8 @@ class Term(Struct, gc=False):
 # The names, classes and mappings that medkg itself adds to the default catalog.
 OWN_VOCABULARY = "medkg"
 DEFAULT_VOCABULARIES = frozenset({OWN_VOCABULARY, "mondo", "unii", "mesh", "hpo", "ndc"})
+# Loaded to code text by, so they decide what their names mean, as a user's own table does. Other loads only add.
+LEADING_VOCABULARIES = frozenset({"mesh", "medic"})
 
 # "label" marks a name that its vocabulary prefers.
 SynonymKind = Literal["label", "exact", "brand", "code", "abbreviation", "systematic", "related"]
@@ -61,6 +63,7 @@ class Concept(Struct, gc=False, array_like=True):
     parents: tuple[str, ...] = ()
     ancestors: tuple[str, ...] = ()  # itself and its drug classes included
     user_tables: tuple[str, ...] = ()  # the vocabularies among its sources that are a user's own
+    leading: tuple[str, ...] = ()  # those, and the leading vocabularies that were loaded on top of the default
 
     @property
     def exact_codes(self) -> tuple[str, ...]:

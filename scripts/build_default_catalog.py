@@ -12,7 +12,7 @@ from ontology.merge import Vocabulary, merge
 from ontology.vocabularies import mesh, ndc, obo, sssom
 from ontology.words import MAX_WORDS, WORD, spelled
 from schemas.concepts import OWN_VOCABULARY, Term
-from scripts.default_catalog import classes, diseases, drugs, labs, packages
+from scripts.default_catalog import classes, curated, diseases, drugs, labs, packages
 
 # The rest of MeSH is anatomy, organisms, places and methods.
 _MESH_FAMILIES = {"condition", "phenotype", "drug", "drug_class", "lab", "procedure", "device"}
@@ -43,21 +43,23 @@ def main() -> None:
     substances = drugs.medicines(options.unii or folder / packages.UNII, products)
 
     mappings = list(sssom.read(options.mondo_mappings)) if options.mondo_mappings else []
+    curated.map_listed([*substances, *hpo, *mondo], headings)
+    curated.drop_misleading_names([*mondo, *hpo, *substances, *headings])
     diseases.map_together(mondo, headings + supplementary, hpo, mappings)
     tests = labs.laboratory_tests(headings)
     drugs.map_to_mesh(substances, headings, supplementary, {code for test in tests for code in test.same_as})
     drugs.map_products(products, substances)
-    curated = classes.curate(headings, products, substances, packages.chebi_roles(folder))
-    shortened = diseases.customary_abbreviations(mondo) + diseases.initialisms(headings, mondo + hpo)
+    drugs.map_combinations(products, substances, headings + supplementary)
+    added = classes.curate(headings, products, substances, packages.chebi_roles(folder))
+    added += curated.further_names(headings)
+    added += diseases.customary_abbreviations(mondo) + diseases.initialisms(headings, mondo + hpo)
 
-    wanted = {code for term in (*mondo, *hpo, *substances, *tests) for code in term.same_as}
+    wanted = {code for term in (*mondo, *hpo, *substances, *products, *tests) for code in term.same_as}
     kept = [term for term in headings if term.family in _MESH_FAMILIES or term.code in wanted]
     kept += (term for term in supplementary if term.code in wanted)
     sources = {"mondo": mondo, "unii": substances, "mesh": kept, "hpo": hpo, "ndc": products}
     vocabularies = [Vocabulary(name, map(_compact, terms)) for name, terms in sources.items()]
-    concepts = merge(
-        [Vocabulary(OWN_VOCABULARY, tests), *vocabularies, Vocabulary(OWN_VOCABULARY, curated + shortened)]
-    )
+    concepts = merge([Vocabulary(OWN_VOCABULARY, tests), *vocabularies, Vocabulary(OWN_VOCABULARY, added)])
     write_table(concepts, options.out)
     print(f"{options.out}: {options.out.stat().st_size:,} bytes", dict(Counter(c.family for c in concepts)))
 

@@ -15,11 +15,12 @@ from evaluation.pubtator import read_pubtator
 from ontology.catalog import Catalog
 from ontology.linking.confidence import INTERCEPT, WEIGHTS
 from ontology.linking.linker import link
-from ontology.linking.readings import CUSTOMARY
+from ontology.linking.readings import CUSTOMARY, DEVELOPMENT_CODE
 
 # A unit Gaussian prior on each weight keeps a rare reason from taking an extreme one.
 _PRIOR_PRECISION = 1.0
 _NEWTON_STEPS = 25
+_UNWEIGHTED = {CUSTOMARY[0], DEVELOPMENT_CODE[0]}
 
 Examples = Counter[tuple[tuple[str, ...], bool]]
 
@@ -45,7 +46,7 @@ def main() -> None:
 
 
 def fit(examples: Examples) -> dict[str, float]:
-    names = [INTERCEPT, *sorted({reason for reasons, _ in examples for reason in reasons} - {CUSTOMARY[0]})]
+    names = [INTERCEPT, *sorted({reason for reasons, _ in examples for reason in reasons} - _UNWEIGHTED)]
     features = np.array([[name == INTERCEPT or name in reasons for name in names] for reasons, _ in examples], float)
     right = np.array([is_it for _, is_it in examples], float)
     counts = np.array(list(examples.values()), float)

@@ -41,6 +41,11 @@ class Candidate(NamedTuple):
         return is_close and any(table in self.vocabularies for table in self.concept.user_tables)
 
     @property
+    def leads(self) -> int:
+        """How many leading vocabularies give the concept these words."""
+        return sum(name in self.concept.leading for name in self.vocabularies)
+
+    @property
     def rank(self) -> tuple[int, int]:
         return _rank(self.closeness, self.name)
 
@@ -79,9 +84,12 @@ def _preference(written: str, candidate: Candidate) -> tuple[int, ...]:
     # A name stays with the default's concept and hierarchy when a vocabulary without mappings is loaded too.
     is_added = candidate.concept.vocabulary not in DEFAULT_VOCABULARIES
     return (
-        looseness,
+        candidate.closeness == Closeness.EQUIVALENT_WORDS,
         is_added,
+        not candidate.is_customary,
         is_group_in_singular,
+        not candidate.leads,
+        looseness,
         kind_rank,
         _FAMILY_RANKS.get(family, 0),
         -len(candidate.vocabularies),

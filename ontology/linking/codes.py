@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from ontology.linking.candidates import Candidate, is_abbreviation
+from ontology.linking.candidates import Candidate, Closeness, is_abbreviation
 from ontology.vocabularies.curies import NAME_PREFIXES, prefix_of
 from schemas.concepts import Concept, Family
 
@@ -29,9 +29,15 @@ def mention_codes(sense: Candidate, candidates: Sequence[Candidate]) -> tuple[st
             codes += own_codes(other.concept)
         elif {sense.concept.family, other.concept.family} == {"drug", "drug_class"}:
             continue  # alcohol is not Alcohols
-        elif other is not sense and alike(sense.concept, other.concept) and not is_abbreviation(other.name.text):
+        elif other is not sense and alike(sense.concept, other.concept) and _is_same_name(other):
             for vocabulary in other.vocabularies:
                 code = next((code.curie for code in other.concept.codes if code.vocabulary == vocabulary), None)
                 if code and prefix_of(code) not in {*map(prefix_of, codes), *NAME_PREFIXES}:
                     codes.append(code)
     return tuple(dict.fromkeys(codes))
+
+
+def _is_same_name(other: Candidate) -> bool:
+    """A related name or a paraphrase may be that of something broader, and the same letters of anything."""
+    is_loose = other.name.kind == "related" or other.closeness == Closeness.EQUIVALENT_WORDS
+    return not is_loose and not is_abbreviation(other.name.text)

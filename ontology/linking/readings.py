@@ -1,5 +1,6 @@
 """What some words are taken to mean, and the reasons for and against."""
 
+import re
 from collections.abc import Sequence
 from weakref import WeakKeyDictionary, proxy
 
@@ -16,6 +17,9 @@ from schemas.concepts import Concept, Family
 
 # The gold abstracts define their abbreviations, so a customary one has no weight of its own: it counts as a synonym.
 CUSTOMARY = ("customary", "synonym")
+# They have too few development codes to fit a weight, and a code is as distinctive as a drug's own name.
+DEVELOPMENT_CODE = ("development_code", "preferred_name", "substance")
+_DEVELOPMENT_CODE = re.compile(r"[A-Z][A-Za-z]{1,4}[ ‐‑-]?(?:\d[ ,‐‑-]?){3,}\d[A-Za-z]?")  # BAY 94-8862
 # From this length an abbreviation is as distinctive as a word.
 _DISTINCT_LETTERS = 5
 _MOST_CANDIDATES = 5
@@ -127,6 +131,8 @@ def _reasons(written: str, sense: Candidate, ambiguous: bool) -> tuple[str, ...]
         if written.removesuffix("s") not in words("shared_abbreviations.txt"):
             return CUSTOMARY
         return "abbreviation", "customary", "two_letters" if len(written) <= 2 else "three_letters"
+    if _DEVELOPMENT_CODE.fullmatch(written) and concept.family == "drug" and not ambiguous:
+        return DEVELOPMENT_CODE
     # A label prints its brand in capitals; only a shorter word in capitals may be something else.
     if is_abbreviation(sense.name.text) or (is_abbreviation(written) and len(written) <= 4):
         size, letters = sum(map(str.isalnum, written)), sum(map(str.isalpha, written))

@@ -1,13 +1,11 @@
 """Joins FDA's drug classes to MeSH's, and gives them the members that the NDC directory does not."""
 
 import re
-from pathlib import Path
 
-from ontology.linking.candidates import is_abbreviation
 from ontology.stems import classes_by_stem
 from ontology.vocabularies.delimited import split_list
-from ontology.word_lists import rows
-from schemas.concepts import Name, Term
+from schemas.concepts import Term
+from scripts.default_catalog.curated import listed_names, table
 from scripts.default_catalog.namesakes import Bag, bag, by_any_name, by_label
 
 _PHARMACOLOGIC_ACTIONS = "MESH:D020228"
@@ -27,11 +25,11 @@ def curate(
     classes = structural | pharmacologic
 
     added = [_mapping(term, classes[bag(term.label)]) for term in fda if bag(term.label) in classes]
-    for label, same, broader, names in rows("classes.tsv", Path(__file__).parent):
+    for label, same, broader, names in table("classes.tsv"):
         group = classes[bag(label)]
         for text in _items(same):
             added += (_mapping(index[bag(text)], group) for index in (established, mechanisms) if bag(text) in index)
-        synonyms = tuple(Name(text, "abbreviation" if is_abbreviation(text) else "exact") for text in _items(names))
+        synonyms = () if names == "-" else listed_names(names)
         added.append(Term(group.code, "drug_class", "", synonyms, tuple(classes[bag(t)].code for t in _items(broader))))
 
     classified = {term.code for term in products if term.parents}

@@ -2,12 +2,12 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
-from pathlib import Path
 
 from ontology.vocabularies.curies import prefix_of
-from ontology.word_lists import english_words, rows, words
+from ontology.word_lists import english_words, words
 from ontology.words import spelled
 from schemas.concepts import Name, Term
+from scripts.default_catalog.curated import table
 from scripts.default_catalog.namesakes import bag, bags, by_any_name, by_label
 
 _HUMAN_DISEASE = "MONDO:0700096"
@@ -16,6 +16,8 @@ _PHENOTYPIC_ABNORMALITY = "HP:0000118"
 _FINDINGS = ("condition", "phenotype")
 # Shorter initials are mostly something else's too.
 _SHORTEST_INITIALISM = 5
+
+_Rule = Callable[[Term], Term | None]
 
 
 def of_humans(mondo: Iterable[Term]) -> list[Term]:
@@ -60,23 +62,32 @@ def map_together(mondo: list[Term], mesh: list[Term], hpo: list[Term], published
         is_finding = referred[0].family in _FINDINGS or referred[0].code.startswith("MESH:C")
         return referred[0] if is_finding and (ours & theirs) - words("generic_names.txt") else None
 
-    _pair(mondo, "MESH:", same_label, corroborated, label_is_entry_term, sole_reference)
-    _pair(hpo, "MONDO:", lambda term: mondo_labels.get(bag(term.label)))
-    _pair(
-        [term for term in hpo if not term.same_as],
-        "MESH:",
-        same_label,
-        corroborated,
-        label_is_entry_term,
-        sole_reference,
-    )
+    def synonym_is_heading(term: Term) -> Term | None:
+        found = [labels[key] for key in bags(term) if key in labels]
+        return found[0] if len(found) == 1 else None
+
+    # MONDO's spasmodic dystonia refers to Dysphonia, which is HPO's dysphonia and only broader than the disease.
+    signs = {heading.code: bag(term.label) for term in hpo if (heading := same_label(term))}
+
+    def unless_a_sign(rule: _Rule) -> _Rule:
+        def checked(term: Term) -> Term | None:
+            other = rule(term)
+            return None if other and other.code in signs and signs[other.code] not in bags(term) else other
+
+        return checked
+
+    rules = (same_label, corroborated, label_is_entry_term, sole_reference, synonym_is_heading)
+    _pair(mondo, "MESH:", *map(unless_a_sign, rules))
+    _pair([term for term in hpo if not term.same_as], "MONDO:", lambda term: mondo_labels.get(bag(term.label)))
+    unpaired = [term for term in hpo if not any(code.startswith("MONDO:") for code in term.same_as)]
+    _pair(unpaired, "MESH:", same_label, label_is_entry_term, corroborated, sole_reference, synonym_is_heading)
 
 
 def customary_abbreviations(mondo: list[Term]) -> list[Term]:
     codes = {term.label: term.code for term in mondo}
     return [
         Term(codes[label], "condition", "", (Name(short, "abbreviation"),))
-        for short, label in rows("abbreviations.tsv", Path(__file__).parent)
+        for short, label in table("abbreviations.tsv")
     ]
 
 
@@ -97,7 +108,7 @@ def initialisms(headings: list[Term], others: list[Term]) -> list[Term]:
     ]
 
 
-def _pair(terms: list[Term], prefix: str, *rules: Callable[[Term], Term | None]) -> None:
+def _pair(terms: list[Term], prefix: str, *rules: _Rule) -> None:
     taken = {code for term in terms for code in term.same_as}
     for rule in rules:
         for term in terms:

@@ -15,6 +15,7 @@ from scripts.default_catalog.namesakes import bag, by_any_name, by_label
 _NAMED_AS_A_DRUG = re.compile(r"\[(?:INN|USAN|JAN|ORANGE BOOK|PURPLE BOOK(?: CDER)?)\]$")
 # A substance's most recent name may not be tagged yet; it then has an official name and a development code.
 _NEW_DRUG = {"of", "cd"}
+_COMBINATION = " drug combination"
 
 
 def medicines(path: Path, products: list[Term]) -> list[Term]:
@@ -55,6 +56,9 @@ def map_to_mesh(substances: list[Term], headings: list[Term], supplementary: lis
     records = [term for term in headings if term.family in ("drug", "other")] + supplementary
     labels, names = by_label(records), by_any_name(records)
     taken = {code for record in records for code in record.same_as}
+    for term in substances:
+        if mapped := [code for code in term.same_as if code.startswith("MESH:")]:
+            taken |= {term.code, *mapped}
     unmapped = [term for term in substances if term.code not in taken]
     drugs = [term for term in unmapped if not any(code.startswith("UNII:") for code in term.same_as)]
     salts = defaultdict(list)
@@ -95,6 +99,20 @@ def map_products(products: list[Term], substances: list[Term]) -> None:
     for product in products:
         if product.family == "drug" and product.code not in current and (substance := names.get(bag(product.label))):
             product.same_as += (substance.code,)
+
+
+def map_combinations(products: list[Term], substances: list[Term], mesh: list[Term]) -> None:
+    """MeSH has "Amlodipine, Valsartan Drug Combination". FDA's list also gives a combination's brand to its parts."""
+    records = by_label(record for record in mesh if record.label.lower().endswith(_COMBINATION))
+    combinations = [product for product in products if product.family == "drug" and "/" in product.label]
+    for product in combinations:
+        if record := records.get(bag(product.label + _COMBINATION)):
+            product.same_as += (record.code,)
+    brands = {name.text.lower() for product in combinations for name in product.synonyms if name.kind == "brand"}
+    whole = {code for product in combinations for code in product.same_as}
+    for term in substances:
+        if term.code not in whole:
+            term.synonyms = tuple(name for name in term.synonyms if name.text.lower() not in brands)
 
 
 def _is_substance(record: Term, substance: Term) -> bool:

@@ -1,0 +1,42 @@
+"""What the tables in this folder add to the sources, and take from them."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from ontology.linking.candidates import is_abbreviation
+from ontology.vocabularies.delimited import split_list
+from ontology.word_lists import rows
+from schemas.concepts import Name, Term
+from scripts.default_catalog.namesakes import bag
+
+
+def table(name: str) -> list[list[str]]:
+    return rows(name, Path(__file__).parent)
+
+
+def listed_names(cell: str) -> tuple[Name, ...]:
+    return tuple(Name(text, "abbreviation" if is_abbreviation(text) else "exact") for text in split_list(cell))
+
+
+def map_listed(terms: Iterable[Term], headings: list[Term]) -> None:
+    by_label = {term.label: term for term in terms if not term.retired}
+    codes = {heading.label: heading.code for heading in headings}
+    for label, heading in table("mappings.tsv"):
+        by_label[label].same_as += (codes[heading],)
+
+
+def further_names(headings: list[Term]) -> list[Term]:
+    by_label = {heading.label: heading for heading in headings}
+    return [
+        Term(by_label[label].code, by_label[label].family, "", listed_names(cell)) for label, cell in table("names.tsv")
+    ]
+
+
+def drop_misleading_names(terms: Iterable[Term]) -> None:
+    misleading = {bag(name) for (name,) in table("misleading_names.txt")}
+    for term in terms:
+        # HPO gives "Recurrent lower respiratory tract infections" the name of a single one.
+        once = bag(term.label.removeprefix("Recurrent ")) if term.label.startswith("Recurrent ") else None
+        term.synonyms = tuple(
+            name for name in term.synonyms if (words := bag(name.text)) not in misleading and words != once
+        )
