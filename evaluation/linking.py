@@ -58,6 +58,7 @@ class _Counts(Struct):
     right: int = 0
     found_in_mesh: int = 0
     coded_in_mesh: int = 0
+    right_in_mesh: int = 0
     overlapping: int = 0
     right_on_span: int = 0
 
@@ -69,7 +70,7 @@ class _Counts(Struct):
             _share(self.found_exactly, self.gold),
             _share(self.right, self.found_coded),
             _share(self.found_in_mesh, self.gold),
-            _share(self.right, self.coded_in_mesh),
+            _share(self.right_in_mesh, self.coded_in_mesh),
             _share(self.overlapping, self.ours),
             _share(self.right_on_span, self.coded),
         )
@@ -85,8 +86,8 @@ def score_linking(documents: Sequence[GoldDocument], catalog: Catalog) -> Linkin
         judged += ((mention.confidence, right) for mention, right in judge(document, mentions, kinds, catalog))
         for gold, best in zip(document.mentions, link_gold_spans(document, catalog), strict=True):
             linked = [m for m in mentions if m.concept_id and m.family in FAMILIES[gold.kind] and _overlap(m, gold)]
-            # One answer for each gold mention: the mention that covers most of it.
-            answer = max(linked, key=lambda mention: _overlap(mention, gold), default=None)
+            answer = _answer(linked, gold)
+            coded = _answer([m for m in linked if _is_coded(m) or is_right(m, gold, catalog)], gold)
             for counts in (overall, by_kind[gold.kind]):
                 counts.gold += 1
                 counts.coded += bool(gold.codes)
@@ -95,11 +96,11 @@ def score_linking(documents: Sequence[GoldDocument], catalog: Catalog) -> Linkin
                     counts.found += 1
                     counts.found_exactly += (answer.start_char, answer.end_char) == (gold.start_char, gold.end_char)
                     counts.found_coded += bool(gold.codes)
-                    right = is_right(answer, gold, catalog)
-                    in_mesh = right or any(code.startswith(_GOLD_SYSTEMS) for code in answer.codes)
-                    counts.right += right
-                    counts.found_in_mesh += in_mesh
-                    counts.coded_in_mesh += in_mesh and bool(gold.codes)
+                    counts.right += is_right(answer, gold, catalog)
+                if coded:
+                    counts.found_in_mesh += 1
+                    counts.coded_in_mesh += bool(gold.codes)
+                    counts.right_in_mesh += is_right(coded, gold, catalog)
         for kind in kinds:
             for mention in mentions:
                 # A laboratory test may stand for a gold chemical, but is not a claim to be one.
@@ -160,6 +161,15 @@ def is_right(mention: Mention, gold: GoldMention, catalog: Catalog) -> bool:
     return any(concept and concept.concept_id == mention.candidates[0] for found in holders for concept in found)
 
 
+def _answer(mentions: list[Mention], gold: GoldMention) -> Mention | None:
+    """One for each gold mention: the one that covers most of it, and of those the shortest."""
+    return max(mentions, key=lambda mention: (_overlap(mention, gold), -len(mention.quote)), default=None)
+
+
+def _is_coded(mention: Mention) -> bool:
+    return any(code.startswith(_GOLD_SYSTEMS) for code in mention.codes)
+
+
 def _overlap(mention: Mention, gold: GoldMention) -> int:
     return max(0, min(mention.end_char, gold.end_char) - max(mention.start_char, gold.start_char))
 
@@ -193,6 +203,8 @@ def score(path: Path, catalog: Catalog) -> list[Figure]:
             Figure(f"{kind}: gold mentions found and linked", of_kind.found, gold),
             Figure(f"{kind}: found with the same offsets", of_kind.found_exactly, gold),
             Figure(f"{kind}: of those found, right concept", of_kind.right_concept, found),
+            Figure(f"{kind}: found with a MeSH or OMIM code", of_kind.found_in_mesh, gold),
+            Figure(f"{kind}: of those, right code", of_kind.right_in_mesh, round(of_kind.found_in_mesh * gold)),
             Figure(f"{kind}: our mentions that overlap a gold one", of_kind.overlap_gold, of_kind.our_mentions),
             Figure(f"{kind}: accuracy on gold spans", of_kind.gold_span_accuracy, gold),
         ]

@@ -13,7 +13,7 @@ import numpy as np
 from evaluation.linking import annotated_kinds, can_judge, is_right, judge, link_gold_spans
 from evaluation.pubtator import read_pubtator
 from ontology.catalog import Catalog
-from ontology.linking.confidence import INTERCEPT, WEIGHTS
+from ontology.linking.confidence import INTERCEPT, KIND_OF, WEIGHTS
 from ontology.linking.linker import link
 from ontology.linking.readings import CUSTOMARY, DEVELOPMENT_CODE
 
@@ -37,10 +37,10 @@ def main() -> None:
             kinds = annotated_kinds(documents)
             for document in documents:
                 judged = judge(document, link(document.text, catalog, floor=0), kinds, catalog)
-                prose.update((mention.reasons, right) for mention, right in judged)
+                prose.update((mention.reasons, right) for mention, right in judged if KIND_OF not in mention.reasons)
                 for gold, best in zip(document.mentions, link_gold_spans(document, catalog), strict=True):
                     is_whole = best and len(best.quote) == gold.end_char - gold.start_char
-                    if best and is_whole and can_judge(best, [gold], catalog):
+                    if best and is_whole and KIND_OF not in best.reasons and can_judge(best, [gold], catalog):
                         field[best.reasons, is_right(best, gold, catalog)] += 1
     WEIGHTS.write_text(json.dumps({"prose": fit(prose), "field": fit(field)}, indent=2) + "\n")
 

@@ -2,8 +2,9 @@
 
 from collections.abc import Sequence
 
-from ontology.linking.candidates import Candidate, Closeness, is_abbreviation
+from ontology.linking.candidates import Candidate, is_abbreviation
 from ontology.vocabularies.curies import NAME_PREFIXES, prefix_of
+from ontology.words import name_key, spelled
 from schemas.concepts import Concept, Family
 
 FINDINGS: frozenset[Family] = frozenset({"condition", "phenotype", "adverse_event"})
@@ -21,7 +22,7 @@ def own_codes(concept: Concept) -> tuple[str, ...]:
     )
 
 
-def mention_codes(sense: Candidate, candidates: Sequence[Candidate]) -> tuple[str, ...]:
+def mention_codes(written: str, sense: Candidate, candidates: Sequence[Candidate]) -> tuple[str, ...]:
     """The concept's codes, a user's codes for the name, and those of systems that have the name but no mapping."""
     codes = list(own_codes(sense.concept))
     for other in candidates:
@@ -29,7 +30,7 @@ def mention_codes(sense: Candidate, candidates: Sequence[Candidate]) -> tuple[st
             codes += own_codes(other.concept)
         elif {sense.concept.family, other.concept.family} == {"drug", "drug_class"}:
             continue  # alcohol is not Alcohols
-        elif other is not sense and alike(sense.concept, other.concept) and _is_same_name(other):
+        elif other is not sense and alike(sense.concept, other.concept) and _is_same_name(written, other):
             for vocabulary in other.vocabularies:
                 code = next((code.curie for code in other.concept.codes if code.vocabulary == vocabulary), None)
                 if code and prefix_of(code) not in {*map(prefix_of, codes), *NAME_PREFIXES}:
@@ -37,7 +38,9 @@ def mention_codes(sense: Candidate, candidates: Sequence[Candidate]) -> tuple[st
     return tuple(dict.fromkeys(codes))
 
 
-def _is_same_name(other: Candidate) -> bool:
-    """A related name or a paraphrase may be that of something broader, and the same letters of anything."""
-    is_loose = other.name.kind == "related" or other.closeness == Closeness.EQUIVALENT_WORDS
-    return not is_loose and not is_abbreviation(other.name.text)
+def _is_same_name(written: str, other: Candidate) -> bool:
+    """A related name may be that of something broader. "Renal" is "kidney", but an injury is not any disease."""
+    if other.name.kind == "related" or is_abbreviation(other.name.text):
+        return False
+    swapped = set(spelled(written)) - set(spelled(other.name.text))
+    return {name_key("disease"), name_key("neoplasm")}.isdisjoint(map(name_key, swapped))

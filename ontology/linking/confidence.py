@@ -16,13 +16,19 @@ THRESHOLD = 0.6
 # Below this a match is too unlikely to be worth a reviewer's time, and is no mention at all.
 REVIEW_FLOOR = 0.2
 # What a record or a user declares is not estimated.
-_DECLARED = (("stated_by_record",), ("users_table",))
+USERS_TABLE = "users_table"
+_DECLARED = (("stated_by_record",), (USERS_TABLE,))
+# The words name something narrower than the concept: a lead for a reviewer, and never a link.
+KIND_OF = "defined_as_a_kind_of"
+HEAD_WORD = "head_of_a_longer_name"
 
 
 @cache
 def confidence(reasons: tuple[str, ...], setting: Setting) -> float:
     if reasons in _DECLARED:
         return 1.0
+    if KIND_OF in reasons or HEAD_WORD in reasons:
+        return REVIEW_FLOOR
     weights = _weights()[setting]
     log_odds = weights[INTERCEPT] + sum(weights.get(reason, 0.0) for reason in reasons)
     return round(1 / (1 + math.exp(-log_odds)), 3)

@@ -3,24 +3,20 @@
 import re
 from bisect import bisect_left
 from collections.abc import Iterable
-from functools import lru_cache
 from itertools import pairwise
 
 from ontology.catalog import Catalog
 from ontology.linking.abbreviations import Definition
-from ontology.linking.candidates import is_abbreviation
 from ontology.linking.codes import FINDINGS
+from ontology.linking.confidence import KIND_OF
 from ontology.linking.readings import CUSTOMARY, Reading, Senses, lexicon_of, with_reasons
-from ontology.word_lists import english_words
+from ontology.linking.spans import Span
 from ontology.words import spelled
 
 # A long form with these before the condition is a trial's name: "Prevention and Early Treatment of Lung Injury".
 _PHRASE = re.compile(r"\b(?:of|and|in|for|with|on|to|after)\b", re.IGNORECASE)
-_LONGEST_WORD = 40
 _INDUCED = "-induced "
 DRUG_INDUCED = "drug-induced "
-
-Span = tuple[int, int]
 
 
 def settled(senses_of: dict[str, Senses]) -> dict[str, Reading]:
@@ -40,24 +36,6 @@ def settled(senses_of: dict[str, Senses]) -> dict[str, Reading]:
             else:
                 plain[written] = senses[0]
     return plain
-
-
-def in_place(text: str, start: int, quote: str, previous_end: int, reading: Reading) -> Reading:
-    """The word before a finding may make it another one: "mesangial sclerosis" is not just any sclerosis."""
-    if reading.family not in FINDINGS or reading.confidence == 1 or text[start - 1 : start] != " ":
-        return reading
-    word = text[max(previous_end, start - _LONGEST_WORD, 0) : start - 1].rpartition(" ")[2]
-    if not _is_technical(word) or is_abbreviation(quote):
-        return reading
-    reason = "after_a_technical_word" if " " in quote else "lone_word_after_a_technical_word"
-    return with_reasons(reading, (*reading.reasons, reason))
-
-
-@lru_cache(1 << 14)
-def _is_technical(word: str) -> bool:
-    """Participles, as in "cisplatin-induced", say how a condition came about and leave it what it is."""
-    last = word.rpartition("-")[2]
-    return last.isalpha() and last.lower() not in english_words() and not last.endswith(("ed", "ing"))
 
 
 def drug_induced(text: str, spans: list[Span], readings: dict[str, Reading], catalog: Catalog) -> dict[str, Reading]:
@@ -92,7 +70,7 @@ def defined_readings(
             reading = with_reasons(listed, (*reasons, "defined_in_document"))
         elif (head := _head(text, within, end)) and not _PHRASE.search(text, start, head[0]):
             broader = readings[text[slice(*head)]]
-            reading = _inherited(broader, "defined_as_a_kind_of") if broader.family in FINDINGS else None
+            reading = with_reasons(broader, (*broader.reasons, KIND_OF)) if broader.family in FINDINGS else None
         defined[short] = defined[f"{short}s"] = reading
     return defined
 

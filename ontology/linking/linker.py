@@ -1,6 +1,7 @@
 """Links a document's text to the catalog."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterable, Mapping
 from itertools import pairwise
 from types import MappingProxyType
@@ -11,9 +12,13 @@ from ontology.catalog import Catalog
 from ontology.key_filter import Keys, build_filter, passing
 from ontology.linking.abbreviations import definitions
 from ontology.linking.assertions import assertions
+from ontology.linking.candidates import is_generic
+from ontology.linking.codes import FINDINGS, SUBSTANCES
 from ontology.linking.confidence import REVIEW_FLOOR, THRESHOLD
-from ontology.linking.context import Span, defined_readings, drug_induced, in_place, settled
-from ontology.linking.readings import Reading, lexicon_of, stated_reading
+from ontology.linking.context import defined_readings, drug_induced, settled
+from ontology.linking.neighbours import in_place
+from ontology.linking.readings import Reading, Senses, lexicon_of, stated_reading
+from ontology.linking.spans import Span, hidden_users_names, longest, without_finer
 from ontology.linking.tokens import Tokens, tokenize
 from ontology.word_lists import words
 from ontology.words import WORD, name_key, spelled
@@ -28,7 +33,10 @@ _AGAINST = ("anti-", "Anti-", "anti‐")  # an anti-inflammatory drug is no infl
 def link(
     text: str, catalog: Catalog, stated_names: Mapping[str, str] = NO_NAMES, floor: float = REVIEW_FLOOR
 ) -> list[Mention]:
-    """The mentions in order, none overlapping. `stated_names` maps names that the record gives to concept ids."""
+    """The mentions in order. None overlap, except that a name of a user's table is kept within a longer name.
+
+    `stated_names` maps names that the record gives to concept ids.
+    """
     tokens = tokenize(text)
     keys = tokens.run_keys()
     lexicon = lexicon_of(catalog)
@@ -42,14 +50,17 @@ def link(
             senses_of[text[start:end]] = (reading,)
             found.append((start, end))
 
-    spans = _longest(text, found, {written for written, senses in senses_of.items() if senses[0].is_linked})
+    found = without_finer(text, found, senses_of, catalog)
+    spans = longest(text, found, {written for written, senses in senses_of.items() if senses[0].is_linked})
     readings = settled({written: senses_of[written] for written in {text[start:end] for start, end in spans}})
     readings |= drug_induced(text, spans, readings, catalog)
+
+    hidden = hidden_users_names(text, spans, found, senses_of)
 
     if defined := defined_readings(text, definitions(text), spans, readings, catalog):
         uses = [(start, end) for start, end in _spans_of(defined, tokens, keys) if text[start:end] in defined]
         readings.update((short, reading) for short, reading in defined.items() if reading)
-        spans = _longest(text, spans + uses, readings.keys() | defined.keys())
+        spans = longest(text, spans + uses, readings.keys() | defined.keys())
         spans = [(start, end) for start, end in spans if defined.get(text[start:end], True)]
 
     spans = [
@@ -60,13 +71,31 @@ def link(
     spans = _without_salts(text, spans, readings)
     mentions = []
     previous_end = 0
+    finding_starts = {start for start, end in spans if readings[text[start:end]].family in FINDINGS}
     for (start, end), assertion in zip(spans, assertions(tokens, spans), strict=True):
         quote = text[start:end]
-        reading = in_place(text, start, quote, previous_end, readings[quote])
+        before_finding = end + 1 in finding_starts and text[end] == " "
+        reading = in_place(text, start, end, previous_end, before_finding, readings[quote])
+        if assertion == "hypothetical" and reading.family in SUBSTANCES:
+            assertion = "present"  # in "heparin prophylaxis" and "if potassium is high", neither is in doubt
         if reading.confidence >= floor:
             mentions.append(mention(start, quote, reading, assertion))
         previous_end = end
-    return mentions
+    return _with_hidden(text, mentions, hidden, senses_of) if hidden else mentions
+
+
+def _with_hidden(text: str, mentions: list[Mention], hidden: list[Span], senses_of: dict[str, Senses]) -> list[Mention]:
+    """Each is asserted as the longer name is."""
+    starts = [outer.start_char for outer in mentions]
+    added = []
+    for start, end in hidden:
+        at = bisect_left(starts, end) - 1
+        quote = text[start:end]
+        if at >= 0 and (outer := mentions[at]).end_char > start and not is_generic(quote):
+            reading = senses_of[quote][0]
+            if not set(reading.codes).issubset(outer.codes):
+                added.append(mention(start, quote, reading, outer.assertion))
+    return sorted(mentions + added, key=lambda each: (each.start_char, -each.end_char))
 
 
 def mention(start: int, quote: str, reading: Reading, assertion: Assertion = "present") -> Mention:
@@ -99,19 +128,6 @@ def _spans_of(names: Iterable[str], tokens: Tokens, keys: Keys) -> list[Span]:
     wanted = np.array([name_key(name) for name in names], dtype=np.int64)
     longest = max(len(WORD.findall(name)) for name in names)
     return tokens.spans(passing(keys[:longest].ravel(), build_filter(wanted)))
-
-
-def _longest(text: str, spans: list[Span], likely: set[str]) -> list[Span]:
-    """Of overlapping spans the longest is kept, but a doubtful one never hides a likely one."""
-    taken = bytearray(len(text))
-    kept = []
-    for _, shortness, start in sorted([(text[start:end] not in likely, start - end, start) for start, end in spans]):
-        end = start - shortness
-        if taken.find(1, start, end) < 0:
-            taken[start:end] = b"\1" * -shortness
-            kept.append((start, end))
-    kept.sort()
-    return kept
 
 
 def _is_list(text: str, start: int, end: int) -> bool:

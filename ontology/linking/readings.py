@@ -9,8 +9,8 @@ from msgspec.structs import replace
 
 from ontology.catalog import Catalog
 from ontology.linking.candidates import Candidate, Closeness, is_abbreviation, ranked_candidates
-from ontology.linking.codes import SUBSTANCES, alike, mention_codes, own_codes
-from ontology.linking.confidence import THRESHOLD, Setting, confidence
+from ontology.linking.codes import FINDINGS, SUBSTANCES, alike, mention_codes, own_codes
+from ontology.linking.confidence import THRESHOLD, USERS_TABLE, Setting, confidence
 from ontology.word_lists import english_words, words
 from ontology.words import WORD, name_key, spelled
 from schemas.concepts import Concept, Family
@@ -34,6 +34,11 @@ class Reading(Struct, frozen=True, gc=False):
     reasons: tuple[str, ...]
     candidates: tuple[str, ...]
     confidence: float
+    is_led: bool = False  # it has a code of a leading vocabulary other than a user's table
+
+    @property
+    def is_users(self) -> bool:
+        return USERS_TABLE in self.reasons
 
     @property
     def is_linked(self) -> bool:
@@ -79,17 +84,20 @@ def senses(written: str, candidates: Sequence[Candidate], setting: Setting) -> S
         reasons = _reasons(written, sense, bool(rivals))
         # A user's table is taken at its word, even where it shares a name with the catalog.
         if sense is best and any(candidate.is_users for candidate in candidates):
-            reasons = ("users_table",)
+            reasons = (USERS_TABLE,)
         ids = dict.fromkeys(candidate.concept.concept_id for candidate in (sense, *candidates))
+        codes = mention_codes(written, sense, candidates)
+        coded = (each.concept for each in candidates if not set(codes).isdisjoint(each.concept.exact_codes))
         found.append(
             Reading(
                 sense.concept.concept_id,
                 sense.concept.family,
-                mention_codes(sense, candidates),
+                codes,
                 sense.name.text,
                 reasons,
                 tuple(ids)[:_MOST_CANDIDATES],
                 confidence(reasons, setting),
+                any(_leaders(concept) for concept in coded),
             )
         )
     return tuple(found)
@@ -110,6 +118,10 @@ def stated_reading(name: str, concept: Concept) -> Reading:
 
 def with_reasons(reading: Reading, reasons: tuple[str, ...], setting: Setting = "prose") -> Reading:
     return replace(reading, reasons=reasons, confidence=confidence(reasons, setting))
+
+
+def _leaders(concept: Concept) -> set[str]:
+    return set(concept.leading).difference(concept.user_tables)
 
 
 def _is_rival(best: Candidate, other: Candidate) -> bool:
@@ -151,6 +163,9 @@ def _reasons(written: str, sense: Candidate, ambiguous: bool) -> tuple[str, ...]
         holds = {
             "preferred_name" if is_label else "synonym": True,
             "related_name": sense.name.kind == "related",
+            "unlisted_by_loaded_vocabulary": concept.family in FINDINGS
+            and not is_label
+            and not _leaders(concept).issubset(sense.vocabularies),
             "reordered": sense.closeness == Closeness.REORDERED,
             "equivalent_words": sense.closeness == Closeness.EQUIVALENT_WORDS,
             "other_word_for_disease": name_key("disease") in map(name_key, swapped),

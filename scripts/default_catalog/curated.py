@@ -20,9 +20,11 @@ def listed_names(cell: str) -> tuple[Name, ...]:
 
 def map_listed(terms: Iterable[Term], headings: list[Term]) -> None:
     by_label = {term.label: term for term in terms if not term.retired}
-    codes = {heading.label: heading.code for heading in headings}
+    mesh = {heading.label: heading for heading in headings}
     for label, heading in table("mappings.tsv"):
-        by_label[label].same_as += (codes[heading],)
+        by_label[label].same_as += (mesh[heading].code,)
+        if by_label[label].family == "drug":
+            mesh[heading].family = "drug"  # "Gentamicins" is a mixture, though in the plural like a class
 
 
 def further_names(headings: list[Term]) -> list[Term]:

@@ -1,0 +1,76 @@
+"""Chooses among the matches that overlap."""
+
+from bisect import bisect_left
+from collections.abc import Iterator
+
+from ontology.catalog import Catalog
+from ontology.linking.codes import FINDINGS
+from ontology.linking.readings import Reading, Senses
+from ontology.word_lists import words
+from ontology.words import spelled
+
+Span = tuple[int, int]
+
+_NEGATING_PREFIXES = ("non-", "non ", "non‐")
+
+
+def longest(text: str, spans: list[Span], likely: set[str]) -> list[Span]:
+    """Of overlapping spans the longest is kept, but a doubtful one never hides a likely one."""
+    taken = bytearray(len(text))
+    kept = []
+    for _, shortness, start in sorted([(text[start:end] not in likely, start - end, start) for start, end in spans]):
+        end = start - shortness
+        if taken.find(1, start, end) < 0:
+            taken[start:end] = b"\1" * -shortness
+            kept.append((start, end))
+    kept.sort()
+    return kept
+
+
+def without_finer(text: str, spans: list[Span], senses_of: dict[str, Senses], catalog: Catalog) -> list[Span]:
+    """MeSH has no "acute myocardial infarction", so once it leads, the words that it does have are the mention."""
+    coded = sorted(span for span in spans if _is_led_finding(senses_of[text[slice(*span)]][0]))
+    if not coded:
+        return spans
+
+    def is_finer(span: Span) -> bool:
+        written = text[slice(*span)]
+        reading = senses_of[written][0]
+        if reading.is_led or reading.is_users or reading.family not in FINDINGS or reading.confidence == 1:
+            return False
+        parts = [text[slice(*part)] for part in _within(span, coded)]
+        if " and " in written and set(written.split(" and ")) <= set(parts):
+            return True  # "nausea and vomiting"
+        inner = {senses_of[part][0].concept_id for part in parts if _keeps_the_sense(written, part)}
+        return bool(inner) and not inner.isdisjoint(catalog.ancestors(reading.concept_id))
+
+    return [span for span in spans if not is_finer(span)]
+
+
+def hidden_users_names(text: str, kept: list[Span], spans: list[Span], senses_of: dict[str, Senses]) -> list[Span]:
+    """The names of a user's table that overlap longer names, which the table lacks."""
+    names = {written for written, senses in senses_of.items() if senses[0].is_users}
+    if not names:
+        return []
+    shown = set(kept)
+    return [
+        (start, end)
+        for start, end in longest(text, [(start, end) for start, end in spans if text[start:end] in names], names)
+        if (start, end) not in shown and not text[max(start - 4, 0) : start].lower().endswith(_NEGATING_PREFIXES)
+    ]
+
+
+def _keeps_the_sense(whole: str, part: str) -> bool:
+    """Acute myocarditis is much like any myocarditis; penile pain is not like any pain."""
+    rest = set(spelled(whole)) - set(spelled(part))
+    return " " in part or "induced" in rest or rest <= words("generic_names.txt") | words("subtype_words.txt")
+
+
+def _is_led_finding(reading: Reading) -> bool:
+    return reading.is_led and reading.family in FINDINGS and reading.is_linked
+
+
+def _within(outer: Span, spans: list[Span]) -> Iterator[Span]:
+    start, end = outer
+    starting_inside = spans[bisect_left(spans, (start, 0)) : bisect_left(spans, (end, 0))]
+    return (span for span in starting_inside if span[1] <= end)
