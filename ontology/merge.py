@@ -1,6 +1,5 @@
 """Joins the terms of several vocabularies into concepts, by exact mappings only."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
@@ -8,13 +7,14 @@ from msgspec.structs import replace
 
 from ontology.equivalence import Groups, Retirements
 from ontology.hierarchy import fill_ancestors
+from ontology.misnomers import drop_misnomers
 from ontology.vocabularies.curies import prefix_of
-from ontology.words import spelled
 from schemas.concepts import LEADING_VOCABULARIES, Code, Concept, Family, Synonym, Term
 
 _SUPPLEMENTARY = "MESH:C"
-# The branches of HPO and MONDO that hold no findings: modifiers such as "Left", inheritance, frequency, blood groups.
-_QUALIFIERS = frozenset({"HP:0012823", "HP:0000005", "HP:0040279", "HP:0032223", "MONDO:0021125"})
+# The branches of HPO and MONDO that hold no findings: modifiers such as "Left", inheritance, frequency, blood groups,
+# past medical history.
+_QUALIFIERS = frozenset({"HP:0012823", "HP:0000005", "HP:0040279", "HP:0032223", "HP:0032443", "MONDO:0021125"})
 
 
 class Vocabulary(NamedTuple):
@@ -48,6 +48,8 @@ def merge(vocabularies: Iterable[Vocabulary], base: Iterable[Concept] = ()) -> l
     groups = Groups(entries, base_count, retired)
     concepts = {root: _joined(members, retired) for root, members in groups.members().items()}
     concepts = {root: concept for root, concept in concepts.items() if concept.label}
+    for root, concept in concepts.items():
+        concept.is_new |= 0 < base_count <= root
     for code, (_, vocabulary_name) in sorted(retired.items()):
         if concept := concepts.get(groups.root_of(code)):
             kept = (known for known in concept.codes if known.curie != code)
@@ -62,7 +64,7 @@ def merge(vocabularies: Iterable[Vocabulary], base: Iterable[Concept] = ()) -> l
     for concept in merged:
         if not _QUALIFIERS.isdisjoint(concept.ancestors):
             concept.family = "other"
-    _drop_class_names(merged)
+    drop_misnomers(merged)
     return merged
 
 
@@ -118,25 +120,3 @@ def _place_supplementary(concept: Concept, headings: list[Concept]) -> list[Conc
     elif concept.family == "other" and families and families <= {"drug", "drug_class"}:
         concept.family = "drug"
     return [heading for heading in headings if heading.family != "drug"]
-
-
-def _drop_class_names(concepts: list[Concept]) -> None:
-    """Some lists give "ACE inhibitor" as a name of enalapril, or a member's name as one of its class."""
-    classes = {concept.concept_id: concept for concept in concepts if concept.family == "drug_class"}
-    class_names = {key: {spelled(name.text) for name in group.synonyms} for key, group in classes.items()}
-    member_labels = defaultdict(set)
-    for drug in concepts:
-        if drug.family == "drug" and (above := [key for key in drug.ancestors if key in classes]):
-            label = spelled(drug.label)
-            for key in above:
-                member_labels[key].add(label)
-            drug.synonyms = tuple(
-                name
-                for name in drug.synonyms
-                if (words := spelled(name.text)) == label or not any(words in class_names[key] for key in above)
-            )
-    for key, labels in member_labels.items():
-        group = classes[key]
-        group.synonyms = tuple(
-            name for name in group.synonyms if name.text == group.label or spelled(name.text) not in labels
-        )

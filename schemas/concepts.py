@@ -64,6 +64,12 @@ class Concept(Struct, gc=False, array_like=True):
     ancestors: tuple[str, ...] = ()  # itself and its drug classes included
     user_tables: tuple[str, ...] = ()  # the vocabularies among its sources that are a user's own
     leading: tuple[str, ...] = ()  # those, and the leading vocabularies that were loaded on top of the default
+    is_new: bool = False  # the default catalog lacks it
+
+    @property
+    def is_extra(self) -> bool:
+        """From a vocabulary that only adds: it takes no name from the default's concepts and their hierarchy."""
+        return not self.leading and (self.is_new or self.vocabulary not in DEFAULT_VOCABULARIES)
 
     @property
     def exact_codes(self) -> tuple[str, ...]:

@@ -44,12 +44,12 @@ def main() -> None:
 
     mappings = list(sssom.read(options.mondo_mappings)) if options.mondo_mappings else []
     curated.map_listed([*substances, *hpo, *mondo], headings)
-    curated.drop_misleading_names([*mondo, *hpo, *substances, *headings])
     diseases.map_together(mondo, headings + supplementary, hpo, mappings)
+    diseases.map_to_omim(mondo)
     tests = labs.laboratory_tests(headings)
     drugs.map_to_mesh(substances, headings, supplementary, {code for test in tests for code in test.same_as})
     drugs.map_products(products, substances)
-    drugs.map_combinations(products, substances, headings + supplementary)
+    drugs.map_combinations(products, headings + supplementary)
     added = classes.curate(headings, products, substances, packages.chebi_roles(folder))
     added += curated.further_names(headings)
     added += diseases.customary_abbreviations(mondo) + diseases.initialisms(headings, mondo + hpo)

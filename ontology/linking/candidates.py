@@ -41,9 +41,10 @@ class Candidate(NamedTuple):
         return is_close and any(table in self.vocabularies for table in self.concept.user_tables)
 
     @property
-    def leads(self) -> int:
-        """How many leading vocabularies give the concept these words."""
-        return sum(name in self.concept.leading for name in self.vocabularies)
+    def lead(self) -> tuple[int, int, int]:
+        """Lowest first: named so by MEDIC or a user's table, held by most leading vocabularies, named so by most."""
+        naming = set(self.vocabularies).intersection(self.concept.leading)
+        return -len(naming - DEFAULT_VOCABULARIES), -len(self.concept.leading), -len(naming)
 
     @property
     def rank(self) -> tuple[int, int]:
@@ -64,11 +65,19 @@ def ranked_candidates(written: str, catalog: Catalog, in_prose: bool) -> list[Ca
             if name_key(name.text) == key and (closeness := _closeness(written, name, concept, in_prose)) is not None
         ]
         if matches:
-            closeness, name = min(matches, key=lambda match: _rank(*match))
+            closeness, name = min(matches, key=lambda match: (_rank(*match)[0], match[0], _rank(*match)))
             vocabularies = tuple(dict.fromkeys(name.vocabulary for _, name in matches))
             found.append(Candidate(concept, name, closeness, vocabularies))
+    if in_prose and all(each.concept.is_extra and _is_chance_match(written, each) for each in found):
+        return []
     # The sort is stable, so the catalog's order of precedence settles what is left.
     return sorted(found, key=lambda candidate: _preference(written, candidate))
+
+
+def _is_chance_match(written: str, candidate: Candidate) -> bool:
+    """Classifications have entries such as "Age", "Animals" and "Other antibacterials", which prose does not mean."""
+    lower = written.lower()
+    return candidate.closeness != Closeness.SAME_WORDS or lower in english_words() or lower.startswith("other ")
 
 
 def _preference(written: str, candidate: Candidate) -> tuple[int, ...]:
@@ -82,14 +91,20 @@ def _preference(written: str, candidate: Candidate) -> tuple[int, ...]:
         # "Jaw lesions" is as near to "jaw diseases" as to "jaw abnormalities"; the plainer word claims less.
         looseness += sum(map(has_equivalent, set(spelled(candidate.name.text)) - set(spelled(written))))
     # A name stays with the default's concept and hierarchy when a vocabulary without mappings is loaded too.
-    is_added = candidate.concept.vocabulary not in DEFAULT_VOCABULARIES
+    concept = candidate.concept
+    is_added = concept.is_extra or concept.vocabulary not in DEFAULT_VOCABULARIES
+    # MEDIC files "Becker muscular dystrophy" under Duchenne's, but MeSH has a record for just that.
+    is_own_record = (
+        candidate.rank == (0, 0) and " " in written and any(code.startswith("MESH:") for code in concept.exact_codes)
+    )
     return (
+        concept.is_extra and candidate.closeness != Closeness.SAME_WORDS,
         candidate.closeness == Closeness.EQUIVALENT_WORDS,
         is_added,
         not candidate.is_customary,
         is_group_in_singular,
-        -len(candidate.concept.leading),
-        -candidate.leads,
+        not is_own_record,
+        *candidate.lead,
         looseness,
         kind_rank,
         _FAMILY_RANKS.get(family, 0),
@@ -132,10 +147,10 @@ def _closeness(written: str, name: Synonym, concept: Concept, in_prose: bool) ->
     if in_prose and not _reads_as_one_name(written, name):
         return None
     ours, theirs = spelled(written), spelled(name.text)
-    if ours == theirs:
+    if ours == theirs or (", " in name.text and ours == spelled(_uninverted(name.text))):
         return Closeness.SAME_WORDS
     if sorted(ours) == sorted(theirs):
-        # In a chemical name the order is the structure, unless an index has inverted it: "Insulin, Isophane".
+        # In a chemical name the order is the structure, unless it comes from an index.
         return Closeness.REORDERED if concept.family != "drug" or ", " in name.text or not in_prose else None
     if len(ours) == 1 and theirs == (f"{ours[0][:-3]}ic", "acid"):
         return None if ours[0] in words("salts.txt") else Closeness.SAME_WORDS  # a nitrate is not nitric acid
@@ -163,8 +178,12 @@ def _is_everyday_phrase(written: str, name: Synonym, concept: Concept) -> bool:
     ours = WORD.findall(written.lower())
     if name.vocabulary in concept.user_tables or len(ours) == 1 or not english_words().issuperset(ours):
         return False
-    heading = " ".join(reversed(concept.label.split(", ")))
-    return spelled(written) not in (spelled(heading), spelled(concept.label))
+    return spelled(written) not in (spelled(_uninverted(concept.label)), spelled(concept.label))
+
+
+def _uninverted(name: str) -> str:
+    """An index has "Jaundice, Neonatal"."""
+    return " ".join(reversed(name.split(", ")))
 
 
 def _same_abbreviation(written: str, name: str, in_prose: bool) -> bool:

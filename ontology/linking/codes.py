@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from ontology.linking.candidates import Candidate, is_abbreviation
+from ontology.linking.candidates import Candidate, Closeness, is_abbreviation
 from ontology.vocabularies.curies import NAME_PREFIXES, prefix_of
 from ontology.words import name_key, spelled
 from schemas.concepts import Concept, Family
@@ -30,7 +30,7 @@ def mention_codes(written: str, sense: Candidate, candidates: Sequence[Candidate
             codes += own_codes(other.concept)
         elif {sense.concept.family, other.concept.family} == {"drug", "drug_class"}:
             continue  # alcohol is not Alcohols
-        elif other is not sense and alike(sense.concept, other.concept) and _is_same_name(written, other):
+        elif other is not sense and alike(sense.concept, other.concept) and _is_same_name(written, sense, other):
             for vocabulary in other.vocabularies:
                 code = next((code.curie for code in other.concept.codes if code.vocabulary == vocabulary), None)
                 if code and prefix_of(code) not in {*map(prefix_of, codes), *NAME_PREFIXES}:
@@ -38,9 +38,11 @@ def mention_codes(written: str, sense: Candidate, candidates: Sequence[Candidate
     return tuple(dict.fromkeys(codes))
 
 
-def _is_same_name(written: str, other: Candidate) -> bool:
+def _is_same_name(written: str, sense: Candidate, other: Candidate) -> bool:
     """A related name may be that of something broader. "Renal" is "kidney", but an injury is not any disease."""
     if other.name.kind == "related" or is_abbreviation(other.name.text):
         return False
+    if other.concept.is_extra and other.closeness != Closeness.SAME_WORDS and sense.closeness != Closeness.SAME_WORDS:
+        return False  # two loose matches need not meet: ICD's "Injury of liver" is a wound
     swapped = set(spelled(written)) - set(spelled(other.name.text))
     return {name_key("disease"), name_key("neoplasm")}.isdisjoint(map(name_key, swapped))

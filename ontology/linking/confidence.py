@@ -21,6 +21,8 @@ _DECLARED = (("stated_by_record",), (USERS_TABLE,))
 # The words name something narrower than the concept: a lead for a reviewer, and never a link.
 KIND_OF = "defined_as_a_kind_of"
 HEAD_WORD = "head_of_a_longer_name"
+# An abbreviation of clinical writing is always worth a review.
+IS_CUSTOMARY = "customary"
 
 
 @cache
@@ -31,7 +33,7 @@ def confidence(reasons: tuple[str, ...], setting: Setting) -> float:
         return REVIEW_FLOOR
     weights = _weights()[setting]
     log_odds = weights[INTERCEPT] + sum(weights.get(reason, 0.0) for reason in reasons)
-    return round(1 / (1 + math.exp(-log_odds)), 3)
+    return max(round(1 / (1 + math.exp(-log_odds)), 3), REVIEW_FLOOR if IS_CUSTOMARY in reasons else 0)
 
 
 @cache

@@ -18,7 +18,7 @@ from ontology.linking.confidence import REVIEW_FLOOR, THRESHOLD
 from ontology.linking.context import defined_readings, drug_induced, settled
 from ontology.linking.neighbours import in_place
 from ontology.linking.readings import Reading, Senses, lexicon_of, stated_reading
-from ontology.linking.spans import Span, hidden_users_names, longest, without_finer
+from ontology.linking.spans import Span, hidden_names, longest, without_finer
 from ontology.linking.tokens import Tokens, tokenize
 from ontology.word_lists import words
 from ontology.words import WORD, name_key, spelled
@@ -33,7 +33,7 @@ _AGAINST = ("anti-", "Anti-", "anti‐")  # an anti-inflammatory drug is no infl
 def link(
     text: str, catalog: Catalog, stated_names: Mapping[str, str] = NO_NAMES, floor: float = REVIEW_FLOOR
 ) -> list[Mention]:
-    """The mentions in order. None overlap, except that a name of a user's table is kept within a longer name.
+    """The mentions in order. None overlap, unless a user's table or a further vocabulary names other words.
 
     `stated_names` maps names that the record gives to concept ids.
     """
@@ -51,11 +51,12 @@ def link(
             found.append((start, end))
 
     found = without_finer(text, found, senses_of, catalog)
-    spans = longest(text, found, {written for written, senses in senses_of.items() if senses[0].is_linked})
+    likely = {written for written, senses in senses_of.items() if senses[0].is_linked}
+    spans = longest(text, found, likely, {written for written in likely if senses_of[written][0].is_extra})
     readings = settled({written: senses_of[written] for written in {text[start:end] for start, end in spans}})
     readings |= drug_induced(text, spans, readings, catalog)
 
-    hidden = hidden_users_names(text, spans, found, senses_of)
+    hidden = hidden_names(text, spans, found, senses_of)
 
     if defined := defined_readings(text, definitions(text), spans, readings, catalog):
         uses = [(start, end) for start, end in _spans_of(defined, tokens, keys) if text[start:end] in defined]
@@ -74,7 +75,7 @@ def link(
     finding_starts = {start for start, end in spans if readings[text[start:end]].family in FINDINGS}
     for (start, end), assertion in zip(spans, assertions(tokens, spans), strict=True):
         quote = text[start:end]
-        before_finding = end + 1 in finding_starts and text[end] == " "
+        before_finding = end + 1 in finding_starts and text[end] == " " and text[end + 1].islower()
         reading = in_place(text, start, end, previous_end, before_finding, readings[quote])
         if assertion == "hypothetical" and reading.family in SUBSTANCES:
             assertion = "present"  # in "heparin prophylaxis" and "if potassium is high", neither is in doubt

@@ -27,7 +27,7 @@ def in_place(text: str, start: int, end: int, previous_end: int, before_finding:
     word = text[max(previous_end, start - _LONGEST_WORD, 0) : max(start - 1, 0)].rpartition(" ")[2]
     if joint == " " and (kind := _kind_of_word(word)):
         reasons.append(f"after_{kind}" if " " in quote else f"lone_word_after_{kind}")
-    elif joint in ("-", "/") and word.isalpha() and word.lower() not in words("neutral_prefixes.txt"):
+    elif joint == "-" and word.isalpha() and word.lower() not in words("neutral_prefixes.txt"):
         reasons.append("joined_to_a_word")
     if before_finding:
         reasons.append("before_another_finding")

@@ -9,14 +9,14 @@ from msgspec.structs import replace
 
 from ontology.catalog import Catalog
 from ontology.linking.candidates import Candidate, Closeness, is_abbreviation, ranked_candidates
-from ontology.linking.codes import FINDINGS, SUBSTANCES, alike, mention_codes, own_codes
-from ontology.linking.confidence import THRESHOLD, USERS_TABLE, Setting, confidence
+from ontology.linking.codes import SUBSTANCES, alike, mention_codes, own_codes
+from ontology.linking.confidence import IS_CUSTOMARY, THRESHOLD, USERS_TABLE, Setting, confidence
 from ontology.word_lists import english_words, words
-from ontology.words import WORD, name_key, spelled
-from schemas.concepts import Concept, Family
+from ontology.words import FILLERS, WORD, name_key, spelled
+from schemas.concepts import DEFAULT_VOCABULARIES, Concept, Family
 
 # The gold abstracts define their abbreviations, so a customary one has no weight of its own: it counts as a synonym.
-CUSTOMARY = ("customary", "synonym")
+CUSTOMARY = (IS_CUSTOMARY, "synonym")
 # They have too few development codes to fit a weight, and a code is as distinctive as a drug's own name.
 DEVELOPMENT_CODE = ("development_code", "preferred_name", "substance")
 _DEVELOPMENT_CODE = re.compile(r"[A-Z][A-Za-z]{1,4}[ ‐‑-]?(?:\d[ ,‐‑-]?){3,}\d[A-Za-z]?")  # BAY 94-8862
@@ -35,6 +35,7 @@ class Reading(Struct, frozen=True, gc=False):
     candidates: tuple[str, ...]
     confidence: float
     is_led: bool = False  # it has a code of a leading vocabulary other than a user's table
+    is_extra: bool = False  # as its concept is
 
     @property
     def is_users(self) -> bool:
@@ -98,6 +99,7 @@ def senses(written: str, candidates: Sequence[Candidate], setting: Setting) -> S
                 tuple(ids)[:_MOST_CANDIDATES],
                 confidence(reasons, setting),
                 any(_leaders(concept) for concept in coded),
+                sense.concept.is_extra and USERS_TABLE not in reasons,
             )
         )
     return tuple(found)
@@ -129,9 +131,17 @@ def _is_rival(best: Candidate, other: Candidate) -> bool:
     ours, theirs = best.concept, other.concept
     if other.is_users or theirs.concept_id in ours.ancestors or ours.concept_id in theirs.ancestors:
         return False
+    if theirs.is_extra and not ours.is_extra:
+        return False
     if best.name.kind == "abbreviation" or is_abbreviation(best.name.text):
         return spelled(ours.label) != spelled(theirs.label)
     return not alike(ours, theirs) or not set(best.vocabularies).isdisjoint(other.vocabularies)
+
+
+def _is_rephrased(written_words: list[str], sense: Candidate) -> bool:
+    """Grammar explains the other order, as in "failure of the heart" and "vision blurred"; else it may be chance."""
+    has_preposition = not FILLERS.isdisjoint([*written_words, *sense.name.text.split()])
+    return has_preposition or written_words[-1].endswith("ed")
 
 
 def _reasons(written: str, sense: Candidate, ambiguous: bool) -> tuple[str, ...]:
@@ -142,7 +152,7 @@ def _reasons(written: str, sense: Candidate, ambiguous: bool) -> tuple[str, ...]
     if sense.is_customary:
         if written.removesuffix("s") not in words("shared_abbreviations.txt"):
             return CUSTOMARY
-        return "abbreviation", "customary", "two_letters" if len(written) <= 2 else "three_letters"
+        return "abbreviation", IS_CUSTOMARY, "two_letters" if len(written) <= 2 else "three_letters"
     if _DEVELOPMENT_CODE.fullmatch(written) and concept.family == "drug" and not ambiguous:
         return DEVELOPMENT_CODE
     # A label prints its brand in capitals; only a shorter word in capitals may be something else.
@@ -159,14 +169,13 @@ def _reasons(written: str, sense: Candidate, ambiguous: bool) -> tuple[str, ...]
     else:
         one_word = len(written_words) == 1
         swapped = set(spelled(written)) - set(spelled(sense.name.text))
+        silent = _leaders(concept).difference(DEFAULT_VOCABULARIES, sense.vocabularies)
         is_drug = concept.family == "drug"
         holds = {
             "preferred_name" if is_label else "synonym": True,
             "related_name": sense.name.kind == "related",
-            "unlisted_by_loaded_vocabulary": concept.family in FINDINGS
-            and not is_label
-            and not _leaders(concept).issubset(sense.vocabularies),
-            "reordered": sense.closeness == Closeness.REORDERED,
+            "unlisted_by_loaded_vocabulary": bool(silent) and not is_label,
+            "rephrased" if _is_rephrased(written_words, sense) else "reordered": sense.closeness == Closeness.REORDERED,
             "equivalent_words": sense.closeness == Closeness.EQUIVALENT_WORDS,
             "other_word_for_disease": name_key("disease") in map(name_key, swapped),
             "substance": concept.family in SUBSTANCES,

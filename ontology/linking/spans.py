@@ -1,7 +1,7 @@
 """Chooses among the matches that overlap."""
 
 from bisect import bisect_left
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 
 from ontology.catalog import Catalog
 from ontology.linking.codes import FINDINGS
@@ -14,11 +14,13 @@ Span = tuple[int, int]
 _NEGATING_PREFIXES = ("non-", "non ", "non‐")
 
 
-def longest(text: str, spans: list[Span], likely: set[str]) -> list[Span]:
-    """Of overlapping spans the longest is kept, but a doubtful one never hides a likely one."""
+def longest(text: str, spans: list[Span], likely: Container[str], extra: Container[str] = ()) -> list[Span]:
+    """Of overlapping spans the longest is kept, but a doubtful one never hides a likely one, nor an extra any other."""
+    written = ((text[start:end], start, end) for start, end in spans)
+    ranked = sorted([(name not in likely, name in extra, start - end, start) for name, start, end in written])
     taken = bytearray(len(text))
     kept = []
-    for _, shortness, start in sorted([(text[start:end] not in likely, start - end, start) for start, end in spans]):
+    for _, _, shortness, start in ranked:
         end = start - shortness
         if taken.find(1, start, end) < 0:
             taken[start:end] = b"\1" * -shortness
@@ -47,17 +49,21 @@ def without_finer(text: str, spans: list[Span], senses_of: dict[str, Senses], ca
     return [span for span in spans if not is_finer(span)]
 
 
-def hidden_users_names(text: str, kept: list[Span], spans: list[Span], senses_of: dict[str, Senses]) -> list[Span]:
-    """The names of a user's table that overlap longer names, which the table lacks."""
-    names = {written for written, senses in senses_of.items() if senses[0].is_users}
-    if not names:
+def hidden_names(text: str, kept: list[Span], spans: list[Span], senses_of: dict[str, Senses]) -> list[Span]:
+    """The names of a user's table, and the longer ones of extra concepts, that overlapping names have pushed out."""
+    own = {written for written, senses in senses_of.items() if senses[0].is_users}
+    extra = {written for written, senses in senses_of.items() if senses[0].is_extra and senses[0].is_linked}
+    if not own and not extra:
         return []
-    shown = set(kept)
-    return [
+    hidden = [
         (start, end)
-        for start, end in longest(text, [(start, end) for start, end in spans if text[start:end] in names], names)
-        if (start, end) not in shown and not text[max(start - 4, 0) : start].lower().endswith(_NEGATING_PREFIXES)
+        for start, end in longest(text, [span for span in spans if text[slice(*span)] in own], own)
+        if not text[max(start - len(_NEGATING_PREFIXES[0]), 0) : start].lower().endswith(_NEGATING_PREFIXES)
     ]
+    if extra:
+        likely = {written for written, senses in senses_of.items() if senses[0].is_linked}
+        hidden += (span for span in longest(text, spans, likely) if text[slice(*span)] in extra)
+    return sorted(set(hidden).difference(kept))
 
 
 def _keeps_the_sense(whole: str, part: str) -> bool:

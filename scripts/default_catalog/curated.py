@@ -7,7 +7,6 @@ from ontology.linking.candidates import is_abbreviation
 from ontology.vocabularies.delimited import split_list
 from ontology.word_lists import rows
 from schemas.concepts import Name, Term
-from scripts.default_catalog.namesakes import bag
 
 
 def table(name: str) -> list[list[str]]:
@@ -32,13 +31,3 @@ def further_names(headings: list[Term]) -> list[Term]:
     return [
         Term(by_label[label].code, by_label[label].family, "", listed_names(cell)) for label, cell in table("names.tsv")
     ]
-
-
-def drop_misleading_names(terms: Iterable[Term]) -> None:
-    misleading = {bag(name) for (name,) in table("misleading_names.txt")}
-    for term in terms:
-        # HPO gives "Recurrent lower respiratory tract infections" the name of a single one.
-        once = bag(term.label.removeprefix("Recurrent ")) if term.label.startswith("Recurrent ") else None
-        term.synonyms = tuple(
-            name for name in term.synonyms if (words := bag(name.text)) not in misleading and words != once
-        )

@@ -83,6 +83,16 @@ def map_together(mondo: list[Term], mesh: list[Term], hpo: list[Term], published
     _pair(unpaired, "MESH:", same_label, label_is_entry_term, corroborated, sole_reference, synonym_is_heading)
 
 
+def map_to_omim(mondo: list[Term]) -> None:
+    """A term that alone refers to an OMIM entry, and to no other, is that entry."""
+    live = [term for term in mondo if not term.retired]
+    referrers = Counter(code for term in live for code in term.cross_references)
+    for term in live:
+        entries = [code for code in term.cross_references if code.startswith("OMIM:")]
+        if len(entries) == 1 and referrers[entries[0]] == 1:
+            term.same_as += (entries[0],)
+
+
 def customary_abbreviations(mondo: list[Term]) -> list[Term]:
     codes = {term.label: term.code for term in mondo}
     return [

@@ -101,18 +101,13 @@ def map_products(products: list[Term], substances: list[Term]) -> None:
             product.same_as += (substance.code,)
 
 
-def map_combinations(products: list[Term], substances: list[Term], mesh: list[Term]) -> None:
-    """MeSH has "Amlodipine, Valsartan Drug Combination". FDA's list also gives a combination's brand to its parts."""
+def map_combinations(products: list[Term], mesh: list[Term]) -> None:
+    """MeSH has "Amlodipine, Valsartan Drug Combination"."""
     records = by_label(record for record in mesh if record.label.lower().endswith(_COMBINATION))
     combinations = [product for product in products if product.family == "drug" and "/" in product.label]
     for product in combinations:
         if record := records.get(bag(product.label + _COMBINATION)):
             product.same_as += (record.code,)
-    brands = {name.text.lower() for product in combinations for name in product.synonyms if name.kind == "brand"}
-    whole = {code for product in combinations for code in product.same_as}
-    for term in substances:
-        if term.code not in whole:
-            term.synonyms = tuple(name for name in term.synonyms if name.text.lower() not in brands)
 
 
 def _is_substance(record: Term, substance: Term) -> bool:

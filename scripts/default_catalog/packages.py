@@ -46,7 +46,9 @@ def mondo(folder: Path) -> Iterator[Term]:
             entry["label"],
             synonyms=(*map(Name, exact), *(Name(text, "related") for text in abbreviations)),
             parents=tuple(above for above, distance in entry["ancestors"].items() if distance == 1),
-            cross_references=tuple(f"MESH:{x['id']}" for x in former.get("xrefs", []) if x["namespace"] == "MESH"),
+            cross_references=tuple(
+                f"{x['namespace']}:{x['id']}" for x in former.get("xrefs", []) if x["namespace"] in ("MESH", "OMIM")
+            ),
             retired=entry["deprecated"],
             replaced_by=entry.get("replaced_by"),
         )

@@ -59,10 +59,7 @@ def test_tables(catalog_of):
         Vocabulary("ndc", terms), Vocabulary("snomed", [Term("B:1", "drug", "Lova", same_as=("A:2",))])
     )
     row = catalog.concept_table().to_pylist()[1]
-    assert (row["synonyms"], row["synonym_vocabularies"]) == (
-        ["lovastatin", "Mevacor", "Lova"],
-        ["ndc", "ndc", "snomed"],
-    )
+    assert (row["synonyms"], row["codes"]) == (["lovastatin", "Mevacor", "Lova"], ["A:2", "B:1"])
     assert catalog.ancestor_table().to_pydict() == {
         "concept_id": ["A:1", "A:2", "A:2"],
         "ancestor_id": ["A:1", "A:1", "A:2"],
