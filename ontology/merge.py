@@ -48,8 +48,8 @@ def merge(vocabularies: Iterable[Vocabulary], base: Iterable[Concept] = ()) -> l
     groups = Groups(entries, base_count, retired)
     concepts = {root: _joined(members, retired) for root, members in groups.members().items()}
     concepts = {root: concept for root, concept in concepts.items() if concept.label}
-    for root, concept in concepts.items():
-        concept.is_new |= 0 < base_count <= root
+    for root in concepts:
+        concepts[root].is_new |= 0 < base_count <= root
     for code, (_, vocabulary_name) in sorted(retired.items()):
         if concept := concepts.get(groups.root_of(code)):
             kept = (known for known in concept.codes if known.curie != code)

@@ -30,7 +30,7 @@ def _drop_loose_names(concepts: list[Concept]) -> None:
 
 def _drop_combination_brands(concepts: list[Concept]) -> None:
     """FDA's substance list gives Nuedexta as a brand of dextromethorphan, which is one of its two ingredients."""
-    brands = defaultdict(set)
+    brands: defaultdict[str, set[str]] = defaultdict(set)
     for concept in concepts:
         if concept.family == "drug" and "/" in concept.label:
             for ingredient in concept.parents:

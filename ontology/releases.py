@@ -8,6 +8,7 @@ import numpy as np
 from ontology.catalog import Catalog
 from ontology.key_filter import Keys
 from ontology.linking.context import DRUG_INDUCED
+from ontology.linking.coordination import conjunct_keys
 from ontology.linking.tokens import tokenize
 from ontology.words import KEY_MASK, name_key
 
@@ -34,8 +35,10 @@ def may_affect(text: str, changed: Keys) -> bool:
     """False only if the text links as it did before."""
     if not len(changed):
         return False
-    keys = tokenize(text).run_keys().ravel()
+    runs = tokenize(text).run_keys()
+    keys = runs.ravel()
     if "-induced " in text:
         keys = np.concatenate([keys, (keys + name_key(DRUG_INDUCED)) & KEY_MASK])
+    keys = np.concatenate([keys, conjunct_keys(runs[0])])
     keys.sort()
     return bool((changed.take(changed.searchsorted(keys), mode="clip") == keys).any())

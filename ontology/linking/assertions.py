@@ -23,7 +23,7 @@ def assertions(tokens: Tokens, spans: list[tuple[int, int]]) -> list[Assertion]:
     starts = [start for start, _ in spans]
     read_to = 0
     for at in np.flatnonzero(tokens.fields["starts_cue"]).tolist():
-        if at < read_to or (pieces[at].rstrip(" ") == "NO" and not pieces[at].endswith(" ")):  # nitric oxide
+        if at < read_to or pieces[at] == "NO":  # with no word after it, this is nitric oxide
             continue
         positions = [n for n in range(at, min(at + _LONGEST_CUE_PIECES, len(pieces))) if pieces[n] != "-"]
         ahead = [pieces[n].rstrip(" ").lower() for n in positions]

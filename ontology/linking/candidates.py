@@ -13,6 +13,7 @@ from schemas.concepts import DEFAULT_VOCABULARIES, OWN_VOCABULARY, Concept, Fami
 _PUNCTUATION = re.compile(r"[^\w\s'’‐-―−-]")
 _ADJECTIVE = re.compile(r"(?:al|ic|ary|ous|ar|ive|ed|acute|\d)$")
 _PLAIN_SYNONYM = 2
+_GENE_SYMBOL_LETTERS = 4
 # Where one name serves several families: the substance before its class, the disease before the sign.
 _FAMILY_RANKS: dict[Family, int] = {"drug_class": 1, "phenotype": 1, "procedure": 2, "device": 2, "other": 3}
 
@@ -192,6 +193,8 @@ def _same_abbreviation(written: str, name: str, in_prose: bool) -> bool:
         return False
     if ours.endswith("S") and len(ours) > len(theirs):
         return False
+    if in_prose and theirs[0].islower() and ours == theirs.upper() and len(ours) <= _GENE_SYMBOL_LETTERS:
+        return False  # EGFR is a receptor, and eGFR a filtration rate
     # "t2dm" and "hfpef" can be nothing else; "Ames" and "incl" can.
     unmistakable = len(ours) > 3 and " " not in written and ours.lower().strip("0123456789") not in english_words()
     unmistakable &= any(map(str.isdigit, written)) or (len(ours) > 4 and not (written.istitle() and written.isalpha()))

@@ -45,7 +45,8 @@ def drug_induced(text: str, spans: list[Span], readings: dict[str, Reading], cat
         if next_start - end == len(_INDUCED) and text.startswith(_INDUCED, end):
             written = text[next_start:next_end]
             senses = lexicon_of(catalog)[DRUG_INDUCED + written]
-            if senses and senses[0].is_linked and readings[text[start:end]].family in ("drug", "drug_class"):
+            is_known = senses and senses[0].is_linked and senses[0].is_led >= readings[written].is_led
+            if is_known and readings[text[start:end]].family in ("drug", "drug_class"):
                 narrowed[written] = _inherited(senses[0], "induced_by_a_drug")
     return narrowed
 
@@ -61,9 +62,9 @@ def defined_readings(
         long_form = text[start:end]
         reading = None
         if within and within[-1][0] <= start and within[-1][1] == end:
-            # In "maternal phenylketonuria (PKU)" the letters stand for less than the mention.
+            # In "deficiency of aspartoacylase (ASPA)" the letters stand for less than the mention.
             own = readings.get(long_form) or next(iter(lexicon_of(catalog)[long_form]), None)
-            reading = _inherited(own or readings[text[slice(*within[-1])]], "defined_in_document")
+            reading = _inherited(own, "defined_in_document") if own else None
         elif listed := _listed_alike(short, long_form, catalog):
             otherwise = CUSTOMARY if CUSTOMARY[0] in listed.reasons else ("listed_abbreviation",)
             reasons = listed.reasons if listed.is_linked else otherwise

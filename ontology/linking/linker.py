@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_left
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import pairwise
 from types import MappingProxyType
 
@@ -16,8 +16,10 @@ from ontology.linking.candidates import is_generic
 from ontology.linking.codes import FINDINGS, SUBSTANCES
 from ontology.linking.confidence import REVIEW_FLOOR, THRESHOLD
 from ontology.linking.context import defined_readings, drug_induced, settled
+from ontology.linking.coordination import first_conjuncts
 from ontology.linking.neighbours import in_place
 from ontology.linking.readings import Reading, Senses, lexicon_of, stated_reading
+from ontology.linking.set_phrases import within_set_phrases
 from ontology.linking.spans import Span, hidden_names, longest, without_finer
 from ontology.linking.tokens import Tokens, tokenize
 from ontology.word_lists import words
@@ -50,6 +52,8 @@ def link(
             senses_of[text[start:end]] = (reading,)
             found.append((start, end))
 
+    parts = within_set_phrases(text, tokens, keys, found)
+    found = [span for span in found if span not in parts or senses_of[text[slice(*span)]][0].is_users]
     found = without_finer(text, found, senses_of, catalog)
     likely = {written for written, senses in senses_of.items() if senses[0].is_linked}
     spans = longest(text, found, likely, {written for written in likely if senses_of[written][0].is_extra})
@@ -73,7 +77,8 @@ def link(
     mentions = []
     previous_end = 0
     finding_starts = {start for start, end in spans if readings[text[start:end]].family in FINDINGS}
-    for (start, end), assertion in zip(spans, assertions(tokens, spans), strict=True):
+    asserted = assertions(tokens, spans)
+    for (start, end), assertion in zip(spans, asserted, strict=True):
         quote = text[start:end]
         before_finding = end + 1 in finding_starts and text[end] == " " and text[end + 1].islower()
         reading = in_place(text, start, end, previous_end, before_finding, readings[quote])
@@ -82,21 +87,29 @@ def link(
         if reading.confidence >= floor:
             mentions.append(mention(start, quote, reading, assertion))
         previous_end = end
-    return _with_hidden(text, mentions, hidden, senses_of) if hidden else mentions
+    added = list(_hidden_mentions(text, mentions, hidden, senses_of)) if hidden else []
+    for start, word, reading, at in first_conjuncts(text, spans, readings, lexicon):
+        if reading.confidence >= floor:
+            added.append(mention(start, word, reading, asserted[at]))
+    return sorted(mentions + added, key=lambda each: (each.start_char, -each.end_char)) if added else mentions
 
 
-def _with_hidden(text: str, mentions: list[Mention], hidden: list[Span], senses_of: dict[str, Senses]) -> list[Mention]:
-    """Each is asserted as the longer name is."""
-    starts = [outer.start_char for outer in mentions]
-    added = []
+def _hidden_mentions(
+    text: str, shown: list[Mention], hidden: list[Span], senses_of: dict[str, Senses]
+) -> Iterator[Mention]:
+    """Those that add a code. Each is asserted as the name that it overlaps is."""
+    starts = [other.start_char for other in shown]
     for start, end in hidden:
         at = bisect_left(starts, end) - 1
         quote = text[start:end]
-        if at >= 0 and (outer := mentions[at]).end_char > start and not is_generic(quote):
-            reading = senses_of[quote][0]
-            if not set(reading.codes).issubset(outer.codes):
-                added.append(mention(start, quote, reading, outer.assertion))
-    return sorted(mentions + added, key=lambda each: (each.start_char, -each.end_char))
+        reading = senses_of[quote][0]
+        if (
+            at >= 0
+            and shown[at].end_char > start
+            and not is_generic(quote)
+            and set(reading.codes) - set(shown[at].codes)
+        ):
+            yield mention(start, quote, reading, shown[at].assertion)
 
 
 def mention(start: int, quote: str, reading: Reading, assertion: Assertion = "present") -> Mention:

@@ -1,5 +1,6 @@
 """The words beside a finding may make it another one: "mesangial sclerosis" is not just any sclerosis."""
 
+import re
 from functools import lru_cache
 
 from ontology.linking.candidates import is_abbreviation, is_generic
@@ -9,6 +10,7 @@ from ontology.linking.readings import Reading, with_reasons
 from ontology.word_lists import english_words, words
 
 _LONGEST_WORD = 40
+_NEXT_WORD = re.compile(r" ([a-z]+)")
 _PARTICIPLES = ("ed", "ing")
 
 
@@ -29,6 +31,11 @@ def in_place(text: str, start: int, end: int, previous_end: int, before_finding:
         reasons.append(f"after_{kind}" if " " in quote else f"lone_word_after_{kind}")
     elif joint == "-" and word.isalpha() and word.lower() not in words("neutral_prefixes.txt"):
         reasons.append("joined_to_a_word")
+    following = _NEXT_WORD.match(text, end)
+    if following and following[1] in words("cause_heads.txt"):
+        reasons.append("before_its_cause")
+    elif following and following[1] == "of" and " " not in quote:
+        reasons.append("lone_word_before_of")
     if before_finding:
         reasons.append("before_another_finding")
     return with_reasons(reading, (*reading.reasons, *reasons)) if reasons else reading

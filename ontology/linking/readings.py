@@ -12,7 +12,7 @@ from ontology.linking.candidates import Candidate, Closeness, is_abbreviation, r
 from ontology.linking.codes import SUBSTANCES, alike, mention_codes, own_codes
 from ontology.linking.confidence import IS_CUSTOMARY, THRESHOLD, USERS_TABLE, Setting, confidence
 from ontology.word_lists import english_words, words
-from ontology.words import FILLERS, WORD, name_key, spelled
+from ontology.words import WORD, name_key, spelled
 from schemas.concepts import DEFAULT_VOCABULARIES, Concept, Family
 
 # The gold abstracts define their abbreviations, so a customary one has no weight of its own: it counts as a synonym.
@@ -138,10 +138,9 @@ def _is_rival(best: Candidate, other: Candidate) -> bool:
     return not alike(ours, theirs) or not set(best.vocabularies).isdisjoint(other.vocabularies)
 
 
-def _is_rephrased(written_words: list[str], sense: Candidate) -> bool:
+def _is_rephrased(written: str, sense: Candidate) -> bool:
     """Grammar explains the other order, as in "failure of the heart" and "vision blurred"; else it may be chance."""
-    has_preposition = not FILLERS.isdisjoint([*written_words, *sense.name.text.split()])
-    return has_preposition or written_words[-1].endswith("ed")
+    return sense.name.kind == "label" and (" of the " in written or written.endswith("ed"))
 
 
 def _reasons(written: str, sense: Candidate, ambiguous: bool) -> tuple[str, ...]:
@@ -175,7 +174,7 @@ def _reasons(written: str, sense: Candidate, ambiguous: bool) -> tuple[str, ...]
             "preferred_name" if is_label else "synonym": True,
             "related_name": sense.name.kind == "related",
             "unlisted_by_loaded_vocabulary": bool(silent) and not is_label,
-            "rephrased" if _is_rephrased(written_words, sense) else "reordered": sense.closeness == Closeness.REORDERED,
+            "reordered": sense.closeness == Closeness.REORDERED and not _is_rephrased(written, sense),
             "equivalent_words": sense.closeness == Closeness.EQUIVALENT_WORDS,
             "other_word_for_disease": name_key("disease") in map(name_key, swapped),
             "substance": concept.family in SUBSTANCES,

@@ -30,8 +30,9 @@ def read_rows(
     `expected` completes "Give ..." in a refusal. An optional column that the file lacks reads as empty.
     """
     with open_text(file, encoding) as text:
-        quoting = csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE
-        rows = csv.reader(text, delimiter=delimiter, quoting=quoting, strict=True)
+        rows = csv.reader(
+            text, delimiter=delimiter, quoting=csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE, strict=True
+        )
         header: list[str] = []
         try:
             header = next(rows, [])

@@ -3,6 +3,7 @@
 import re
 
 from ontology.stems import classes_by_stem
+from ontology.vocabularies.curies import code_from_name
 from ontology.vocabularies.delimited import split_list
 from schemas.concepts import Term
 from scripts.default_catalog.curated import listed_names, table
@@ -15,7 +16,7 @@ _MECHANISM = re.compile(r"inhibitor|agonist|blocker|modulator")
 def curate(
     headings: list[Term], products: list[Term], substances: list[Term], roles: dict[str, list[str]]
 ) -> list[Term]:
-    """Terms without labels, which add mappings, names and parents to those of the sources."""
+    """Terms, mostly without labels, which add mappings, names and parents to those of the sources."""
     actions = _actions(headings)
     fda = [term for term in products if term.family == "drug_class"]
     established = by_label(term for term in fda if term.code.startswith("EPC:"))
@@ -31,6 +32,13 @@ def curate(
             added += (_mapping(index[bag(text)], group) for index in (established, mechanisms) if bag(text) in index)
         synonyms = () if names == "-" else listed_names(names)
         added.append(Term(group.code, "drug_class", "", synonyms, tuple(classes[bag(t)].code for t in _items(broader))))
+
+    drugs = by_label(substances)
+    for label, names, broader, members in table("further_classes.tsv"):
+        code = code_from_name("CLASS", label)
+        above = tuple(classes[bag(text)].code for text in _items(broader))
+        added.append(Term(code, "drug_class", label, listed_names(names), above))
+        added += (Term(drugs[bag(text)].code, "drug", "", parents=(code,)) for text in _items(members))
 
     classified = {term.code for term in products if term.parents}
     salts_classified = {

@@ -79,3 +79,10 @@ def test_a_release_affects_only_texts_with_a_changed_name(catalog_of):
         False,
     ]
     assert len(changed_keys(old, old)) == 0
+
+
+@pytest.mark.parametrize("conjunction", ["and", "and/or"])
+def test_a_release_affects_a_name_that_shares_its_last_word(catalog_of, conjunction):
+    base = merge([Vocabulary("mesh", [Term("A:1", "condition", "ovarian cancer")])])
+    new = catalog_of(Vocabulary("table", [Term("B:1", "condition", "breast cancer")]), base=base)
+    assert may_affect(f"breast {conjunction} ovarian cancer", changed_keys(catalog_of(base=base), new))

@@ -4,7 +4,7 @@ import pytest
 
 from ontology.linking.fields import link_name
 from ontology.linking.linker import link
-from ontology.merge import Vocabulary
+from ontology.merge import Vocabulary, merge
 from schemas.concepts import Name, Term
 
 
@@ -25,6 +25,12 @@ def linked(text, catalog, **options):
         ("pseudoasthmas, asthma2", []),
         ("dopamine receptors and anti-edema care", []),
         ("carvedilol sulfate", [("carvedilol", "carvedilol")]),
+        ("BAY94-8862, BAY1021189", [("BAY94-8862", "finerenone"), ("BAY1021189", "vericiguat")]),
+        ("ECG, hepatotoxicity", [("ECG", "Electrocardiography"), ("hepatotoxicity", "drug-induced liver injury")]),
+        ("breast and ovarian cancer", [("breast", "breast cancer"), ("ovarian cancer", "ovarian cancer")]),
+        ("Nuedexta; dysphonia", [("Nuedexta", "dextromethorphan/quinidine"), ("dysphonia", "Dysphonia")]),
+        ("EGFR and the target of rapamycin", []),
+        ("Injury, poisoning and procedural complications", []),
         ("", []),
         ("of the | \n", []),
     ],
@@ -62,6 +68,8 @@ def test_context_settles_an_abbreviation(default_catalog):
         ("Pancreatitis was not observed", ["negated"]),
         ("No | asthma", ["present"]),
         ("asthma and no", ["present"]),
+        ("NO, ozone", ["present"]),
+        ("Heparin prophylaxis, stroke prevention", ["present", "hypothetical"]),
     ],
 )
 def test_assertions(default_catalog, text, expected):
@@ -123,3 +131,51 @@ def test_time_is_linear(default_catalog, unit):
     started = time.process_time()
     link(unit * (300_000 // len(unit)), default_catalog)
     assert time.process_time() - started < 3
+
+
+def test_clinical_shorthand_links_undefined(default_catalog):
+    names = ["HFpEF", "HFrEF", "T2DM", "CKD", "eGFR", "HbA1c", "LVEF", "NT-proBNP", "ARNI", "DOACs", "GLP-1 RAs"]
+    assert [quote for quote, _ in linked(f"We noted {', '.join(names)} at entry.", default_catalog)] == names
+
+
+def test_an_abbreviation_takes_no_broader_or_longer_sense(default_catalog):
+    assert "IMPC" not in dict(linked("Invasive mucopapillary carcinoma (IMPC) is rare.", default_catalog))
+    assert "ASPA" not in dict(linked("A deficiency of aspartoacylase (ASPA).", default_catalog))
+
+
+def coded(text, catalog):
+    return [(mention.quote, *mention.codes) for mention in link(text, catalog) if mention.concept_id]
+
+
+INFARCTIONS = [
+    Term("MESH:D1", "condition", "myocardial infarction", (Name("silent heart attack", "related"),)),
+    Term("MONDO:2", "condition", "acute myocardial infarction", parents=("MESH:D1",)),
+    Term("MONDO:3", "condition", "silent heart attack", parents=("MESH:D1",)),
+]
+
+
+@pytest.mark.parametrize(
+    ("added", "text", "expected"),
+    [
+        (Vocabulary("hpo", []), "silent heart attack", [("silent heart attack", "MONDO:3")]),
+        (Vocabulary("medic", INFARCTIONS[:1]), "acute myocardial infarction", [("myocardial infarction", "MESH:D1")]),
+        (
+            Vocabulary("table", [Term("LOCAL:1", "condition", "myocardial infarction")], local=True),
+            "acute myocardial infarction",
+            [("acute myocardial infarction", "MONDO:2"), ("myocardial infarction", "MESH:D1", "LOCAL:1")],
+        ),
+        (
+            Vocabulary("table", [Term("LOCAL:1", "condition", "Disease")], local=True),
+            "Disease: Zorb disease",
+            [("Disease", "LOCAL:1")],
+        ),
+        (
+            Vocabulary("icd11", [Term("ICD11:1", "condition", "Old myocardial infarction")]),
+            "old myocardial infarction",
+            [("old myocardial infarction", "ICD11:1"), ("myocardial infarction", "MESH:D1")],
+        ),
+        (Vocabulary("loinc", [Term("LOINC:1", "lab", "Age")]), "at age 60", []),
+    ],
+)
+def test_what_a_loaded_vocabulary_changes(catalog_of, added, text, expected):
+    assert coded(text, catalog_of(added, base=merge([Vocabulary("mondo", INFARCTIONS)]))) == expected
