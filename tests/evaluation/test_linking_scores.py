@@ -3,6 +3,7 @@ import pytest
 from evaluation.linking import score_linking
 from evaluation.pubtator import read_pubtator
 from ontology.merge import Vocabulary
+from ontology.vocabularies import read_vocabulary
 from schemas.concepts import Term
 from schemas.errors import BadInputError
 
@@ -39,3 +40,20 @@ def test_the_default_catalog_on_bc5cdr(shared, default_catalog):
     assert scores.overall.right_concept > 0.85
     assert scores.overall.overlap_gold > 0.89
     assert scores.calibration_error < 0.04
+
+
+def test_mesh_and_medic_on_top_of_the_default(shared, default_catalog, catalog_of):
+    files = ("mesh/descriptors.tsv.xz", "mesh/supplementary.tsv.xz", "medic/CTD_diseases.tsv.gz")
+    kinds = [file.partition("/")[0] for file in files]
+    loads = (
+        Vocabulary(kind, read_vocabulary(kind, shared / "vocab" / file, ()))
+        for kind, file in zip(kinds, files, strict=True)
+    )
+    catalog = catalog_of(*loads, base=default_catalog)
+    for name, right, right_code in (("bc5cdr", 0.88, 0.91), ("ncbi-disease", 0.855, 0.895)):
+        scores = score_linking(read_pubtator(shared / "gold" / name / "dev.pubtator.gz"), catalog).overall
+        assert scores.found > 0.855
+        assert scores.right_concept > right
+        assert scores.found_in_mesh > 0.83
+        assert scores.right_in_mesh > right_code
+        assert scores.overlap_gold > 0.905
