@@ -63,9 +63,11 @@ class Tokens(NamedTuple):
     def spans(self, runs: NDArray[np.intp]) -> list[tuple[int, int]]:
         """The offsets of runs, given as flat positions in `run_keys`, that start and end at the edges of words."""
         extra, first = np.divmod(runs, max(len(self.keyed), 1))
-        inside = first + extra < len(self.keyed)
-        first, last = self.keyed[first[inside]], self.keyed[(first + extra)[inside]]
         width, size = self.fields["width"], self.fields["size"]
+        # A run across a sentence's end, or the text's, has no name's key, but may pass a filter by chance.
+        ends = np.append(np.flatnonzero(width[self.keyed] == 0), len(self.keyed))
+        inside = first + extra < ends[ends.searchsorted(first)]
+        first, last = self.keyed[first[inside]], self.keyed[(first + extra)[inside]]
         joined_before = (first > 0) & (width[first - 1] == size[first - 1])
         following = np.minimum(last + 1, len(width) - 1)
         joined_after = (following > last) & (width[last] == size[last]) & (width[following] > 0)

@@ -1,9 +1,11 @@
 import time
 
+import numpy as np
 import pytest
 
 from ontology.linking.fields import link_name
 from ontology.linking.linker import link
+from ontology.linking.tokens import tokenize
 from ontology.merge import Vocabulary, merge
 from schemas.concepts import Name, Term
 
@@ -179,3 +181,10 @@ INFARCTIONS = [
 )
 def test_what_a_loaded_vocabulary_changes(catalog_of, added, text, expected):
     assert coded(text, catalog_of(added, base=merge([Vocabulary("mondo", INFARCTIONS)]))) == expected
+
+
+def test_no_run_of_words_crosses_a_cell():
+    text = "renal failure | gout"
+    tokens = tokenize(text)
+    spans = tokens.spans(np.arange(tokens.run_keys().size))
+    assert [text[start:end] for start, end in spans] == ["renal", "failure", "gout", "renal failure"]
