@@ -70,7 +70,7 @@ def _under_columns(
     if missing := missing_columns(header, required):
         raise wrong_kind(file, expected, f"it has no column {', '.join(missing)}")
     positions = column_positions(header, [*required, *optional])
-    for number, row in enumerate(rows, 1):
+    for number, row in enumerate(rows, 2):  # as a spreadsheet counts
         if len(row) >= width:
             yield [row[position] if position >= 0 else "" for position in positions]
         elif row:

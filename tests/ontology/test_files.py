@@ -54,7 +54,7 @@ def test_the_shallowest_member_of_a_release_is_taken(tmp_path):
 
 @pytest.mark.parametrize(
     ("content", "message"),
-    [(b"id\tname\n1\tx\n", "wrong kind of file: it has no column code"), (b"Code\tname\n1\tx\n2", "row 2.* 1 of 2")],
+    [(b"id\tname\n1\tx\n", "wrong kind of file: it has no column code"), (b"Code\tname\n1\tx\n2", "row 3.* 1 of 2")],
 )
 def test_rows_are_checked_for_kind_and_wholeness(tmp_path, content, message):
     with pytest.raises(BadInputError, match=message):
