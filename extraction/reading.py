@@ -2,7 +2,7 @@
 
 from bisect import bisect_left
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import TypedDict
 
@@ -84,3 +84,12 @@ class Reading:
     @cached_property
     def _mention_starts(self) -> list[int]:
         return [mention.start_char for mention in self.mentions]
+
+
+def outermost(mentions: Iterable[Mention]) -> list[Mention]:
+    """Without those that a loaded vocabulary adds inside others, so that what a text says does not depend on it."""
+    kept: list[Mention] = []
+    for mention in sorted(mentions, key=lambda mention: (mention.start_char, -mention.end_char)):
+        if not kept or kept[-1].end_char <= mention.start_char:
+            kept.append(mention)
+    return kept

@@ -1,5 +1,6 @@
 """Runs a stage's pending batches, in this process or in a pool."""
 
+import gc
 import multiprocessing
 import os
 import signal
@@ -19,6 +20,9 @@ from lakehouse.store import Lakehouse
 from schemas.errors import MedkgError
 from schemas.home import Home
 
+# A batch holds a million small objects, and at Python's default the collector takes a quarter of its time.
+_OBJECTS_BETWEEN_COLLECTIONS = 200_000
+
 
 def find_work(home: Home, views: Views, stage: Stage, shard: Shard) -> list[tuple[Activity, Work]]:
     # With nothing to work on, don't make the user wait for a model to download.
@@ -33,6 +37,7 @@ def find_work(home: Home, views: Views, stage: Stage, shard: Shard) -> list[tupl
 
 
 def run_batch(home: Home, stage: Stage, activity: Activity, work: Work) -> Counter[str]:
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     batch = Batch(home, work)
     outcomes = stage.process(batch)
     commit(batch.lake, activity, outcomes, home.settings.maintenance.grace)

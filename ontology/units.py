@@ -99,6 +99,8 @@ def _quotient(text: str) -> str | None:
     if any(part.count("(") > part.count(")") for part in denominators):
         return None
     codes = ["" if numerator in ("", "1") else _numerator(numerator), *map(_denominator, denominators)]
+    if any(code and code.startswith("/") for code in codes[1:]):
+        return None  # per a rate, as in mmHg/bpm
     return None if None in codes else "/".join(code or "" for code in codes) or None
 
 

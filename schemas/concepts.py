@@ -30,6 +30,8 @@ class Term(Struct, gc=False):
 # The names, classes and mappings that medkg itself adds to the default catalog.
 OWN_VOCABULARY = "medkg"
 DEFAULT_VOCABULARIES = frozenset({OWN_VOCABULARY, "mondo", "unii", "mesh", "hpo", "ndc"})
+# Loaded to code text by, so they decide what their names mean, as a user's own table does. Other loads only add.
+LEADING_VOCABULARIES = frozenset({"mesh", "medic"})
 
 # "label" marks a name that its vocabulary prefers.
 SynonymKind = Literal["label", "exact", "brand", "code", "abbreviation", "systematic", "related"]
@@ -61,6 +63,13 @@ class Concept(Struct, gc=False, array_like=True):
     parents: tuple[str, ...] = ()
     ancestors: tuple[str, ...] = ()  # itself and its drug classes included
     user_tables: tuple[str, ...] = ()  # the vocabularies among its sources that are a user's own
+    leading: tuple[str, ...] = ()  # those, and the leading vocabularies that were loaded on top of the default
+    is_new: bool = False  # the default catalog lacks it
+
+    @property
+    def is_extra(self) -> bool:
+        """From a vocabulary that only adds: it takes no name from the default's concepts and their hierarchy."""
+        return not self.leading and (self.is_new or self.vocabulary not in DEFAULT_VOCABULARIES)
 
     @property
     def exact_codes(self) -> tuple[str, ...]:

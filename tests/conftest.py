@@ -149,11 +149,6 @@ def catalog(tmp_path_factory):
     return open_catalog(Home(tmp_path_factory.mktemp("empty")))
 
 
-@pytest.fixture(scope="session")
-def default_catalog(catalog):
-    return catalog
-
-
 @pytest.fixture
 def catalog_of(tmp_path):
     """Compiles and opens the catalog that some vocabularies merge into."""

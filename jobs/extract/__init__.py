@@ -7,7 +7,7 @@ from msgspec import Struct
 from extraction.facets import facets
 from extraction.facts import document_facts
 from extraction.gates import check_quotes
-from extraction.reading import Reading
+from extraction.reading import Reading, outermost
 from extraction.study_links import reported_study
 from jobs.catalog import open_catalog
 from jobs.stage import Batch, Stage
@@ -35,13 +35,13 @@ def extract(batch: Batch) -> list[Outcome]:
 
 
 def _reading(stored: StoredRows, version: Version) -> Reading:
-    mentions = [
+    mentions = outermost(
         Mention(
             *(row.start_char, row.end_char, row.quote, row.family, row.concept_id, tuple(row.codes), row.confidence),
             *(row.assertion, row.matched_name or "", tuple(row.reasons), tuple(row.candidates)),
         )
         for row in stored.all(MentionRow, version)
-    ]
+    )
     # The registry's tables were made from data, which is read instead.
     cells = [] if version.source == "ctgov" else stored.all(TableCell, version)
     study_id = reported_study(stored.all(StudyLink, version))

@@ -1,6 +1,6 @@
 """Extractors' input from a parsed record or a bare text, without a lakehouse."""
 
-from extraction.reading import Reading
+from extraction.reading import Reading, outermost
 from jobs.parse.builder import DocumentBuilder
 from jobs.parse.text import add_plain_text
 from ontology.catalog import Catalog
@@ -10,7 +10,7 @@ from schemas.documents import Document, StatedTerm
 
 def reading_of(built: DocumentBuilder, catalog: Catalog) -> Reading:
     terms = [term for term in built.finish()[StatedTerm] if isinstance(term, StatedTerm)]
-    return Reading(built.document, built.blocks, built.cells, terms, link(built.document.text, catalog))
+    return Reading(built.document, built.blocks, built.cells, terms, outermost(link(built.document.text, catalog)))
 
 
 def read_text(

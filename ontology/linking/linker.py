@@ -1,7 +1,8 @@
 """Links a document's text to the catalog."""
 
 import re
-from collections.abc import Iterable, Mapping
+from bisect import bisect_left
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import pairwise
 from types import MappingProxyType
 
@@ -11,9 +12,15 @@ from ontology.catalog import Catalog
 from ontology.key_filter import Keys, build_filter, passing
 from ontology.linking.abbreviations import definitions
 from ontology.linking.assertions import assertions
+from ontology.linking.candidates import is_generic
+from ontology.linking.codes import FINDINGS, SUBSTANCES
 from ontology.linking.confidence import REVIEW_FLOOR, THRESHOLD
-from ontology.linking.context import Span, defined_readings, drug_induced, in_place, settled
-from ontology.linking.readings import Reading, lexicon_of, stated_reading
+from ontology.linking.context import defined_readings, drug_induced, settled
+from ontology.linking.coordination import first_conjuncts
+from ontology.linking.neighbours import in_place
+from ontology.linking.readings import Reading, Senses, lexicon_of, stated_reading
+from ontology.linking.set_phrases import within_set_phrases
+from ontology.linking.spans import Span, hidden_names, longest, without_finer
 from ontology.linking.tokens import Tokens, tokenize
 from ontology.word_lists import words
 from ontology.words import WORD, name_key, spelled
@@ -28,7 +35,10 @@ _AGAINST = ("anti-", "Anti-", "anti‐")  # an anti-inflammatory drug is no infl
 def link(
     text: str, catalog: Catalog, stated_names: Mapping[str, str] = NO_NAMES, floor: float = REVIEW_FLOOR
 ) -> list[Mention]:
-    """The mentions in order, none overlapping. `stated_names` maps names that the record gives to concept ids."""
+    """The mentions in order. None overlap, unless a user's table or a further vocabulary names other words.
+
+    `stated_names` maps names that the record gives to concept ids.
+    """
     tokens = tokenize(text)
     keys = tokens.run_keys()
     lexicon = lexicon_of(catalog)
@@ -42,14 +52,20 @@ def link(
             senses_of[text[start:end]] = (reading,)
             found.append((start, end))
 
-    spans = _longest(text, found, {written for written, senses in senses_of.items() if senses[0].is_linked})
+    parts = within_set_phrases(text, tokens, keys, found)
+    found = [span for span in found if span not in parts or senses_of[text[slice(*span)]][0].is_users]
+    found = without_finer(text, found, senses_of, catalog)
+    likely = {written for written, senses in senses_of.items() if senses[0].is_linked}
+    spans = longest(text, found, likely, {written for written in likely if senses_of[written][0].is_extra})
     readings = settled({written: senses_of[written] for written in {text[start:end] for start, end in spans}})
     readings |= drug_induced(text, spans, readings, catalog)
+
+    hidden = hidden_names(text, spans, found, senses_of)
 
     if defined := defined_readings(text, definitions(text), spans, readings, catalog):
         uses = [(start, end) for start, end in _spans_of(defined, tokens, keys) if text[start:end] in defined]
         readings.update((short, reading) for short, reading in defined.items() if reading)
-        spans = _longest(text, spans + uses, readings.keys() | defined.keys())
+        spans = longest(text, spans + uses, readings.keys() | defined.keys())
         spans = [(start, end) for start, end in spans if defined.get(text[start:end], True)]
 
     spans = [
@@ -60,13 +76,40 @@ def link(
     spans = _without_salts(text, spans, readings)
     mentions = []
     previous_end = 0
-    for (start, end), assertion in zip(spans, assertions(tokens, spans), strict=True):
+    finding_starts = {start for start, end in spans if readings[text[start:end]].family in FINDINGS}
+    asserted = assertions(tokens, spans)
+    for (start, end), assertion in zip(spans, asserted, strict=True):
         quote = text[start:end]
-        reading = in_place(text, start, quote, previous_end, readings[quote])
+        before_finding = end + 1 in finding_starts and text[end] == " " and text[end + 1].islower()
+        reading = in_place(text, start, end, previous_end, before_finding, readings[quote])
+        if assertion == "hypothetical" and reading.family in SUBSTANCES:
+            assertion = "present"  # in "heparin prophylaxis" and "if potassium is high", neither is in doubt
         if reading.confidence >= floor:
             mentions.append(mention(start, quote, reading, assertion))
         previous_end = end
-    return mentions
+    added = list(_hidden_mentions(text, mentions, hidden, senses_of)) if hidden else []
+    for start, word, reading, at in first_conjuncts(text, spans, readings, lexicon):
+        if reading.confidence >= floor:
+            added.append(mention(start, word, reading, asserted[at]))
+    return sorted(mentions + added, key=lambda each: (each.start_char, -each.end_char)) if added else mentions
+
+
+def _hidden_mentions(
+    text: str, shown: list[Mention], hidden: list[Span], senses_of: dict[str, Senses]
+) -> Iterator[Mention]:
+    """Those that add a code. Each is asserted as the name that it overlaps is."""
+    starts = [other.start_char for other in shown]
+    for start, end in hidden:
+        at = bisect_left(starts, end) - 1
+        quote = text[start:end]
+        reading = senses_of[quote][0]
+        if (
+            at >= 0
+            and shown[at].end_char > start
+            and not is_generic(quote)
+            and set(reading.codes) - set(shown[at].codes)
+        ):
+            yield mention(start, quote, reading, shown[at].assertion)
 
 
 def mention(start: int, quote: str, reading: Reading, assertion: Assertion = "present") -> Mention:
@@ -99,19 +142,6 @@ def _spans_of(names: Iterable[str], tokens: Tokens, keys: Keys) -> list[Span]:
     wanted = np.array([name_key(name) for name in names], dtype=np.int64)
     longest = max(len(WORD.findall(name)) for name in names)
     return tokens.spans(passing(keys[:longest].ravel(), build_filter(wanted)))
-
-
-def _longest(text: str, spans: list[Span], likely: set[str]) -> list[Span]:
-    """Of overlapping spans the longest is kept, but a doubtful one never hides a likely one."""
-    taken = bytearray(len(text))
-    kept = []
-    for _, shortness, start in sorted([(text[start:end] not in likely, start - end, start) for start, end in spans]):
-        end = start - shortness
-        if taken.find(1, start, end) < 0:
-            taken[start:end] = b"\1" * -shortness
-            kept.append((start, end))
-    kept.sort()
-    return kept
 
 
 def _is_list(text: str, start: int, end: int) -> bool:

@@ -1,13 +1,12 @@
 """Joins FDA's drug classes to MeSH's, and gives them the members that the NDC directory does not."""
 
 import re
-from pathlib import Path
 
-from ontology.linking.candidates import is_abbreviation
 from ontology.stems import classes_by_stem
-from ontology.vocabularies.tab_separated import split_list
-from ontology.word_lists import rows
-from schemas.concepts import Name, Term
+from ontology.vocabularies.curies import code_from_name
+from ontology.vocabularies.delimited import split_list
+from schemas.concepts import Term
+from scripts.default_catalog.curated import listed_names, table
 from scripts.default_catalog.namesakes import Bag, bag, by_any_name, by_label
 
 _PHARMACOLOGIC_ACTIONS = "MESH:D020228"
@@ -17,7 +16,7 @@ _MECHANISM = re.compile(r"inhibitor|agonist|blocker|modulator")
 def curate(
     headings: list[Term], products: list[Term], substances: list[Term], roles: dict[str, list[str]]
 ) -> list[Term]:
-    """Terms without labels, which add mappings, names and parents to those of the sources."""
+    """Terms, mostly without labels, which add mappings, names and parents to those of the sources."""
     actions = _actions(headings)
     fda = [term for term in products if term.family == "drug_class"]
     established = by_label(term for term in fda if term.code.startswith("EPC:"))
@@ -27,12 +26,19 @@ def curate(
     classes = structural | pharmacologic
 
     added = [_mapping(term, classes[bag(term.label)]) for term in fda if bag(term.label) in classes]
-    for label, same, broader, names in rows("classes.tsv", Path(__file__).parent):
+    for label, same, broader, names in table("classes.tsv"):
         group = classes[bag(label)]
         for text in _items(same):
             added += (_mapping(index[bag(text)], group) for index in (established, mechanisms) if bag(text) in index)
-        synonyms = tuple(Name(text, "abbreviation" if is_abbreviation(text) else "exact") for text in _items(names))
+        synonyms = () if names == "-" else listed_names(names)
         added.append(Term(group.code, "drug_class", "", synonyms, tuple(classes[bag(t)].code for t in _items(broader))))
+
+    drugs = by_label(substances)
+    for label, names, broader, members in table("further_classes.tsv"):
+        code = code_from_name("CLASS", label)
+        above = tuple(classes[bag(text)].code for text in _items(broader))
+        added.append(Term(code, "drug_class", label, listed_names(names), above))
+        added += (Term(drugs[bag(text)].code, "drug", "", parents=(code,)) for text in _items(members))
 
     classified = {term.code for term in products if term.parents}
     salts_classified = {

@@ -21,8 +21,8 @@ def named(catalog, name):
         ("hemoglobin A1c", "HbA1c", "glycated haemoglobin"),
     ],
 )
-def test_one_concept_has_all_its_names(default_catalog, names):
-    assert len({named(default_catalog, name).concept_id for name in names}) == 1
+def test_one_concept_has_all_its_names(catalog, names):
+    assert len({named(catalog, name).concept_id for name in names}) == 1
 
 
 @pytest.mark.parametrize(
@@ -37,20 +37,20 @@ def test_one_concept_has_all_its_names(default_catalog, names):
         ("heart failure", "HFpEF|HFrEF|heart failure with preserved ejection fraction|chronic heart failure", "CKD"),
     ],
 )
-def test_a_group_has_its_members(default_catalog, group, members, others):
-    below = default_catalog.descendants(named(default_catalog, group).concept_id)
+def test_a_group_has_its_members(catalog, group, members, others):
+    below = catalog.descendants(named(catalog, group).concept_id)
     names = f"{members}|{others}".split("|")
-    assert [name for name in names if named(default_catalog, name).concept_id in below] == members.split("|")
+    assert [name for name in names if named(catalog, name).concept_id in below] == members.split("|")
 
 
-def test_look_up_and_search(default_catalog):
-    assert default_catalog.get("mesh:D006333").concept_id == "MONDO:0005252"
-    assert default_catalog.get("LOINC:4548-4") is None
-    assert [concept.label for concept in default_catalog.with_code("LOINC:4548-4")] == ["hemoglobin A1c"]
-    assert default_catalog.search("jardiance")[0].label == "empagliflozin"
-    assert default_catalog.search("empagli")[0].label == "empagliflozin"
-    assert default_catalog.search("?") == default_catalog.search("qqqzzz") == []
-    assert default_catalog.ancestors("NONE:1") == default_catalog.descendants("NONE:1") == ()
+def test_look_up_and_search(catalog):
+    assert catalog.get("mesh:D006333").concept_id == "MONDO:0005252"
+    assert catalog.get("LOINC:4548-4") is None
+    assert [concept.label for concept in catalog.with_code("LOINC:4548-4")] == ["hemoglobin A1c"]
+    assert catalog.search("jardiance")[0].label == "empagliflozin"
+    assert catalog.search("empagli")[0].label == "empagliflozin"
+    assert catalog.search("?") == catalog.search("qqqzzz") == []
+    assert catalog.ancestors("NONE:1") == catalog.descendants("NONE:1") == ()
 
 
 def test_tables(catalog_of):
@@ -59,7 +59,7 @@ def test_tables(catalog_of):
         Vocabulary("ndc", terms), Vocabulary("snomed", [Term("B:1", "drug", "Lova", same_as=("A:2",))])
     )
     row = catalog.concept_table().to_pylist()[1]
-    assert row["synonyms"] == ["lovastatin", "Mevacor", "Lova"]
+    assert (row["synonyms"], row["codes"]) == (["lovastatin", "Mevacor", "Lova"], ["A:2", "B:1"])
     assert catalog.ancestor_table().to_pydict() == {
         "concept_id": ["A:1", "A:2", "A:2"],
         "ancestor_id": ["A:1", "A:1", "A:2"],
@@ -79,3 +79,10 @@ def test_a_release_affects_only_texts_with_a_changed_name(catalog_of):
         False,
     ]
     assert len(changed_keys(old, old)) == 0
+
+
+@pytest.mark.parametrize("conjunction", ["and", "and/or"])
+def test_a_release_affects_a_name_that_shares_its_last_word(catalog_of, conjunction):
+    base = merge([Vocabulary("mesh", [Term("A:1", "condition", "ovarian cancer")])])
+    new = catalog_of(Vocabulary("table", [Term("B:1", "condition", "breast cancer")]), base=base)
+    assert may_affect(f"breast {conjunction} ovarian cancer", changed_keys(catalog_of(base=base), new))

@@ -1,10 +1,12 @@
 import time
 
+import numpy as np
 import pytest
 
 from ontology.linking.fields import link_name
 from ontology.linking.linker import link
-from ontology.merge import Vocabulary
+from ontology.linking.tokens import tokenize
+from ontology.merge import Vocabulary, merge
 from schemas.concepts import Name, Term
 
 
@@ -25,27 +27,30 @@ def linked(text, catalog, **options):
         ("pseudoasthmas, asthma2", []),
         ("dopamine receptors and anti-edema care", []),
         ("carvedilol sulfate", [("carvedilol", "carvedilol")]),
+        ("BAY94-8862, BAY1021189", [("BAY94-8862", "finerenone"), ("BAY1021189", "vericiguat")]),
+        ("ECG, hepatotoxicity", [("ECG", "Electrocardiography"), ("hepatotoxicity", "drug-induced liver injury")]),
+        ("breast and ovarian cancer", [("breast", "breast cancer"), ("ovarian cancer", "ovarian cancer")]),
+        ("Nuedexta; dysphonia", [("Nuedexta", "dextromethorphan/quinidine"), ("dysphonia", "Dysphonia")]),
+        ("EGFR and the target of rapamycin", []),
+        ("Injury, poisoning and procedural complications", []),
         ("", []),
         ("of the | \n", []),
     ],
 )
-def test_words_and_boundaries(default_catalog, text, expected):
-    assert linked(text, default_catalog) == expected
+def test_words_and_boundaries(catalog, text, expected):
+    assert linked(text, catalog) == expected
 
 
-def test_a_document_defines_its_abbreviations(default_catalog):
-    assert (
-        linked("Aortic stenosis (AS) is common, as AS shows.", default_catalog)[1:]
-        == [("AS", "aortic valve stenosis")] * 2
-    )
-    assert linked("Critical kinetic data (CKD). The CKD were lost.", default_catalog) == []
-    assert linked("PE | 3\nAbbreviations: PE, pulmonary embolism.", default_catalog)[0] == ("PE", "pulmonary embolism")
+def test_a_document_defines_its_abbreviations(catalog):
+    assert linked("Aortic stenosis (AS) is common, as AS shows.", catalog)[1:] == [("AS", "aortic valve stenosis")] * 2
+    assert linked("Critical kinetic data (CKD). The CKD were lost.", catalog) == []
+    assert linked("PE | 3\nAbbreviations: PE, pulmonary embolism.", catalog)[0] == ("PE", "pulmonary embolism")
 
 
-def test_context_settles_an_abbreviation(default_catalog):
-    (doubtful,) = link("An MRA was given.", default_catalog)
+def test_context_settles_an_abbreviation(catalog):
+    (doubtful,) = link("An MRA was given.", catalog)
     assert (doubtful.concept_id, doubtful.codes, doubtful.candidates[0]) == (None, (), "MESH:D000451")
-    supported = link("An MRA was given. Aldosterone antagonists help.", default_catalog)[0]
+    supported = link("An MRA was given. Aldosterone antagonists help.", catalog)[0]
     assert supported.concept_id == "MESH:D000451"
     assert "named_elsewhere" in supported.reasons
 
@@ -62,16 +67,18 @@ def test_context_settles_an_abbreviation(default_catalog):
         ("Pancreatitis was not observed", ["negated"]),
         ("No | asthma", ["present"]),
         ("asthma and no", ["present"]),
+        ("NO, ozone", ["present"]),
+        ("Heparin prophylaxis, stroke prevention", ["present", "hypothetical"]),
     ],
 )
-def test_assertions(default_catalog, text, expected):
-    assert [mention.assertion for mention in link(text, default_catalog)] == expected
+def test_assertions(catalog, text, expected):
+    assert [mention.assertion for mention in link(text, catalog)] == expected
 
 
-def test_a_records_own_names_apply_at_once(default_catalog):
+def test_a_records_own_names_apply_at_once(catalog):
     stated = {"XQ-90210": "MESH:C570240"}
-    assert linked("XQ 90210 daily", default_catalog) == []
-    assert linked("XQ 90210 daily", default_catalog, stated_names=stated) == [("XQ 90210", "empagliflozin")]
+    assert linked("XQ 90210 daily", catalog) == []
+    assert linked("XQ 90210 daily", catalog, stated_names=stated) == [("XQ 90210", "empagliflozin")]
 
 
 def test_mentions_carry_a_users_codes(catalog_of):
@@ -112,14 +119,69 @@ def test_a_users_table_vouches_only_for_its_own_names(catalog_of):
         ("", []),
     ],
 )
-def test_name_fields(default_catalog, name, expected):
-    mentions = link_name(name, default_catalog, ("drug", "drug_class"))
-    assert [default_catalog.get(mention.concept_id).label for mention in mentions] == expected
+def test_name_fields(catalog, name, expected):
+    mentions = link_name(name, catalog, ("drug", "drug_class"))
+    assert [catalog.get(mention.concept_id).label for mention in mentions] == expected
     assert all(name[mention.start_char : mention.end_char] == mention.quote for mention in mentions)
 
 
 @pytest.mark.parametrize("unit", ["No stroke (AB) | 3 | 4\n", "heart failure ", "(", "a", "; AB, a "])
-def test_time_is_linear(default_catalog, unit):
+def test_time_is_linear(catalog, unit):
     started = time.process_time()
-    link(unit * (300_000 // len(unit)), default_catalog)
+    link(unit * (300_000 // len(unit)), catalog)
     assert time.process_time() - started < 3
+
+
+def test_clinical_shorthand_links_undefined(catalog):
+    names = ["HFpEF", "HFrEF", "T2DM", "CKD", "eGFR", "HbA1c", "LVEF", "NT-proBNP", "ARNI", "DOACs", "GLP-1 RAs"]
+    assert [quote for quote, _ in linked(f"We noted {', '.join(names)} at entry.", catalog)] == names
+
+
+def test_an_abbreviation_takes_no_broader_or_longer_sense(catalog):
+    assert "IMPC" not in dict(linked("Invasive mucopapillary carcinoma (IMPC) is rare.", catalog))
+    assert "ASPA" not in dict(linked("A deficiency of aspartoacylase (ASPA).", catalog))
+
+
+def coded(text, catalog):
+    return [(mention.quote, *mention.codes) for mention in link(text, catalog) if mention.concept_id]
+
+
+INFARCTIONS = [
+    Term("MESH:D1", "condition", "myocardial infarction", (Name("silent heart attack", "related"),)),
+    Term("MONDO:2", "condition", "acute myocardial infarction", parents=("MESH:D1",)),
+    Term("MONDO:3", "condition", "silent heart attack", parents=("MESH:D1",)),
+]
+
+
+@pytest.mark.parametrize(
+    ("added", "text", "expected"),
+    [
+        (Vocabulary("hpo", []), "silent heart attack", [("silent heart attack", "MONDO:3")]),
+        (Vocabulary("medic", INFARCTIONS[:1]), "acute myocardial infarction", [("myocardial infarction", "MESH:D1")]),
+        (
+            Vocabulary("table", [Term("LOCAL:1", "condition", "myocardial infarction")], local=True),
+            "acute myocardial infarction",
+            [("acute myocardial infarction", "MONDO:2"), ("myocardial infarction", "MESH:D1", "LOCAL:1")],
+        ),
+        (
+            Vocabulary("table", [Term("LOCAL:1", "condition", "Disease")], local=True),
+            "Disease: Zorb disease",
+            [("Disease", "LOCAL:1")],
+        ),
+        (
+            Vocabulary("icd11", [Term("ICD11:1", "condition", "Old myocardial infarction")]),
+            "old myocardial infarction",
+            [("old myocardial infarction", "ICD11:1"), ("myocardial infarction", "MESH:D1")],
+        ),
+        (Vocabulary("loinc", [Term("LOINC:1", "lab", "Age")]), "at age 60", []),
+    ],
+)
+def test_what_a_loaded_vocabulary_changes(catalog_of, added, text, expected):
+    assert coded(text, catalog_of(added, base=merge([Vocabulary("mondo", INFARCTIONS)]))) == expected
+
+
+def test_no_run_of_words_crosses_a_cell():
+    text = "renal failure | gout"
+    tokens = tokenize(text)
+    spans = tokens.spans(np.arange(tokens.run_keys().size))
+    assert [text[start:end] for start, end in spans] == ["renal", "failure", "gout", "renal failure"]
