@@ -64,9 +64,7 @@ def main(folder: Path) -> None:
             lines[name] += size
             rows[name] += made
     for name in extractors:
-        print(
-            f"{name:<16}{lines[name] / seconds[name]:>12,.0f} a CPU-second {seconds[name]:>6.1f} s {rows[name]:>9,} rows"
-        )
+        print(f"{name:<16}{lines[name] / seconds[name]:>12,.0f} a CPU-second {seconds[name]:>6.1f} s {rows[name]:>9,}")
 
 
 if __name__ == "__main__":

@@ -13,6 +13,11 @@ def rows(name: str, folder: Path = DATA) -> list[list[str]]:
     return [line.split("\t") for line in lines if line and not line.startswith("#")]
 
 
+def entries(name: str, folder: Path) -> frozenset[str]:
+    """Of a list with one word or phrase a line."""
+    return frozenset(entry for (entry,) in rows(name, folder))
+
+
 @cache
 def words(name: str) -> frozenset[str]:
     return frozenset(word for row in rows(name) for cell in row for word in cell.split())

@@ -2,9 +2,10 @@
 
 import re
 from functools import cache, lru_cache
+from pathlib import Path
 
 from extraction.arm_values.terms import organ_classes
-from schemas.word_lists import word_list
+from ontology.word_lists import entries
 
 _WORD = re.compile(r"[a-z]+")
 # How the name of a class ends, where a term with the same words would not: "Eye disorders", not "Eye disorder".
@@ -38,5 +39,5 @@ def split_organ_system(label: str) -> tuple[str | None, str]:
 
 @cache
 def _organ_words() -> frozenset[str]:
-    lines = [*organ_classes(), *word_list(__package__, "organ_words.txt")]
+    lines = [*organ_classes(), *entries("organ_words.txt", Path(__file__).parent)]
     return frozenset(_WORD.findall(" ".join(lines).lower()))

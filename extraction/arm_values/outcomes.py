@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
+from pathlib import Path
 from typing import NamedTuple
 
 from extraction.arm_values.entries import Entry
@@ -11,7 +12,7 @@ from extraction.arm_values.forms import form_of, without_form
 from extraction.arm_values.headings import COMPARISON, TOTAL, VISIT, without_size
 from extraction.arm_values.measures import unit_of
 from extraction.arm_values.printed import read_cell
-from schemas.word_lists import word_list
+from ontology.word_lists import entries
 
 _WORD = re.compile(r"[^\W\d_]{2,}|[A-Z]\w")
 _IN_BRACKETS = re.compile(r"\([^()]*\)|\[[^\[\]]*\]")
@@ -23,7 +24,7 @@ _LEVEL = re.compile(r"[<>≤≥=]|[0-9.]+ ?(?:[-–]|to) ?[0-9]|(?i:with(?:out)?
 _UNIT_ONLY = re.compile(r"(?:duration )?\(?(?:in )?(?:day|week|month|year)s\)?", re.IGNORECASE)
 # Indentation is lost, so a section can end unseen. A title surely heads two outcomes, and an endpoint its parts.
 _MOST_OUTCOMES, _MOST_PARTS = 2, 4
-_NO_OUTCOME = word_list(__package__, "row_words.txt")
+_NO_OUTCOME = entries("row_words.txt", Path(__file__).parent)
 # The endpoints of cancer trials follow one another without a title between them.
 _ENDPOINT = re.compile(
     r"(?P<duration>duration of (?:\w+ )?response|response duration|\bDOR\b)"

@@ -1,13 +1,14 @@
 """What a statement's own words say: whether it tells anyone what to do, which way, and for whom."""
 
 import re
+from pathlib import Path
 
 from extraction.pico.people import people_phrases
 from extraction.pico.words import split_words
+from ontology.word_lists import entries
 from schemas.recommendations import Direction
-from schemas.word_lists import word_list
 
-_IMPERATIVES = word_list(__package__, "imperatives.txt")
+_IMPERATIVES = entries("imperatives.txt", Path(__file__).parent)
 _ADVERB = r"(?:\w+ly |only |also |always )?"
 # "Offer…", "In adults with gout, offer…"; but not "Use of…", "Review is…"
 _ORDER = (

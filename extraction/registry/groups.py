@@ -6,7 +6,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from extraction.registry.record import Group
-from ontology.word_lists import rows
+from ontology.word_lists import entries
 
 COMPARATOR_TYPES = frozenset({"ACTIVE_COMPARATOR", "PLACEBO_COMPARATOR", "SHAM_COMPARATOR", "NO_INTERVENTION"})
 
@@ -37,7 +37,7 @@ _BRACKETS = re.compile(r"\(([^()]*)\)")
 _WORD = re.compile(r"[^\W_]*[^\W\d_][^\W_]*")
 _DOSE = re.compile(r"\b[0-9][0-9.,]*\s*(?:mg|mcg|µg|μg|ug|g|ml|iu|units?)\b", re.IGNORECASE)
 _ARM_LETTER = re.compile(r"\b(?:[Aa]rm|[Gg]roup) [A-Z]\b")
-_FILLER = {word for (word,) in rows("arm_filler_words.txt", Path(__file__).parent)}
+_FILLER = entries("arm_filler_words.txt", Path(__file__).parent)
 
 
 def total_groups(groups: Sequence[Group]) -> set[str]:
