@@ -4,13 +4,13 @@ import re
 from collections.abc import Iterator
 
 from extraction.doses.amounts import MAY_HOLD_AMOUNT, Amount, amounts, counted_amounts
-from extraction.doses.drugs import LABEL_SOURCES, Drugs
+from extraction.doses.drugs import LABEL_SOURCES, Drug, Drugs
 from extraction.doses.passages import Regimen, heading_regimen, regimens
 from extraction.doses.rows import completed, dose_row
 from extraction.doses.tables import table_doses
 from extraction.doses.wording import WORDS
 from extraction.quantities import ending_at, folded
-from extraction.reading import Reading, Sentence
+from extraction.reading import Reading
 from schemas.documents import PATH_SEPARATOR, Block
 from schemas.doses import Dose
 
@@ -22,12 +22,14 @@ _NOT_HUMAN, _PREPARING, _GIVING, _NOT_DRUG = (
     re.compile(WORDS[name]) for name in ("not_human", "preparing", "giving", "not_drug")
 )
 _DOSING = re.compile(r"\bdos(?:e|age)s? (?:of|is)\b|administer")
+_DOSE = re.compile(r"\bdos(?:e|age)s?\b")
+_PACKAGING = re.compile(f"{WORDS['form']}|{WORDS['container']}")
 _ALWAYS_A_DRUG = ("mg", "ug", "[IU]")  # grams and units also measure food, organs and scores
 _PLACEBO_FOR = re.compile(
     r"(?:placebo (?:\w+ )?\(?(?:for|to|of|match\w+(?: to)?) |match\w+ placebo (?!or|and|plus))(?:[\w-]+ ){0,2}$"
 )
 _THEN_PLACEBO = re.compile(r"[ -](?:match\w+ )?placebo")
-_LONGEST_OPENING = 200
+_LONGEST_OPENING, _NEAR = 200, 40  # characters
 
 
 def doses(reading: Reading) -> Iterator[Dose]:
@@ -88,43 +90,44 @@ def _block_doses(reading: Reading, block: Block, drugs: Drugs, openings: list[Bl
         if not found or _NOT_HUMAN.search(words) or words.startswith("other names:"):
             continue
         named = drugs.named(sentence.start, sentence.text, words)
-        is_preparing = _PREPARING.search(words) and not (
-            _DOSING.search(words) and not re.search("example|calculat", words)
-        )
-        is_giving = bool(_GIVING.search(words)) and not _NOT_DRUG.search(words)
-        # Outside a label, an amount beside no drug belongs to the sentence's or the arm's, if there is only one.
-        others = {n.drug.concept_id or n.drug.name.lower(): n.drug for n in named if n.drug.name.lower() != "placebo"}
-        fallback = own if drugs.is_label or not others else next(iter(others.values())) if len(others) == 1 else None
-        if sentence.start < other_until and "recommended" not in words and not any(drugs.is_own(n.drug) for n in named):
-            fallback = None
+        may_be_drug = not _NOT_DRUG.search(words)
+        is_giving = may_be_drug and bool(_GIVING.search(words))
+        is_expected = own is not None or (counts_units and may_be_drug)
+        is_about_product = _is_preparing(words) or (not is_giving and _PACKAGING.search(words))
+        names_own = any(drugs.is_own(n.drug) for n in named)
+        is_of_other = sentence.start < other_until and "recommended" not in words and not names_own
+        given: list[Drug] = []
         for amount, regimen in regimens(words, sentence.start, found, named, drugs.is_label):
-            if (is_preparing and not regimen.frequency) or _is_placebo(words, amount, regimen):
+            is_regular = regimen.frequency or regimen.is_daily_total or (amount.unit or "").endswith("/d")
+            if (is_about_product and not is_regular) or _is_placebo(words, amount, regimen.drug or own):
                 continue
-            if drugs.is_label or _is_dose(sentence, amount, regimen, is_giving, own is not None):
-                if drugs.is_label and regimen.drug:
-                    names_own = any(drugs.is_own(n.drug) for n in named)
-                    other_until = 0 if names_own else sentence.end + _LONGEST_OPENING
-                regimen = completed(regimen, *defaults, Regimen(drug=None if amount.component else fallback))
+            if drugs.is_label or _is_dose(words, amount, regimen, is_giving, is_expected):
+                implied = None if is_of_other or regimen.drug else drugs.implied(own, words, amount, named)
+                regimen = completed(regimen, *defaults, Regimen(drug=implied))
+                given += [regimen.drug] if regimen.drug else []
                 yield dose_row(reading, block, (sentence.start, sentence.end), sentence.start, amount, regimen)
+        if drugs.is_label and given:
+            other_until = 0 if any(map(drugs.is_own, given)) else sentence.end + _LONGEST_OPENING
 
 
-def _is_placebo(low: str, amount: Amount, regimen: Regimen) -> bool:
+def _is_preparing(low: str) -> bool:
+    return bool(_PREPARING.search(low)) and not (_DOSING.search(low) and not re.search("example|calculat", low))
+
+
+def _is_placebo(low: str, amount: Amount, drug: Drug | None) -> bool:
     """A placebo that matches 10 mg of a drug holds none of it."""
-    is_named = regimen.drug is not None and regimen.drug.name.lower() == "placebo"
+    is_named = drug is not None and drug.name.lower() == "placebo"
     matches = ending_at(_PLACEBO_FOR, low, amount.start, _LONGEST_OPENING // 3) or _THEN_PLACEBO.match(low, amount.end)
     return is_named or bool(matches)
 
 
-def _is_dose(sentence: Sentence, amount: Amount, regimen: Regimen, is_giving: bool, is_of_arm: bool) -> bool:
+def _is_dose(low: str, amount: Amount, regimen: Regimen, is_giving: bool, is_expected: bool) -> bool:
     """Outside a label's dosing section, something must show that the amount is given to someone."""
-    unit = amount.unit or ""
     is_scheduled = bool(regimen.frequency or regimen.route or regimen.dose_type or regimen.duration)
-    if not unit.startswith(_ALWAYS_A_DRUG):
-        return (is_scheduled and (is_giving or bool(regimen.drug) or bool(regimen.frequency))) or (
-            is_giving and bool(regimen.drug)
-        )
-    is_stated_alone = bool(regimen.population) and ":" in sentence.text[max(0, amount.start - 2) : amount.start]
-    return is_giving or is_scheduled or is_of_arm or is_stated_alone or bool(regimen.drug)
+    if (amount.unit or "").startswith(_ALWAYS_A_DRUG):
+        return is_giving or is_scheduled or is_expected or bool(regimen.drug)
+    is_called_a_dose = _DOSE.search(low, max(0, amount.start - _NEAR), amount.end + _NEAR)
+    return bool(regimen.frequency) or is_scheduled + is_giving + bool(regimen.drug or is_called_a_dose) > 1
 
 
 def _without_repeats(found: list[Dose]) -> list[Dose]:

@@ -1,11 +1,11 @@
-"""Amounts of a drug, told from strengths, concentrations, steps and cut-offs."""
+"""Amounts of a drug: their numbers and unit."""
 
 import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from extraction.doses.lookalikes import is_no_dose
 from extraction.doses.schedule import FREQUENCY
-from extraction.doses.wording import WORDS
 from extraction.quantities import DIGITS, NUMBER, NUMBER_START, ending_at, read_number, unit_at
 
 
@@ -40,7 +40,8 @@ _COUNTED = re.compile(
 _RANGE_END = re.compile(rf"(?: \([\d. ]{{1,8}}ml\))?(?:{_DASH}|(?P<and> and ))(?P<number>{DIGITS})")
 # Day 1 - 10 mg is no range, and Day 1 500 mg is not 1,500.
 _ORDINAL = re.compile(
-    r"(?<!per )(?<!a )(?<!/)(?<!\d )\b(?:days?|weeks?|cycle|month|group|cohort|arm|level|step|visit|part) $"
+    r"(?<!per )(?<!a )(?<!/)(?<!\d )\b(?:days?|weeks?|cycle|month|group|cohort|arm|level|step|visit|part) "
+    r"(?:\d{1,2}(?:,| and| to) ){0,3}$"
 )
 _PLAIN = re.compile(r"[\d.,]+")
 _BETWEEN = re.compile(r"between $")
@@ -56,46 +57,9 @@ _PER_TIME = re.compile(
     r"(?P<per>24[ -]hours?|day|hour|week|minute)\b"
 )
 _PER_SIZE = re.compile(r"(?: of)?(?: [a-z]{3,20})? per (?P<per>kg|kilogram|m2|m²|square meter)\b")
-_PER = {
-    "24 hours": "d",
-    "24 hour": "d",
-    "24-hour": "d",
-    "24-hours": "d",
-    "day": "d",
-    "hour": "h",
-    "week": "wk",
-    "minute": "min",
-    "kg": "kg",
-    "kilogram": "kg",
-}
-_PER_UNKNOWN = re.compile(r"/(?!(?:placebo|tab|cap|vial|inj|time|kit|puff|actuation|spray))[a-z]{1,10}\b(?![ -]?\d)")
-_CONCENTRATION = re.compile(
-    r"(?: of)?(?: [a-z]{3,20})? ?(?:per|/) ?(?:[\d.,·]{1,5} ?)?(?:[mdu]?l|vial)\b| ?%|-?\d|[ .·]{1,2}[mdu]?l ?[-⁻]"
-)
-_NOT_A_DOSE_AFTER = re.compile(
-    r"(?:\b(?:by|(?:in|de)crements?(?: of)?|steps of|(?:in|de)creases of|every|each|per|nearest)"
-    r"(?: (?:about|approximately|up to|no more than|not more than|not exceeding))?"
-    r"|(?<!no )(?<!not )(?<!not take )(?<!not use )\b(?:more|greater|higher|less|lower) than(?: or equal to)?"
-    r"|\b(?:above|below|over|under|exceeds|beyond|in excess of)|(?<!not )exceeding|[<>≤≥±÷]=?) ?\(?$"
-)
-_ALSO = r"(?:[,/ ]{1,2}(?:(?:or|and) )?\d[\d.,]{0,6}[ -]?(?:mg|mcg|g)){0,5}"
-_NOT_A_DOSE_BEFORE = re.compile(
-    rf"{_ALSO}\)? (?:(?:dose )?(?:in|de)crements?|steps|increases?\b|(?:\w+ )?{WORDS['container']})"
-)
-_FORM = re.compile(
-    rf"{_ALSO}(?: (?!(?:as|in|of|or|and|one|two|by|with|per|daily|orally|once"
-    rf"|using)\b)[a-z-]{{2,20}}){{0,2}}? {WORDS['form']}"
-)
-_SEVERAL = re.compile(
-    r"(?:\b(?:two|three|four|five|six|seven|eight|nine|ten|[2-9]|half(?: of)?(?: an?)?)[ -]|\b\d ?[x*] ?"
-    r"|(?:tablets|capsules) (?:of |\())$"
-)
-_OF_SEVERAL = re.compile(r"(?:\d ?[x*] ?|(?:two|three|four|[2-9]) (?:tablets|capsules) (?:of |\())$")
-_MADE_UP_OF = re.compile(r"(?:\((?:(?:one|1|an?) )?|\b(?:as|using|the|each) (?:one |an? )?)$")
+_PER = {"24": "d", "da": "d", "ho": "h", "we": "wk", "mi": "min", "kg": "kg", "ki": "kg"}  # by the first two letters
+_PER_UNKNOWN = re.compile(r"/(?!placebo|tab|cap|vial|inj|time|kit|puff|actuation|spray)[a-z]{1,10}\b(?![ -]?\d)")
 _PER_VOLUME = re.compile(r"(?:/|per )[\d. ]{0,6}[mdu]?l\b")
-# The marks of a syringe in 0.3 mL or 30 units; the parts of 15 mg (10 mg + 5 mg).
-_RESTATES = re.compile(r"(?:\d ml or |\([\d.]{1,6} ?mg ?\+ ?)$")
-_SUM = re.compile(r" ?\+ ?[\d.]{1,6} ?mg\)")
 _LIST_STEP = 100  # no list of doses falls by this factor
 _REACH = 70
 
@@ -103,7 +67,7 @@ _REACH = 70
 def amounts(text: str, low: str) -> Iterator[Amount]:
     position = 0
     while found := _NUMBERS.search(low, position):
-        if not _PLAIN.fullmatch(found[0]) and ending_at(_ORDINAL, low, found.start(), _REACH // 3):
+        if not (found["parts"] or _PLAIN.fullmatch(found[0])) and ending_at(_ORDINAL, low, found.start(), _REACH // 2):
             position = found.start() + len(found["first"].split()[0])
             continue
         unit, position = _unit(text, low, found.end())
@@ -115,7 +79,7 @@ def amounts(text: str, low: str) -> Iterator[Amount]:
             numbers, unit, position, is_range = [*numbers, last[0]], last[1], last[2], True
         if _PER_VOLUME.search(low, found.end(), position):
             continue
-        if (unit and not _DOSE_UNIT.fullmatch(unit)) or not any(numbers) or _is_no_dose(low, found.start(), position):
+        if (unit and not _DOSE_UNIT.fullmatch(unit)) or not any(numbers) or is_no_dose(low, found.start(), position):
             continue
         is_cut = numbers[0] > numbers[-1] and low.endswith("from ", 0, found.start())
         if is_range and not is_cut and not ending_at(_CHANGE, low, found.start(), _REACH):
@@ -129,7 +93,7 @@ def amounts(text: str, low: str) -> Iterator[Amount]:
 def counted_amounts(low: str) -> Iterator[Amount]:
     """Tablets, puffs or millilitres, which are a dose only where they are said to be taken at intervals."""
     for found in _COUNTED.finditer(low):
-        if FREQUENCY.search(low, found.end(), found.end() + _REACH // 2) and not _is_no_dose(low, *found.span()):
+        if FREQUENCY.search(low, found.end(), found.end() + _REACH // 2) and not is_no_dose(low, *found.span()):
             unit = "mL" if found["unit"] == "ml" else f"{{{found['unit']}}}"
             yield Amount(
                 *found.span(), read_number(found["first"]), read_number(found["last"]) if found["last"] else None, unit
@@ -149,7 +113,7 @@ def _unit(text: str, low: str, position: int) -> tuple[str | None, int]:
         return None, unknown.end()
     for pattern in (_PER_SIZE, _PER_TIME):
         if code and (per := pattern.match(low, end)):
-            code, end = f"{code}/{_PER.get(per['per'], 'm2')}", per.end()
+            code, end = f"{code}/{_PER.get(per['per'][:2], 'm2')}", per.end()
     return code, end
 
 
@@ -162,18 +126,3 @@ def _range_end(text: str, low: str, start: int, end: int, unit: str | None) -> t
     if last_unit and (last_unit == unit or last_unit.startswith(f"{unit}/")):
         return read_number(found["number"]), last_unit, last_end
     return None
-
-
-def _is_no_dose(low: str, start: int, end: int) -> bool:
-    if _CONCENTRATION.match(low, end) or _NOT_A_DOSE_BEFORE.match(low, end):
-        return True
-    if ending_at(_NOT_A_DOSE_AFTER, low, start, _REACH // 2) or ending_at(_OF_SEVERAL, low, start, _REACH // 3):
-        return True
-    if ending_at(_RESTATES, low, start, _REACH // 3) or (low.endswith("(", 0, start) and _SUM.match(low, end)):
-        return True
-    if not (form := _FORM.match(low, end)):
-        return False
-    # One 10 mg tablet daily is a dose of 10 mg. Two of them are not.
-    if ending_at(_SEVERAL, low, start, _REACH // 3) or ending_at(_MADE_UP_OF, low, start, _REACH // 3):
-        return True
-    return not FREQUENCY.search(low, max(0, start - _REACH), form.end() + _REACH)

@@ -1,6 +1,7 @@
 """Which drug an amount is of."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Sequence
 from functools import cached_property
 from itertools import pairwise
@@ -8,7 +9,7 @@ from typing import NamedTuple
 
 from extraction.doses.amounts import Amount
 from extraction.doses.wording import WORDS
-from extraction.quantities import any_of, folded
+from extraction.quantities import any_of, ending_at, folded
 from extraction.reading import Reading
 from schemas.documents import Block
 
@@ -32,14 +33,15 @@ class Named(NamedTuple):
 
 # AZD9977, and the endings of generic names, for drugs that the catalog lacks.
 _UNLISTED = re.compile(
-    r"\b(?:(?!NCT)[A-Z]{2,5}-?\d{3,8}|[Pp]lacebo|[A-Za-z]{3,20}(?:mab|nib|gliflozin|tide|vir|stat|sartan|caine))\b"
+    r"\b(?:(?!NCT)[A-Z]{2,5}-?\d{3,8}|[A-Z]\d{4,6}|[Pp]lacebo|[A-Za-z]{3,20}(?:mab|nib|gliflozin|tide|vir|stat|sartan|caine))\b"
 )
 _ASIDE = r"\([^()]{0,40}\)|\[[^\[\]]{0,40}\]"
 _BEFORE_AMOUNT = re.compile(rf"(?:{_ASIDE}|[ :,()\[®™=-]|{WORDS['between']}){{0,24}}+")
 _DOSE_OF = re.compile(r"(?:dos(?:e|es|age|ages|ing) (?:of|for) (?:oral |intravenous )?)$")
 _IS = re.compile(r"[^;:]{0,160}(?:\b(?:is|are|be|was|were)|:) (?:up to )?")
 _AFTER_AMOUNT = re.compile(
-    r"(?: \([^()]{0,20}\))? (?:(?:doses?|bolus|tablets?|capsules?|daily|infusion|injection) )?(?P<of>of )?"
+    r"(?: \([^()]{0,20}\))? (?:(?:[a-z]{4,20} ){0,2}?(?:doses?|bolus|tablets?|capsules?|daily|infusion|injection) )?"
+    r"(?P<of>of )?"
     r"(?:(?:oral|intravenous|iv|inhaled) )?"
 )
 # With ketoconazole, 5 mg: the other drug is a circumstance.
@@ -47,10 +49,19 @@ _CIRCUMSTANCE = re.compile(r"\b(?:with|taking|receiving|on|from|of|without|to) (
 # Begin dexamethasone the day before, at 5 mg.
 _GIVE = re.compile(r"\b(?:administer|begin|give|start|initiate|resume|premedicate with) $")
 _OTHER_DRUG = re.compile(r"[;:]|\b(?:and|with|then|dos(?:e|age) is)\b")
+# 4 g of penicillin; r-hLH 150 IU: the amount is of something, though the catalog may not know it.
+_OF_SOMETHING = re.compile(r" of (?!(?:the|body|actual|ideal|lean|total|study)\b)")
+_WORD_BEFORE = re.compile(r"(?<![\w-])(?<!\d )(?P<word>[a-z][\w-]{1,30}) \(?$")
+_NO_NAME = re.compile(
+    "|".join(WORDS[name] for name in ("between", "giving", "person", "grammar")) + r"|\w+(?:ed|ly|ing)"
+)
 _REGISTERED = re.compile(
     r"^Intervention: (?P<own>.{1,200}?)\. Type: |Receives: [\w ]{1,25}: (?P<received>[^;]{1,200}?)"
     r"(?:; \w+: [^;.]{0,30}[Pp]lacebo[^;.]{0,30})?\.(?: Description|$)"
 )
+_BYSTANDER = re.compile(WORDS["bystander"])
+_MIXTURE = re.compile(",| and ", re.IGNORECASE)
+_NEIGHBOURS = 8  # drugs weighed on either side of an amount, so that a long list stays linear
 _REACH = 200
 
 
@@ -97,6 +108,27 @@ class Drugs:
         )
         return Drug(name, None, block.start_char + start, block.start_char + end) if is_drug else None
 
+    def implied(self, own: Drug | None, low: str, amount: Amount, named: Sequence[Named]) -> Drug | None:
+        """For an amount that is tied to no drug: the label's, the arm's or the sentence's, if it has no rival."""
+        if amount.component or is_claimed(low, amount):
+            return None
+        at = bisect_left(named, amount.start, key=lambda n: n.start)
+        named = named[max(0, at - _NEIGHBOURS) : at + _NEIGHBOURS]
+        if self.is_label:
+            is_mass = not (amount.unit or "").startswith(("{", "mL"))
+            is_of_a_part = is_mass and own is not None and _MIXTURE.search(own.name)
+            return None if is_of_a_part or self.has_rival(low, named) else own
+        stated = [n.drug for n in named if n.start < amount.start]
+        rivals = [
+            drug for drug in (own, *(n.drug for n in named)) if drug and not _BYSTANDER.fullmatch(drug.name.lower())
+        ]
+        is_alone = len({drug.concept_id or drug.name.lower() for drug in rivals}) == 1
+        return next((drug for drug in (*stated, own) if drug in rivals), None) if is_alone else None
+
+    def has_rival(self, low: str, named: Sequence[Named]) -> bool:
+        """Whether a label's words name another drug, other than as a circumstance."""
+        return any(not self.is_own(n.drug) and not ending_at(_CIRCUMSTANCE, low, n.start, 40) for n in named)
+
     def is_own(self, drug: Drug) -> bool:
         """Whether it is the label's, by concept or by name."""
         if not self._labelled:
@@ -115,8 +147,7 @@ class Drugs:
         at = self._reading.document.text.rfind(name, 0, len(title))
         mentions = self._reading.mentions_in(at, at + len(name)) if at >= 0 else ()
         concepts = {m.concept_id for m in mentions if m.family == "drug" and m.concept_id}
-        is_mixture = re.search(",| and ", name, re.IGNORECASE)
-        return Drug(name, concepts.pop() if len(concepts) == 1 and not is_mixture else None)
+        return Drug(name, concepts.pop() if len(concepts) == 1 and not _MIXTURE.search(name) else None)
 
     @cached_property
     def _products(self) -> re.Pattern[str] | None:
@@ -152,6 +183,11 @@ def adjacent(low: str, amount: Amount, named: Sequence[Named], after: int, is_la
     # The dose of capecitabine in combination with lapatinib is 1000 mg.
     subjects = (n for n in reversed(named) if after <= n.start < amount.start and _is_dose_of(low, n))
     return next((n for n in subjects if _IS.fullmatch(low, n.end, amount.start)), None)
+
+
+def is_claimed(low: str, amount: Amount) -> bool:
+    before = ending_at(_WORD_BEFORE, low, amount.start, 40)
+    return bool(_OF_SOMETHING.match(low, amount.end) or (before and not _NO_NAME.fullmatch(before["word"])))
 
 
 def component(low: str, amount: Amount, named: Sequence[Named]) -> Drug | None:

@@ -7,7 +7,7 @@ from itertools import groupby
 from typing import NamedTuple, cast
 
 from extraction.doses.amounts import Amount
-from extraction.doses.drugs import Drug, Named, adjacent, component
+from extraction.doses.drugs import Drug, Named, adjacent, component, is_claimed
 from extraction.doses.populations import Span, population_after, populations
 from extraction.doses.schedule import FREQUENCY, Reach, duration, frequency
 from extraction.doses.wording import named_choice
@@ -34,16 +34,21 @@ _COORDINATED = re.compile(
 _NEXT_CLAUSE = re.compile(r"[,;:•]|\b(?:and|or|with|plus|then|followed by|but|versus|vs)\b")
 _OTHER_MATTER = re.compile(
     r"[;•]|\b(?:then|followed by|increas|decreas|titrat|adjust|monitor|but\b|until|while|whereas|in combination with"
-    r"|(?:co-?administered|together|along) with|in addition to|compared|assess|measur|follow|may be|can be|up to a max)"
+    r"|(?:co-?administered|together|along) with|in addition to|plus\b|compared"
+    r"|assess|measur|follow|may be|can be|up to a max)"
 )
 _TOTAL_BEFORE = re.compile(
     r"(?<!once )(?<!twice )(?<!once-)(?<!twice-)(?<!times )(?<!single )\bdaily (?:\w+ )?(?:dos|max|total)|total daily"
 )
+_TOTAL_AFTER = re.compile(r" \(?(?:total daily|daily total|in total)")
 _DIVIDED = re.compile(r"\bdivided\b|\bsplit\b|\bin (?:two|three|four|[2-4]) doses")
-_TYPE_AFTER = re.compile(r" (?:\w+ )?(?:as (?:an?|the) )?(?=\w+ dos)| is the (?:recommended )?")
+_TYPE_AFTER = re.compile(
+    r" (?!before|then|and|with|after)(?:\w+ )?(?:as (?:an?|the) )?(?=\w+ dos)| is the (?:recommended )?"
+)
+_OF_A_COUNT = re.compile(r" (?:of )?\d+ (?:cycles|doses|days|weeks|months|years)")  # for a maximum of 8 cycles
 _STEP = re.compile(
-    r"increas|decreas|doubled|reduc|titrat|\bthen\b|followed by|target|continu|escalat|\b(?:after|before|prior to) "
-    r"(?:the )?(?:start|initia)"
+    r"increas|decreas|doubled|reduc|titrat|\bthen\b|followed by|target|continu|repeat|escalat"
+    r"|\b(?:after|before|prior to) (?:the )?(?:start|initia)"
 )
 _TIMING = re.compile(r"\b(?:after|before|prior to)\b")  # the route of "after the last oral dose" is another's
 _NEW_STATEMENT = re.compile(r"[;:]|\bis\b")
@@ -65,7 +70,8 @@ def regimens(
         tied = adjacent(low, amount, near, max(last_end, drug_end), is_label)
         drug = tied.drug if tied else None
         if not tied and index and not any(lead <= n.start < amount.start and n.start >= drug_end for n in near):
-            drug = None if is_label and _NEW_STATEMENT.search(low, lead, amount.start) else previous.drug
+            is_new = is_claimed(low, amount) or (is_label and _NEW_STATEMENT.search(low, lead, amount.start))
+            drug = None if is_new else previous.drug
         drug_end = tied.end if tied else drug_end
         regimen = _schedule(low, (max(lead, used, amount.start - _NEAR), amount.start), tails[index])
         is_coordinated = index > 0 and _COORDINATED.fullmatch(low, last_end, amount.start) is not None
@@ -144,7 +150,8 @@ def _continues_schedule(low: str, at: int) -> bool:
 def _schedule(low: str, lead: Span, tail: Span) -> Regimen:
     often = frequency(low, *tail)
     is_bare = often is None or low[often.start : often.end] == "daily"
-    is_total = is_bare and bool(_TOTAL_BEFORE.search(low, *lead) or (often and _DIVIDED.search(low, *tail)))
+    says_total = _TOTAL_BEFORE.search(low, *lead) or _TOTAL_AFTER.match(low, *tail)
+    is_total = is_bare and bool(says_total or (often and _DIVIDED.search(low, *tail)))
     if not often and not is_total and not _STEP.search(low, *lead):
         often = frequency(low, *lead)
     timing = _TIMING.search(low, *tail)
@@ -164,7 +171,9 @@ def _type(low: str, lead: int, amount: Amount) -> DoseType | None:
     cue = (joint and _TYPE.match(low, joint.end())) or _TYPE.match(low, amount.end + 1)
     if cue and low.startswith(" dos", cue.end()):
         return cast(DoseType, cue.lastgroup)
-    cues = list(_TYPE.finditer(low, lead, amount.start))
+    cues = [
+        cue for cue in _TYPE.finditer(low, lead, amount.start) if not _OF_A_COUNT.match(low, cue.end(), amount.start)
+    ]
     if not cues or (
         cues[-1].lastgroup != "maximum"
         and _STEP.search(low, max(lead, cues[-1].start() - len("prior to the ")), amount.start)

@@ -10,11 +10,12 @@ Span = tuple[int, int]
 _GROUP = rf"(?:{WORDS['kind_of_person']},? (?:(?:and|or) )?){{0,3}}{WORDS['person']}(?!'|[ -]pugh)"
 _QUALIFIED = (
     r"(?=[ ,]{1,2}(?:with|who|aged?|ages|weigh\w*|on|over|under|older|younger|less|greater|up to|from|between"
-    r"|receiving|taking|undergoing|at least|of|not|whose|without|[<>≤≥\d]|one|two|six))"
+    r"|receiving|taking|undergoing|at least|of|not|whose|without|one|two|six)\b|[ ,]{1,2}[<>≤≥\d])"
 )
 _DESCRIPTION = (
-    rf"(?: (?:who|that) (?:are|is|were|have|had) (?:received )?|(?! ?{WORDS['after_population']}| \(? ?\d[\d.,]* ?"
-    rf"(?:mg|mcg|g)\b(?!/d?l)| \( ?\d+\.\d+ ?[,)])(?:\([^()]{{1,50}}\)|[^,;:.()\[\]|•]|[.,](?=\d))){{1,140}}(?![a-z])"
+    rf"(?: (?:who|that) (?:are|is|were|have|had) (?:received )?|(?! ?{WORDS['after_population']}| - \D"
+    rf"| \(? ?\d[\d.,]* ?(?:mg|mcg|g)\b(?!/d?l)| \( ?\d+\.\d+ ?[,)])"
+    r"(?:\([^()]{1,50}\)|[^,;:.()\[\]|•]|[.,](?=\d))){1,140}(?![a-z])"
 )
 # less than 50 kg; 50 kg or greater; CrCl 30 to 50 mL/min; severe renal impairment
 _BAND = (
@@ -26,11 +27,12 @@ _BAND = (
 )
 _POPULATION = re.compile(
     rf"{_GROUP}(?:,? (?:and|or) {_GROUP}){{0,2}}(?:{_QUALIFIED}{_DESCRIPTION}| \((?! ?\d+\.\d)[^()]{{1,50}}\))?"
-    rf"|(?<![\w.])"
-    rf"(?:{_BAND})(?= ?[:-]| ?$)"
+    rf"|(?<![\w.])(?<!for )(?<!every )(?:{_BAND})(?= ?[:-]| ?$)"
 )
 _ANYONE = re.compile(r"patients?|subjects|participants|individuals|those")
-_CUT_SHORT = re.compile(r"\b(?:who|taking|receiving|had|have|with|on|of|to|the|an?|and|or|not|in|for) ?$")
+_CUT_SHORT = re.compile(
+    r"\b(?:who|taking|receiving|tolerate|had|have|with|on|of|to|the|an?|and|or|not|in|for) ?$|[<>≤≥] ?$"
+)
 _FOR = re.compile(r"\b(?:in|for) $")
 _REACH = 300
 

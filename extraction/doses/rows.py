@@ -13,6 +13,7 @@ from schemas.facts import Flag
 _RATE = re.compile(r"/(?:d|h|min|wk|mo)\b")
 # Some labels space out their digits, so that 0.25 mg is printed 0 . 2 5 mg.
 _SCATTERED = re.compile(r"(?:(?<![\w.])\d ?[.,] (?:\d )*(?<!\d[.,] )\d.|\d \. ?\d.|(?<![\w.])(?<![a-z] )\d \d )$")
+_LIST_OR_DECIMAL = re.compile(r"[1-9]\d?,\d\d (?:or|and) \d+ ")  # 8,12 or 16 units
 _SCATTERED_REACH = 16
 _QUOTE_REACH = 600  # characters on either side of the amount, in a sentence or row that runs on
 
@@ -33,10 +34,14 @@ def dose_row(
     # 30 mg/day every 8 hours is not 30 mg three times.
     often = None if regimen.is_daily_total or _RATE.search(amount.unit or "") else regimen.frequency
     is_scattered = ending_at(_SCATTERED, text, start + len("5 "), _SCATTERED_REACH) is not None
+    printed = text[start:end]
+    is_ambiguous = bool(_LIST_OR_DECIMAL.match(printed)) or any(
+        map(is_ambiguous_number, re.findall(r"[\d.]+", printed))
+    )
     checks = {
         Flag.UNKNOWN_UNIT: amount.unit is None,
         Flag.REVERSED_RANGE: amount.value_max is not None and amount.value > amount.value_max,
-        Flag.UNREAD_NUMBER: is_scattered or any(map(is_ambiguous_number, re.findall(r"[\d.]+", text[start:end]))),
+        Flag.UNREAD_NUMBER: is_scattered or is_ambiguous,
         DoseFlag.UNASSIGNED_COMPONENT: amount.component is not None and drug is None,
     }
     population = text[slice(*people)] if people else None
@@ -64,7 +69,7 @@ def dose_row(
         population_start=people[0] if people else None,
         population_end=people[1] if people else None,
         dose_type=regimen.dose_type,
-        amount_text=text[start:end],
+        amount_text=printed,
         amount_text_start=start,
         amount_text_end=end,
     )

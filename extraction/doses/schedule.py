@@ -40,7 +40,8 @@ FREQUENCY = re.compile(
     + ")"
 )
 # On days 1 and 8 every 21 days, or of each 21-day cycle: the interval is the cycle's, not the dose's.
-_CYCLE = re.compile(r" (?:\w+ )?cycles?\b")
+# Nor is "three times a day and at bedtime" three.
+_NOT_ALL = re.compile(r" (?:\w+ )?cycles?\b| and at bedtime")
 _ON_DAYS = re.compile(r"\b(?:days?|d) ?\d{1,2} ?(?:[,&-]|and|to|through) ?\d")
 _OR = re.compile(r"\.? (?:or|to) ")
 # for 7 days; for the first 2 to 4 weeks; x 5 days
@@ -48,7 +49,7 @@ _DURATION = re.compile(
     rf"(?:\bfor|\bduring|(?<![a-z])x) ?(?:(?:a|the|total|period|duration|of|first|next|further|an|additional"
     rf"|another) ){{0,4}}"
     rf"(?P<least>{NUMBER})(?:{_TO}(?P<most>{NUMBER}))?[ -](?:consecutive |more )?(?P<unit>(?!min){TIME_UNIT})"
-    rf"(?![ -](?:old|of age|cycle|per |a week|each ))"
+    rf"(?!/|[ -](?:old|of age|cycle|per |a week|each ))"
 )
 
 
@@ -58,7 +59,7 @@ def frequency(low: str, start: int, end: int) -> Reach | None:
     if found and found["each"] and (closer := FREQUENCY.search(low, found.end(), end)):
         is_same_phrase = closer.start() - found.end() <= len(" (given ") and not closer["each"]
         found = closer if is_same_phrase else found
-    if not found or _CYCLE.match(low, found.end()):
+    if not found or _NOT_ALL.match(low, found.end()):
         return None
     if found["interval"] and _ON_DAYS.search(low, start, found.start()):
         return None

@@ -52,12 +52,19 @@ def table_doses(reading: Reading, table: Table, drugs: Drugs) -> Iterator[Dose]:
                 whom = Regimen(population=(labels[0].start_char, labels[0].end_char) if labels[0].text else None)
                 context.insert(0, whom)
             named = drugs.named(cell.start_char, cell.text, low)
+            own = None if any(_names_rival(label, drugs) for label in (*headers, *labels)) else drugs.own(table.block)
             for amount, stated in regimens(low, cell.start_char, found, named, drugs.is_label):
-                regimen = completed(stated, *context, Regimen(drug=drugs.own(table.block)))
+                implied = drugs.implied(own, low, amount, named)
+                regimen = completed(stated, *context, Regimen(drug=implied))
                 # A bare amount in a header names a column: a strength, mostly.
                 if index >= table.header_rows or stated.frequency or stated.route:
                     regimen = regimen._replace(drug=stated.drug) if amount.component else regimen
                     yield dose_row(reading, table.block, table.row_span(index), cell.start_char, amount, regimen)
+
+
+def _names_rival(cell: TableCell, drugs: Drugs) -> bool:
+    text = cell.text[:_LONGEST_LABEL]
+    return drugs.has_rival(folded(text), drugs.named(cell.start_char, text, folded(text)))
 
 
 def _said_by(cell: TableCell, drugs: Drugs, may_name_drug: bool) -> Regimen:

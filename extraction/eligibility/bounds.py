@@ -34,17 +34,19 @@ _COMPARATOR = re.compile(
     rf"(?P<words>{_DIRECTION}{_OR}(?:=|equals?)(?: to| than)?|{_EQUAL}{_OR}{_DIRECTION}|{_DIRECTION}"
     rf"|[≤≥](?: ?to)?|{WORDS['at_least']}|{WORDS['at_most']}|=|\bequal to)"
     # (≥) after the words for it; then "the age of", "grade"
-    rf"(?: ?\([<>≤≥=]{{1,2}}\))?[ :)\]\"]{{0,3}}(?:{WORDS['filler']} ){{0,3}}(?P<times>x ?)?(?P<minus>- ?|\+)?$"
+    rf"(?: ?\([<>≤≥=]{{1,2}}\))?[ :)\]\"]{{0,3}}(?:(?:{WORDS['filler']}|{WORDS['scale']}) ){{0,3}}"
+    r"(?P<times>x ?)?(?P<minus>- ?|\+)?$"
 )
-_COMPARATOR_REACH = 60
+_REACH = 60
 _UP = re.compile(rf"[>≥]|{WORDS['above']}|{WORDS['at_least']}")
 _DOWN = re.compile(rf"[<≤]|{WORDS['below']}|{WORDS['at_most']}")
 _INCLUSIVE = re.compile(rf"[=≤≥]|equal|^at |{WORDS['at_least']}|{WORDS['at_most']}")
 _OPPOSITE = {">": "<=", ">=": "<", "<": ">=", "<=": ">", "=": None}
 # years of age or older; and above; 18+
 _AFTER = re.compile(
-    rf"(?: ?\+(?! ?[\d/-])|(?: of age| gestation|[ -]old| points?| of predicted| predicted)?,? \(?(?:or|and|&) "
-    rf"(?:{WORDS['or_above']}|(?P<down>{WORDS['or_below']}))(?! than| to\b| [<>≤≥]?\d| the age| limb| extrem))"
+    rf"(?: ?\+(?! ?[\d/-])|(?:(?: of)?[ -][a-z]{{2,12}})??,? ?\(?(?:or|and|&) "
+    rf"(?:{WORDS['or_above']}|(?P<worse>worse)|(?P<down>{WORDS['or_below']}))"
+    r"(?! than| to\b| [<>≤≥]?\d| the age| limb| extrem))"
 )
 _QUALIFIER = (
     r"(?:(?:the|of|above|over|than|higher|greater|institution\S{0,3}|local|laboratory\S{0,2}|lab|normal) ){0,4}"
@@ -57,7 +59,10 @@ _TIMES_NORMAL = re.compile(
     r"(?: (?:of|for) (?:the )?(?:normal|reference|norm)(?: range| values?)?)?)\b(?: ?\(i?uln\))?"
     r"|(?:x|times) ?(?:the |of )?(?P<vague>normal|control|baseline)\b)"
 )
-_RATE = re.compile(rf" (?P<unit>(?P<thing>{WORDS['counted']})(?: ?/ ?| per | an? )(?P<per>day|week|month|year|hour))")
+_RATE = re.compile(
+    rf" (?P<unit>(?:[a-z]{{4,12}} )?(?P<thing>{WORDS['counted']})(?: ?/ ?| per |(?: in)? an? )"
+    r"(?P<per>day|week|month|year|hour))"
+)
 _PER = {"day": "d", "week": "wk", "month": "mo", "year": "a", "hour": "h"}
 _PERCENTILE = re.compile(r"(?:th|st|nd|rd)? (?P<unit>(?:per)?centile)")
 _DEGREES = re.compile(r" ?(?P<unit>°|degrees?\b)(?! ?(?:[cf]\b|cel|fahr|cent))")
@@ -70,7 +75,11 @@ _SECOND = re.compile(rf" ?[/:] ?(?P<number>{DIGITS})")
 _PER_TIME = re.compile(r" ?/ ?24 ?h")  # 500/24 h is no fraction
 _IN_FIGURES = re.compile(r" ?\(\d{1,3}\)")  # six (6) months
 # A minimum score of 15
-_EXTREME = re.compile(r"\ba minimum (?:[a-z-]{2,20} ){1,4}(?:of |= ?)$")
+_EXTREME = re.compile(r"\b(?:(?P<least>minimum)|maximum) (?:[a-z-]{2,20} ){1,4}(?:(?:of|is|was) |= ?)$")
+_GRADED = re.compile(r"(?:grade|class|stage) $")  # where worse is higher
+# Born before 32 weeks of gestation; not yet 18 years of age
+_BEFORE = re.compile(r"\b(?:before|prior to|not yet) (?P<age>(?:the )?age (?:of )?)?$")
+_OF_AGE = re.compile(r"'? (?:of )?(?:age|old|gestation)")
 _TEMPERATURE = re.compile(r" ?(?P<unit>[fc])\b")
 _MINUS = re.compile(r"(?:of|to|and|between|[(:]) ?-$")
 _SCALED = re.compile(r" ?(?:k|thousand|million)\b")
@@ -84,7 +93,7 @@ def bounds(text: str, low: str) -> Iterator[Bound]:
             position = end
             continue
         value = 2.0 if found[0] == "twice" else _ROMAN.get(found["roman"]) or read_number(found[0])
-        before = _COMPARATOR.search(low, max(position, start - _COMPARATOR_REACH), start)
+        before = _COMPARATOR.search(low, max(position, start - _REACH), start)
         if before["minus"] and "-" in before["minus"] if before else ending_at(_MINUS, low, start, 10):
             value, start = -value, start - 1
         if not found["digits"] and (figure := _IN_FIGURES.match(low, end)):
@@ -94,12 +103,15 @@ def bounds(text: str, low: str) -> Iterator[Bound]:
         unit = None if found["roman"] else _unit(text, low, end)
         end = unit.end if unit else end
         operator = _operator(before) if before else None
-        if operator in (None, "=") and (after := _AFTER.match(low, end)):
+        after = _AFTER.match(low, end) if operator in (None, "=") else None
+        if after and (not after["worse"] or ending_at(_GRADED, low, start, 10)):
             operator, end = "<=" if after["down"] else ">=", after.end()
             if not unit and (unit := _unit(text, low, end)):  # 18 or more years
                 end = unit.end
-        if operator in (None, "=") and _EXTREME.search(low, max(position, start - _COMPARATOR_REACH), start):
-            operator = ">="
+        if operator in (None, "=") and (extreme := ending_at(_EXTREME, low, start, min(start - position, _REACH))):
+            operator = ">=" if extreme["least"] else "<="
+        if not operator and (early := ending_at(_BEFORE, low, start, 24)) and (early["age"] or _OF_AGE.match(low, end)):
+            operator = "<"
         start = before.start() if before else start
         yield Bound(start, end, operator, value, found[0], unit, read_number(second["number"]) if second else None)
         position = end
@@ -121,7 +133,7 @@ def _unit(text: str, low: str, position: int) -> Unit | None:
     if found := _DEGREES.match(low, position):
         return Unit("deg", *found.span("unit"))
     if found := _TEMPERATURE.match(low, position):
-        is_temperature = _FEVER.search(low, max(0, position - _COMPARATOR_REACH), position)
+        is_temperature = _FEVER.search(low, max(0, position - _REACH), position)
         return Unit("Cel" if found["unit"] == "c" else "[degF]", *found.span("unit")) if is_temperature else None
     if found := _WEEKS.match(low, position):
         return Unit("wk", *found.span("unit"))

@@ -29,7 +29,7 @@ class Limit(NamedTuple):
         return self.low is None or self.high is None
 
 
-_AGE_WORDS = r"(?:(?<=sec|min|yrs)\.)?(?: of age| old)?(?: ?\([^()]{1,25}\))?"  # 18 years old (inclusive)
+_AGE_WORDS = r"(?:th|(?<=sec|min|yrs)\.)?(?: of age| old)?(?: ?\([^()]{1,25}\))?"  # 18 years old (inclusive)
 _CLASS = r"(?:(?:class|grade|stage|age|nyha) )?"
 _TO = re.compile(rf"{_AGE_WORDS} ?(?:-{{1,2}}|~|to|through|thru|until|till) ?{_CLASS}\+?")
 _AND = re.compile(rf"{_AGE_WORDS},? ?(?:and|but|&|,|-|to|)(?: (?:is|be|age|aged))? ?")
@@ -48,6 +48,7 @@ _NAMED = re.compile(
     r"(?:[a-z]-|\b(?:types?|visits?|days?|weeks?|phases?|cycles?|parts?|items?|criteri\w{1,2}|v|n|p) ?)$"
 )
 _OF_SCALE = re.compile(r"(?:\d ?[a-z]{0,6} ?\(|\bon (?:an?|the) (?:scale (?:of |from )?)?)$")
+_OUTSIDE = re.compile(r"\b(?:outside|out of)(?: (?:of|the|normal|range)){0,5} \(?$|\bnot (?:be )?$")
 _TOP_OF_RATING = 10
 _HIGHEST_CLASS = 15  # the Glasgow Coma Scale's
 _PRESSURES = range(70, 300), range(30, 160)  # systolic and diastolic, in mm Hg
@@ -64,16 +65,29 @@ def limits(text: str, low: str) -> Iterator[Limit]:
             index += len(run)
         elif index + 1 < len(found) and (joined := _range(low, first, found[index + 1])):
             if first.operator or not (ending_at(_NAMED, low, first.start, 12) or _is_scale_range(low, first)):
-                yield from _halves(joined, first, found[index + 1])
+                for half in _halves(joined, first, found[index + 1]):
+                    yield from _sides(low, half)
             index += 2
         else:
             if first.operator and not first.unit and index + 1 < len(found):
                 first = _with_shared_unit(low, first, found[index + 1])
-            if first.operator and not (first.operator == "=" and ending_at(_NAMED, low, first.start, 12)):
+            # "LVEF = 40%" is a ≤ or ≥ that an export lost, and "visit = 2" is a name.
+            if first.operator and not (
+                first.operator == "=" and (first.unit or ending_at(_NAMED, low, first.start, 12))
+            ):
                 yield from _halves(_single(first, bool(run)), first, first)
             elif run:
                 yield _single(first, True)
             index += 1
+
+
+def _sides(low: str, limit: Limit) -> list[Limit]:
+    """Outside 50 to 100 is below 50 or above 100."""
+    if not (outside := ending_at(_OUTSIDE, low, limit.start, 40)):
+        return [limit]
+    below = limit._replace(low=None, low_inclusive=None, high=limit.low, high_inclusive=not limit.low_inclusive)
+    above = limit._replace(low=limit.high, low_inclusive=not limit.high_inclusive, high=None, high_inclusive=None)
+    return [side._replace(start=outside.start()) for side in (below, above)]
 
 
 def _is_scale_range(low: str, first: Bound) -> bool:

@@ -28,12 +28,13 @@ CALENDAR_UNITS = frozenset({"min", "h", "d", "wk", "mo", "a"})
 _TIMED, _PERSONS, _LINKS = (frozenset(LISTS[name]) for name in ("timed", "person", "link"))
 _MEASURES = frozenset(LISTS["measure"]) | _TIMED
 _BOUNDARIES = _LINKS | _PERSONS | frozenset(LISTS["boundary"])
-_AGES = frozenset({"age", "aged", "ages"})
+_AGES = frozenset({"age", "aged", "ages", "older", "younger"})
 _JOINERS = frozenset({"or", "and", "and/or", ","})
 # Alone these name nothing: "level of hemoglobin" needs its second half.
 _VAGUE = frozenset({"level", "levels", "value", "values", "score", "dose", "doses", "concentration", "grade", "class"})
 _NOT_COORDINATED = _VAGUE | {"risk", "function", "hypertension", "hypotension", "status", "age", "stage", "pregnancy"}
 _ANEW = frozenset({"defined", "and", "or", "with"})  # after these, a measure named earlier is another matter
+_SPANNING = frozenset({"of", "on", "in", "since", "from", "between"})  # time since diagnosis
 _AT_LEAST_ONE = (" one", "one or more")
 _TOKEN = re.compile(r"[ie]\.[eg]\b\.?|\w(?:[\w'+/-]|\.(?=\d)){0,40}|[^\w\s]")
 _PART = re.compile(r"[/-]")
@@ -42,7 +43,9 @@ _SENTENCE_END = re.compile(r".*(?:;|(?<!\b[ie]\.[eg])(?<!\bvs)\. )")
 _REACH = 160  # characters before a limit in which its subject is looked for
 _LONGEST_SUBJECT = 6  # words
 _SAYS_AGE = re.compile(r"\b(?:older|younger|age[ds]?)\b")
-_THEN_AGE = re.compile(r"[ )-]{0,2}(?:old\b|of age\b|age\b|y/?o\b|y?\.o\b|ys\b|years?[ -](?:old|of age))")
+_THEN_AGE = re.compile(
+    r"(?: \([^()]{1,25}\))?[ )-]{0,2}(?:olds?\b|of age\b|aged?\b|y/?o\b|y?\.o\b|ys\b|years?[ -](?:old|of age))"
+)
 _OTHER_AGE = re.compile(r"\b(?:gestation\w{0,2}|bone|postnatal|postmenstrual|corrected|mental|skeletal) ages?\b")
 _THEN_TIME = re.compile(
     r"\)? (?:prior|before|after|since|ago|from|post|following|of|previous|earlier|duration|history)\b"
@@ -137,7 +140,7 @@ def _words_before(low: str, after: int, end: int, labs: Sequence[Span]) -> list[
 def _phrase(words: list[_Word], last: int) -> Subject:
     first = _phrase_start(words, last)
     # level of hemoglobin; thickness of the septum
-    if last + 2 < len(words) and words[last + 1].text == "of":
+    if last + 2 < len(words) and words[last + 1].text in ("of", "since"):
         at = last + 2 + (words[last + 2].text == "the")
         while at < min(len(words), last + _LONGEST_SUBJECT) and _is_content(words[at]):
             last, at = at, at + 1
@@ -145,6 +148,8 @@ def _phrase(words: list[_Word], last: int) -> Subject:
         named = next((at for at in range(last - 1, -1, -1) if words[at].is_measure), None)
         if named is not None:
             return _phrase(words[: named + 1], named)
+        if last > 1 and words[last - 1].text == "of" and _is_content(words[last - 2]):  # neuropathy of grade
+            first = _phrase_start(words, last - 2)
     # AST, ALT or bilirubin
     while first > 1 and words[first - 1].text in _JOINERS and words[first - 2].is_measure:
         if words[first - 2].text in _NOT_COORDINATED:
@@ -182,6 +187,11 @@ def _counts_things(low: str, limit: Limit, words: list[_Word], last: int) -> boo
         return False
     if low.endswith(_AT_LEAST_ONE, 0, limit.end):
         return True
+    is_adjacent = last >= 0 and all(word.text == ":" for word in words[last + 1 :])
+    if is_adjacent and _is_content(words[last]) and low[limit.start] in "<>≤≥":
+        return False  # RR < 20 rpm
+    if words and words[-1].text in ("be", "is") and any(word.is_measure for word in words):
+        return False  # the score in either eye must be over 24 letters
     if (
         last >= 0
         and words[last].is_measure
@@ -214,11 +224,11 @@ def _is_age(low: str, limit: Limit, words: list[_Word], last: int, previous: Sub
 
 def _timed_subject(low: str, limit: Limit, words: list[_Word], last: int, previous: Subject | None) -> Subject | None:
     between = {word.text for word in words[last + 1 :]}
-    timed = next((at for at in range(last, max(-1, last - 4), -1) if words[at].text in _TIMED), None)
-    if timed is not None and "within" not in between and (timed == last or words[timed + 1].text == "of"):
+    timed = next((at for at in range(last, max(-1, last - _LONGEST_SUBJECT), -1) if words[at].text in _TIMED), None)
+    if timed is not None and "within" not in between and (timed == last or words[timed + 1].text in _SPANNING):
         is_window = words[timed].text == "time" and timed > 0 and words[timed - 1].text in ("the", "any")
         return None if is_window else _phrase(words, timed)
-    following = _named_after(low, limit, ())
+    following = _named_after(low, limit._replace(end=limit.unit.end) if limit.unit else limit, ())
     if following and following.span and low.endswith(("gestation", "age", "expectancy"), *following.span):
         return following
     is_alternative = between and between <= _JOINERS and (last < 0 or words[0].text in ("for", "in"))

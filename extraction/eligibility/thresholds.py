@@ -7,7 +7,7 @@ from extraction.eligibility.limits import Limit, limits
 from extraction.eligibility.lines import Line
 from extraction.eligibility.subjects import Span, Subject, named_measure, subject_of
 from extraction.eligibility.wording import WORDS
-from extraction.quantities import folded
+from extraction.quantities import ending_at, folded
 from extraction.reading import Reading
 from extraction.registry.numbers import age_in_years
 from schemas.documents import Block
@@ -21,6 +21,8 @@ _APPLIES_TO = re.compile(
     rf"|(?<=\(){WORDS['person']}){_GROUP})"
 )
 _REGISTERED_AGE = re.compile(r"(?P<end>Minimum|Maximum) age: (?P<age>[^.]{1,20}(?:\.\d[^.]{1,12})?)")
+_ACRONYM = re.compile(r"\b(?P<name>(?!AND|NOT)[A-Z]{3,8}) (?:of )?$")  # SCORTEN 1 to 5: a measure that no list has
+_ACRONYM_REACH = 16
 _MEASURED_FAMILIES = ("lab", "drug")
 _LONGEST_QUOTE = 1000  # characters; a threshold in a longer criterion quotes only its surroundings
 
@@ -32,7 +34,10 @@ def thresholds(
     previous: Subject | None = None
     for limit in limits(line.text, low):
         near = max(0, limit.start - _LONGEST_QUOTE // 4), min(len(low), limit.end + _LONGEST_QUOTE // 4)
-        subject = subject_of(low, limit, _measured(reading, line, near), min(after, limit.start), previous)
+        measured = list(_measured(reading, line, near))
+        if acronym := ending_at(_ACRONYM, line.text, limit.start, _ACRONYM_REACH):
+            measured.append(acronym.span("name"))
+        subject = subject_of(low, limit, measured, min(after, limit.start), previous)
         if subject is None:
             continue
         span = subject.span and (line.start + subject.span[0], line.start + subject.span[1])

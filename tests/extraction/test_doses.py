@@ -63,6 +63,40 @@ def test_amounts(sentence, expected, catalog):
     assert [(d.amount, d.amount_max, d.unit, d.frequency_per_day) for d in in_prose(sentence, catalog)] == expected
 
 
+@pytest.mark.parametrize(
+    ("sentence", "expected"),
+    [
+        ("Give 160 mg (two 80 mg injections), followed by 40 mg weekly.", [(160, "mg"), (40, "mg")]),
+        ("The dose is 300 mg, as two subcutaneous injections of 150 mg.", [(300, "mg")]),
+        ("Each vial contains 500 mg; the recommended dose is 15 mg/kg.", [(15, "mg/kg")]),
+        ("Acute gout: 1.2 mg at the first sign of a flare.", [(1.2, "mg")]),
+        ("Give a single 2 g dose before the procedure.", [(2, "g")]),
+        ("Hypokalemia: 40 mEq per day in divided doses.", [(40, "meq/d")]),
+        ("Give 10 mg/kg on days 0 and 1, and 5 mg/kg on day 2.", [(10, "mg/kg"), (5, "mg/kg")]),
+        ("Tablets: 25 mg, 50 mg and 100 mg.", []),
+        ("Each mL of the oral solution delivers 2 mg of drug.", []),
+        ("Add the contents of one packet (4 g) to water and stir.", []),
+        ("Take with a meal that has about 20 g of fat.", []),
+        ("Omit the dose until resolved, then ↓ 50 mg/m2.", []),
+    ],
+)
+def test_a_label_and_plain_text_agree(sentence, expected, catalog):
+    for rows in (in_prose(sentence, catalog), read(read_text(sentence, catalog))):
+        assert [(d.amount, d.unit) for d in rows] == expected
+
+
+@pytest.mark.parametrize(
+    ("sentence", "total"),
+    [
+        ("Do not exceed 3,200 mg total daily dose.", True),
+        ("Take 250 mg three times a day and at bedtime.", False),
+        ("Repeat every 5 minutes up to a total of 10 mg.", False),
+    ],
+)
+def test_no_frequency_that_would_mislead(sentence, total, catalog):
+    assert [(d.is_daily_total, d.frequency_per_day) for d in in_prose(sentence, catalog)] == [(total, None)]
+
+
 def test_list_items_keep_their_populations(catalog):
     rows = in_label("<list><item>Adults: 10 mg</item><item>Children: 5 mg</item></list>", catalog)
     assert [(d.population, d.amount, d.drug) for d in rows] == [
@@ -93,6 +127,9 @@ def test_a_whole_regimen(catalog):
         ("Give 8 mg of dexamethasone first.", "dexamethasone"),
         ("With ketoconazole, the dose is 5 mg.", "enalapril"),
         ("The dose of metformin in this regimen is 500 mg.", "metformin"),
+        ("Give 4 g of aqueous blorpacillin first.", None),
+        ("Give blorpacillin 4 mg daily.", None),
+        ("Ribavirin dosing is weight-based (1000 mg).", None),
     ],
 )
 def test_whose_dose(sentence, drug, catalog):
@@ -105,6 +142,7 @@ def test_whose_dose(sentence, drug, catalog):
         ("Give 20 to 10 mg daily.", "reversed_range"),
         ("Give 0 . 2 5 mg daily.", "unread_number"),
         ("Give 0 . 5 mg daily.", "unread_number"),
+        ("Give 8,12 or 16 units daily.", "unread_number"),
         ("Give 5 mg/blorp daily.", "unknown_unit"),
         ("Give 49/51 mg daily.", "unassigned_component"),
     ],

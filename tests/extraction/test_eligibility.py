@@ -60,12 +60,30 @@ def interval(row):
         ("Life expectancy of at least six (6) months", ["Life expectancy [6, mo"]),
         ("Temperature of 38 C or higher", ["Temperature [38, Cel"]),
         ("Life expectancy under 6 months", ["Life expectancy ,6) mo"]),
+        ("Pulse outside the range of 50 to 100 bpm", ["Pulse ,50) /min", "Pulse (100, /min"]),
+        ("Glucose is not between 70 and 110 mg/dL", ["Glucose ,70) mg/dL", "Glucose (110, mg/dL"]),
+        ("Infants born before 32 weeks of gestation", ["gestation ,32) wk"]),
+        ("Not yet 18 years of age", ["age ,18) a"]),
+        ("Subjects must be 50 years of age or older", ["age [50, a"]),
+        ("Neuropathy of Grade 2 or worse", ["Neuropathy of Grade [2, None"]),
+        ("Maximum weight of 120 kg", ["Maximum weight ,120] kg"]),
+        ("Time since diagnosis > 6 months", ["Time since diagnosis (6, mo"]),
+        ("Severe aortic stenosis (AVA < 1.0 cm2)", ["AVA ,1) cm2"]),
+        ("Angina ≥ CCS II", ["Angina [2, None"]),
+        ("LVEF = 40%", []),
         ("Stable treatment for at least 3 months", []),
         ("Type 2 diabetes with at least two of the risk factors", []),
     ],
 )
 def test_thresholds_are_as_stated(criterion, expected, catalog):
     assert [interval(row) for row in registered(catalog, f"Exclusion Criteria:\n\n* {criterion}")[1]] == expected
+
+
+@pytest.mark.parametrize("frame", ["Inclusion Criteria:\n\n* {}", "Inclusion Criteria:\n\n{}", "* {}", "{}"])
+def test_bullets_and_headings_are_optional(frame, catalog):
+    (row,) = registered(catalog, frame.format(r"Platelets \> 75,000/µL"))[1]
+    assert interval(row) == "Platelets (75000, /uL"
+    assert list(row.flags) == ([] if "Inclusion" in frame else ["kind_assumed"])
 
 
 def test_subjects_are_linked_and_groups_named(catalog):
@@ -79,7 +97,7 @@ def test_subjects_are_linked_and_groups_named(catalog):
 @pytest.mark.parametrize(
     ("criterion", "flag"),
     [
-        ("LVEF = 40%", "sign_doubtful"),
+        ("MMSE score = 24", "sign_doubtful"),
         ("BMI 40-20", "reversed_range"),
         ("Ferritin > 9 ng/blob", "unknown_unit"),
         ("Platelets < 100.000/mm3", "unread_number"),
