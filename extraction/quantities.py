@@ -12,7 +12,7 @@ from ontology.units import read_unit
 from ontology.word_lists import rows
 
 _LOOKALIKES = dict(
-    zip("İ＜＞﹤﹥˂˃≦≧⩽⩾＝（）：；，％～∼–—−‐‑‒µμ×✕’º˚", "i<><><>≤≥≤≥=():;,%~~------uuxx'°°", strict=True)
+    zip("İ＜＞﹤﹥˂˃≦≧⩽⩾＝（）：；，％～∼–—−‐‑‒µμ×✕’º˚⁄", "i<><><>≤≥≤≥=():;,%~~------uuxx'°°/", strict=True)
 )
 _LOOKALIKE = re.compile(f"[{''.join(_LOOKALIKES)}]")
 
@@ -113,7 +113,7 @@ def unit_at(text: str, low: str, position: int) -> Unit | None:
 @lru_cache(maxsize=4096)
 def _code(printed: str) -> str | None:
     printed = re.sub(r" ?\([a-zµμ]{1,3}\)", "", printed, flags=re.IGNORECASE)  # milligrams (mg)
-    printed = _FLATTENED_POWER.sub(r"10^\1", printed.replace("％", "%").replace("/per ", "/"))
+    printed = _FLATTENED_POWER.sub(r"10^\1", printed.replace("％", "%").replace("⁄", "/").replace("/per ", "/"))
     printed = re.sub(r"met(?:er|re)s? squared?", "m2", printed)
     code = read_unit(re.sub(r"(?<=m) ?\*+(?=[23])", "", printed))
     return code and code.replace("/(24.h)", "/d")

@@ -95,7 +95,8 @@ def regimens(
 
 def heading_regimen(low: str, offset: int) -> Regimen:
     """What a column's header, a row's label or a list's opening words say of the doses under them."""
-    schedule = _schedule(low, (0, len(low)), (0, len(low)))
+    is_prose = len(low) > _TAIL  # a long note across a table may schedule tests, not doses
+    schedule = Regimen() if is_prose else _schedule(low, (0, len(low)), (0, len(low)))
     people, types = populations(low, 0, len(low)), {found.lastgroup for found in _TYPE.finditer(low)}
     return schedule._replace(
         frequency=shifted(schedule.frequency, offset),

@@ -79,6 +79,8 @@ def subject_of(low: str, limit: Limit, labs: Sequence[Span], after: int, previou
     if not unit and _counts_things(low, limit, words, last) and not low.startswith((" on a ", " on the "), limit.end):
         is_count = low.startswith(" of ", limit.end) or low.endswith(_AT_LEAST_ONE, 0, limit.end)
         return following if limit.is_one_sided and not is_count else None
+    if following and following.span and low[slice(*following.span)] in ("systolic", "diastolic"):
+        return following
     if last >= 0 and words[last].is_measure:
         phrase = _phrase(words, last)
         return following if following and phrase.span and low[slice(*phrase.span)] in _VAGUE else phrase

@@ -70,6 +70,8 @@ def interval(row):
         ("Time since diagnosis > 6 months", ["Time since diagnosis (6, mo"]),
         ("Severe aortic stenosis (AVA < 1.0 cm2)", ["AVA ,1) cm2"]),
         ("Angina ≥ CCS II", ["Angina [2, None"]),
+        ("LV mass index ≥ 125 g⁄m2", ["LV mass index [125, g/m2"]),
+        ("BP > 140 mmHg systolic or > 90 mmHg diastolic", ["systolic (140, mm[Hg]", "diastolic (90, mm[Hg]"]),
         ("LVEF = 40%", []),
         ("Stable treatment for at least 3 months", []),
         ("Type 2 diabetes with at least two of the risk factors", []),
