@@ -129,7 +129,7 @@ def test_every_facts_number_is_in_its_quote_and_its_id_is_its_own(corpus):
     for view, written in (
         ("effects", "value_text"),
         ("arm_results", "cell_text"),
-        ("adverse_events", "affected || '/' || at_risk"),
+        ("adverse_events", "coalesce(cell_text, CASE WHEN doc_id LIKE 'ctgov%' THEN affected || '/' || at_risk END)"),
     ):
         query = f"SELECT count(*) FILTER (NOT contains(quote, {written})) a, count(*) - count(DISTINCT fact_id) b FROM {view}"
         assert corpus.sql(query) == [{"a": 0, "b": 0}]

@@ -89,7 +89,9 @@ class Layout:
                     first = self._rows[row][0]
                     labels = labels if first and first.text else (outer, *labels)
                     outer = labels[0] if len(labels) > 1 else ""
-                cells = [(column, found) for column in columns if (found := column.cells(self._rows[row]))]
+                # A value merged down from the row above is that row's.
+                own = [cell if cell and cell.row_index == row else None for cell in self._rows[row]]
+                cells = [(column, found) for column in columns if (found := column.cells(own))]
                 yield Line(row, tuple(filter(None, labels)), cells)
                 continue
             if labels and not _SIZE_LABEL.fullmatch(labels[-1]):

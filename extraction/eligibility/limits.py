@@ -190,4 +190,6 @@ def _halves(limit: Limit, first: Bound, last: Bound) -> Iterator[Limit]:
         yield limit
     elif all(end.value in _PRESSURES[0] and end.second in _PRESSURES[1] for end in (first, last)):
         yield limit._replace(pressure="systolic")
-        yield limit._replace(low=limit.low and first.second, high=limit.high and last.second, pressure="diastolic")
+        seconds = {end.value: end.second for end in (first, last)}
+        low, high = (None if bound is None else seconds[bound] for bound in (limit.low, limit.high))
+        yield limit._replace(low=low, high=high, pressure="diastolic")

@@ -72,6 +72,10 @@ def interval(row):
         ("Angina ≥ CCS II", ["Angina [2, None"]),
         ("LV mass index ≥ 125 g⁄m2", ["LV mass index [125, g/m2"]),
         ("BP > 140 mmHg systolic or > 90 mmHg diastolic", ["systolic (140, mm[Hg]", "diastolic (90, mm[Hg]"]),
+        (
+            "Blood pressure ≤160/110 and ≥90/60",
+            ["systolic blood pressure [90,160]", "diastolic blood pressure [60,110]"],
+        ),
         ("LVEF = 40%", []),
         ("Stable treatment for at least 3 months", []),
         ("Type 2 diabetes with at least two of the risk factors", []),
