@@ -413,3 +413,14 @@ def test_any_jumble_of_cells_is_read_without_error(events, results):
         rows = [" | ".join(draw.choices(cells, k=draw.randint(1, 5))) for _ in range(draw.randint(1, 7))]
         assert all(row.term for row in events(*rows))
         assert all(row.outcome and row.arm for row in results(*rows))
+
+
+def test_a_value_merged_down_belongs_to_its_first_row(catalog):
+    head = markup(["Adverse event, n (%) | Drug (N=28) | Placebo (N=28)"])
+    body = '<tr><td>Pneumonia</td><td rowspan="2">3 (10.7)</td><td>2 (7.1)</td></tr><tr><td>Sepsis</td><td>1 (3.6)</td></tr>'
+    table = (
+        f"<table-wrap><caption><p>Adverse events</p></caption><table><thead>{head}</thead>{body}</table></table-wrap>"
+    )
+    reading = reading_of(parsed("jats", article(table)), catalog)
+    rows = checked(reading, adverse_events(reading, catalog))
+    assert [(row.term, row.affected) for row in rows] == [("Pneumonia", 3), ("Pneumonia", 2), ("Sepsis", 1)]

@@ -74,7 +74,7 @@ def interval(row):
         ("BP > 140 mmHg systolic or > 90 mmHg diastolic", ["systolic (140, mm[Hg]", "diastolic (90, mm[Hg]"]),
         (
             "Blood pressure ≤160/110 and ≥90/60",
-            ["systolic blood pressure [90,160]", "diastolic blood pressure [60,110]"],
+            ["systolic blood pressure [90,160] None", "diastolic blood pressure [60,110] None"],
         ),
         ("LVEF = 40%", []),
         ("Stable treatment for at least 3 months", []),
