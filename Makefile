@@ -36,5 +36,5 @@ benchmark: $(UV)
 	@test -n "$(SOURCES)" || { echo "name a folder of records: make benchmark SOURCES=DIR"; exit 2; }
 	@$(UV) sync --locked --inexact --quiet --group benchmarks
 	$(BIN)/python benchmarks/parsing.py $(SOURCES)
-	$(BIN)/python benchmarks/extraction.py $(SOURCES)
+	$(BIN)/python benchmarks/extractors.py $(SOURCES)
 	$(BIN)/python benchmarks/whole_run.py $(SOURCES)

@@ -17,6 +17,8 @@ from schemas.stages import STAGE_NAMES
 
 def main(arguments: Sequence[str] | None = None) -> int:
     options = _parser().parse_args(arguments)
+    # Arrow reads this on import. Its own allocator holds on to about 200 MB more in each worker.
+    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")  # whatever the locale: JSON and quotes must come out whole
     from schemas.home import find_home

@@ -81,6 +81,7 @@ def commit(lake: Lakehouse, activity: Activity, outcomes: Sequence[Outcome], gra
         for outcome in outcomes
     ]
     lake.append(LedgerEntry, to_arrow(LedgerEntry, entries))
+    pa.default_memory_pool().release_unused()  # or each process keeps its largest batch's memory
 
 
 def new_attempt_id() -> str:

@@ -13,4 +13,4 @@ def chunk(batch: Batch) -> list[Outcome]:
     )
 
 
-CHUNK = Stage("chunk", version=1, after="parse", batch_size=6_000_000, process=chunk)
+CHUNK = Stage("chunk", version=1, after="parse", batch_size=4_000_000, process=chunk)

@@ -55,4 +55,4 @@ def _reading(stored: StoredRows, version: Version) -> Reading:
     )
 
 
-EXTRACT = Stage("extract", version=1, after="link", batch_size=3_000_000, process=extract)
+EXTRACT = Stage("extract", version=1, after="link", batch_size=1_500_000, process=extract)

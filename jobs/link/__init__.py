@@ -87,4 +87,4 @@ def _release_in_use(home: Home) -> str:
     return release_name(ensure_release(home).release)
 
 
-LINK = Stage("link", version=1, after="chunk", batch_size=3_000_000, process=link, model=_release_in_use)
+LINK = Stage("link", version=1, after="chunk", batch_size=1_500_000, process=link, model=_release_in_use)

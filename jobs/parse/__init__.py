@@ -64,4 +64,4 @@ def _identified(outcome: Outcome) -> Outcome:
     return outcome
 
 
-PARSE = Stage("parse", version=1, after="ingest", batch_size=12 * MEGABYTE, process=parse)
+PARSE = Stage("parse", version=1, after="ingest", batch_size=8 * MEGABYTE, process=parse)

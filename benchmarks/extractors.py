@@ -1,6 +1,6 @@
 """Each extractor's speed, in sentences and table rows per CPU-second.
 
-    python benchmarks/extraction.py FOLDER    # records of any format
+    python benchmarks/extractors.py FOLDER    # records of any format
 
 Every extractor is given every document that is not a registry's, device's or report's data, and picks its own sections;
 doses and eligibility also get the registry's. Splitting sentences is timed apart.
