@@ -22,6 +22,8 @@ from schemas.home import Home
 
 # A batch holds a million small objects, and at Python's default the collector takes a quarter of its time.
 _OBJECTS_BETWEEN_COLLECTIONS = 200_000
+# A worker peaks near 0.6 GB. Many laptops have more cores than half of their memory could feed.
+_MACHINE_MEMORY_A_WORKER = 1_200_000_000
 
 
 def find_work(home: Home, views: Views, stage: Stage, shard: Shard) -> list[tuple[Activity, Work]]:
@@ -51,7 +53,7 @@ class Runner:
 
     def __init__(self, home: Home) -> None:
         self._home = home
-        self._workers = home.settings.run.workers or _cores()
+        self._workers = home.settings.run.workers or default_workers()
         self._pool: ProcessPoolExecutor | None = None
 
     def __enter__(self) -> Self:
@@ -95,8 +97,10 @@ class Runner:
                 future.cancel()
 
 
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+def default_workers() -> int:
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    memory = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
+    return max(1, min(cores, memory // _MACHINE_MEMORY_A_WORKER))
 
 
 def _follow_parent() -> None:

@@ -32,7 +32,7 @@ class EncoderSettings(Struct, frozen=True, forbid_unknown_fields=True):
 
 
 class RunSettings(Struct, frozen=True, forbid_unknown_fields=True):
-    workers: Positive | None = None  # None: one for each core
+    workers: Positive | None = None  # None: one for each core, as memory allows
 
 
 class Licences(Struct, frozen=True, forbid_unknown_fields=True):

@@ -1,5 +1,6 @@
 import pytest
 
+from jobs.runner import default_workers
 from schemas.errors import UsageError
 from schemas.home import find_home
 from schemas.settings import load_settings
@@ -31,3 +32,10 @@ def test_a_bad_setting_is_named(tmp_path, content, variables, named):
 def test_the_option_outranks_the_variable(tmp_path, monkeypatch):
     monkeypatch.setenv("MEDKG_HOME", str(tmp_path / "a"))
     assert (find_home(None).folder.name, find_home(str(tmp_path / "b")).folder.name) == ("a", "b")
+
+
+@pytest.mark.parametrize(("gigabytes", "workers"), [(1, 1), (8, 6), (64, 16)])
+def test_default_workers_fit_in_memory(monkeypatch, gigabytes, workers):
+    monkeypatch.setattr("os.sched_getaffinity", lambda _: range(16), raising=False)
+    monkeypatch.setattr("os.sysconf", {"SC_PHYS_PAGES": gigabytes * 250_000, "SC_PAGE_SIZE": 4_000}.get)
+    assert default_workers() == workers
