@@ -2,7 +2,7 @@
 
     python -m benchmarks.linking GOLD.pubtator.gz
 
-Needs gilda (`pip install gilda==1.6.1`). Building either side's dictionary is not timed; medkg starts with cold caches.
+Needs `uv sync --group benchmarks`. Building either side's dictionary is not timed; medkg starts with cold caches.
 """
 
 import argparse
