@@ -17,14 +17,14 @@ def drop_misnomers(concepts: list[Concept]) -> None:
 
 def _drop_loose_names(concepts: list[Concept]) -> None:
     """Those of our list; and HPO gives "Recurrent urinary tract infections" the name of a single one."""
-    listed = {written for (name,) in rows("misleading_names.txt") for written in (name, f"{name}s")}
+    listed = {written: labels for name, *labels in rows("misleading_names.txt") for written in (name, f"{name}s")}
     for concept in concepts:
         once = spelled(concept.label)[1:] if concept.label.startswith(_RECURRENT) else None
         concept.synonyms = tuple(
             name
             for name in concept.synonyms
             if name.vocabulary in concept.user_tables
-            or not (name.text.lower() in listed or (once and spelled(name.text) == once))
+            or not (listed.get(name.text.lower()) in ([], [concept.label]) or (once and spelled(name.text) == once))
         )
 
 

@@ -120,11 +120,12 @@ def initialisms(headings: list[Term], others: list[Term]) -> list[Term]:
 
 def _pair(terms: list[Term], prefix: str, *rules: _Rule) -> None:
     taken = {code for term in terms for code in term.same_as}
+    distinct = {tuple(pair) for pair in table("distinct.tsv")}
     for rule in rules:
         for term in terms:
             if not any(code.startswith(prefix) for code in term.same_as):
                 other = rule(term)
-                if other and other.code not in taken:
+                if other and other.code not in taken and (term.label, other.label) not in distinct:
                     taken.add(other.code)
                     term.same_as += (other.code,)
 
