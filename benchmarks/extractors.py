@@ -10,7 +10,6 @@ import sys
 import tempfile
 import time
 from collections import Counter
-from datetime import UTC, datetime
 from pathlib import Path
 
 from extraction.arm_values import adverse_events, arm_results
@@ -22,11 +21,9 @@ from extraction.recommendations import recommendations
 from jobs.catalog import open_catalog
 from jobs.ingest.files import read_paths
 from jobs.ingest.inputs import Record
-from jobs.parse import parse_record
-from jobs.parse.reading import reading_of
+from jobs.parse.reading import read_record
 from schemas.errors import BadInputError
 from schemas.home import Home
-from schemas.ledger import RawRecord
 from schemas.settings import Limits
 
 
@@ -50,9 +47,7 @@ def main(folder: Path) -> None:
         if not isinstance(found, Record) or found.format in ("gudid", "faers"):
             continue
         try:
-            reading = reading_of(
-                parse_record(RawRecord(found.format, found.origin, "", found.content, datetime.now(UTC))), catalog
-            )
+            reading = read_record(found.format, found.origin, found.content, catalog)
         except BadInputError:
             continue
         size = sum(block.text.count("\n") + 1 for block in reading.blocks if block.block_type == "table")

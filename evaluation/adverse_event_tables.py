@@ -1,7 +1,6 @@
 """Recall of adverse-event cells in labels' tables."""
 
 from collections.abc import Iterator
-from datetime import UTC, datetime
 from pathlib import Path
 
 import msgspec
@@ -11,12 +10,10 @@ from extraction.arm_values import adverse_events
 from extraction.reading import Reading
 from jobs.ingest.files import read_paths
 from jobs.ingest.inputs import Record
-from jobs.parse import parse_record
-from jobs.parse.reading import reading_of
+from jobs.parse.reading import read_record
 from ontology.catalog import Catalog
 from schemas.errors import BadInputError
 from schemas.facts import AdverseEvent
-from schemas.ledger import RawRecord
 from schemas.settings import Limits
 
 _LABELS = Path("sources", "openfda")
@@ -64,5 +61,4 @@ def _labels(file: Path, set_ids: set[str], catalog: Catalog) -> Iterator[Reading
         raise BadInputError(f"{file}: its labels are missing; put them in {_LABELS} in a folder above it")
     for found in read_paths([folder], Limits(), file):
         if isinstance(found, Record) and any(set_id.encode() in found.content for set_id in set_ids):
-            raw = RawRecord(found.format, found.origin, "", found.content, datetime.now(UTC))
-            yield reading_of(parse_record(raw), catalog)
+            yield read_record(found.format, found.origin, found.content, catalog)

@@ -5,17 +5,14 @@ import lzma
 import re
 import tarfile
 from collections.abc import Iterator, Sequence
-from datetime import UTC, datetime
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 from evaluation.figures import Figure, share
 from extraction.arm_values import adverse_events, arm_results
-from jobs.parse import parse_record
-from jobs.parse.reading import reading_of
+from jobs.parse.reading import read_record
 from ontology.catalog import Catalog
 from schemas.errors import BadInputError
-from schemas.ledger import RawRecord
 
 _ARTICLE = (
     '<article xmlns:xlink="http://www.w3.org/1999/xlink" xmlns:mml="http://www.w3.org/1998/Math/MathML"><front><article-meta>'
@@ -77,7 +74,7 @@ def _arm(row: dict[str, str], arm: str) -> ArmValue:
 def _found(archive: Path, catalog: Catalog) -> Iterator[tuple[str, list[Found]]]:
     for pmcid, body in _articles(archive):
         content = _ARTICLE.format(pmcid=pmcid, body=_balanced(body)).encode()
-        reading = reading_of(parse_record(RawRecord("jats", pmcid, "", content, datetime.now(UTC))), catalog)
+        reading = read_record("jats", pmcid, content, catalog)
         results = [
             Found(row.outcome, row.arm, ArmValue(row.value, row.spread, row.analyzed)) for row in arm_results(reading)
         ]

@@ -9,10 +9,14 @@ class Figure(Struct, frozen=True):
     of: int  # how many cases it rests on
 
 
+def ratio(part: float, whole: int) -> float:
+    return round(part / whole, 4) if whole else 0.0
+
+
 def share(name: str, part: int, whole: int) -> Figure:
-    return Figure(name, round(part / whole, 4) if whole else 0.0, whole)
+    return Figure(name, ratio(part, whole), whole)
 
 
 def precision_recall(name: str, right: int, found: int, gold: int) -> list[Figure]:
-    f1 = Figure(f"{name} F1", round(2 * right / (found + gold), 4) if found + gold else 0.0, gold)
+    f1 = Figure(f"{name} F1", ratio(2 * right, found + gold), gold)
     return [share(f"{name} precision", right, found), share(f"{name} recall", right, gold), f1]

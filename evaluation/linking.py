@@ -5,7 +5,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from evaluation.figures import Figure
+from evaluation.figures import Figure, ratio
 from evaluation.pubtator import GoldDocument, GoldMention, Kind, read_pubtator
 from ontology.catalog import Catalog
 from ontology.linking.abbreviations import expansions
@@ -66,13 +66,13 @@ class _Counts(Struct):
         return KindScores(
             self.gold,
             self.ours,
-            _share(self.found, self.gold),
-            _share(self.found_exactly, self.gold),
-            _share(self.right, self.found_coded),
-            _share(self.found_in_mesh, self.gold),
-            _share(self.right_in_mesh, self.coded_in_mesh),
-            _share(self.overlapping, self.ours),
-            _share(self.right_on_span, self.coded),
+            ratio(self.found, self.gold),
+            ratio(self.found_exactly, self.gold),
+            ratio(self.right, self.found_coded),
+            ratio(self.found_in_mesh, self.gold),
+            ratio(self.right_in_mesh, self.coded_in_mesh),
+            ratio(self.overlapping, self.ours),
+            ratio(self.right_on_span, self.coded),
         )
 
 
@@ -111,7 +111,7 @@ def score_linking(documents: Sequence[GoldDocument], catalog: Catalog) -> Linkin
     bins = _calibration(judged)
     error = sum(bin_.mentions * abs(bin_.mean_confidence - bin_.right) for bin_ in bins)
     scores = {kind: counts.scores() for kind, counts in by_kind.items()}
-    return LinkingScores(len(documents), overall.scores(), scores, bins, _share(error, len(judged)))
+    return LinkingScores(len(documents), overall.scores(), scores, bins, ratio(error, len(judged)))
 
 
 def annotated_kinds(documents: Iterable[GoldDocument]) -> list[Kind]:
@@ -179,16 +179,10 @@ def _calibration(judged: list[tuple[float, bool]]) -> list[CalibrationBin]:
     for confidence, right in judged:
         bins[min(int(confidence * _BINS), _BINS - 1)].append((confidence, right))
     return [
-        CalibrationBin(
-            len(held), _share(sum(c for c, _ in held), len(held)), _share(sum(r for _, r in held), len(held))
-        )
+        CalibrationBin(len(held), ratio(sum(c for c, _ in held), len(held)), ratio(sum(r for _, r in held), len(held)))
         for held in bins
         if held
     ]
-
-
-def _share(part: float, whole: int) -> float:
-    return round(part / whole, 4) if whole else 0.0
 
 
 def score(path: Path, catalog: Catalog) -> list[Figure]:

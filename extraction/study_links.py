@@ -43,13 +43,12 @@ def study_links(document: Document, blocks: Sequence[Block], terms: Sequence[Sta
     for found in _NCT_ID.finditer(document.text):
         block = blocks[bisect_right(blocks, found.start(), key=lambda block: block.start_char) - 1]
         links.append(_named_in(block, f"NCT{found['number']}", found.start() - block.start_char))
-    is_label = document.source in ("dailymed", "openfda")
     reported = {link.study_id for link in links if link.relation == "reports"}
     kinds, title = " ".join(document.document_types), document.title or ""
     # Indexing gives a review the numbers of the trials that it discusses.
     if (_SECONDARY_TYPE.search(kinds) and "Trial" not in kinds) or _SECONDARY_TITLE.search(title):
         links = [StudyLink(link.study_id, "cites", "named in a review or comment") for link in links]
-    elif len(reported) > _MOST_OWN_TRIALS and not is_label:
+    elif len(reported) > _MOST_OWN_TRIALS and not document.is_label:
         links = [StudyLink(link.study_id, "cites", "one of many trials named") for link in links]
     strongest = sorted(links, key=lambda link: link.relation == "cites")
     return sorted({link.study_id: link for link in reversed(strongest)}.values(), key=lambda link: link.study_id)

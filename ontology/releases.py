@@ -7,7 +7,7 @@ import numpy as np
 
 from ontology.catalog import Catalog
 from ontology.key_filter import Keys
-from ontology.linking.context import DRUG_INDUCED
+from ontology.linking.context import DRUG_INDUCED, INDUCED
 from ontology.linking.coordination import conjunct_keys
 from ontology.linking.tokens import tokenize
 from ontology.words import KEY_MASK, name_key
@@ -37,7 +37,7 @@ def may_affect(text: str, changed: Keys) -> bool:
         return False
     runs = tokenize(text).run_keys()
     keys = runs.ravel()
-    if "-induced " in text:
+    if INDUCED in text:
         keys = np.concatenate([keys, (keys + name_key(DRUG_INDUCED)) & KEY_MASK])
     keys = np.concatenate([keys, conjunct_keys(runs[0])])
     keys.sort()

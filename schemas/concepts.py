@@ -5,6 +5,8 @@ from typing import Literal
 from msgspec import Struct
 
 Family = Literal["condition", "phenotype", "drug", "drug_class", "lab", "device", "procedure", "adverse_event", "other"]
+FINDINGS: frozenset[Family] = frozenset({"condition", "phenotype", "adverse_event"})
+MEASURABLE: frozenset[Family] = FINDINGS | {"lab"}  # what an outcome can be
 NameKind = Literal["exact", "brand", "code", "abbreviation", "systematic", "related"]
 
 

@@ -51,6 +51,14 @@ class Document(Struct, kw_only=True):
     def __post_init__(self) -> None:
         self.doc_id = self.doc_id or f"{self.source}:{self.source_id}"
 
+    @property
+    def is_label(self) -> bool:
+        return self.source in ("dailymed", "openfda")
+
+    @property
+    def is_paper(self) -> bool:
+        return self.source in ("pmc", "pubmed")
+
 
 class Block(Struct, gc=False):
     block_type: BlockType

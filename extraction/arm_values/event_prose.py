@@ -7,7 +7,7 @@ from extraction.arm_values.event_wording import is_aggregate, numbers_of, qualif
 from extraction.arm_values.headings import GRADE
 from extraction.arm_values.named_reactions import is_background, stated_reactions, treated_conditions
 from extraction.arm_values.reactions import Reaction, reactions_in
-from extraction.arm_values.sections import HARMS, SAFETY_SECTIONS, is_cited, is_label, states_plans
+from extraction.arm_values.sections import HARMS, SAFETY_SECTIONS, is_cited, states_plans
 from extraction.arm_values.sentence_arms import named_arms
 from extraction.arm_values.series import Series, series_in
 from extraction.arm_values.shares import proportion
@@ -58,7 +58,7 @@ _LONGEST_SENTENCE = 3000  # characters; in more, what a number belongs to is pas
 
 
 def prose_events(reading: Reading, catalog: Catalog) -> Iterator[AdverseEvent]:
-    if is_label(reading):
+    if reading.document.is_label:
         yield from _label_events(reading, catalog)
         return
     for block in reading.blocks:

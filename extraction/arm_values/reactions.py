@@ -13,6 +13,7 @@ from extraction.arm_values.terms import ctcae_codes
 from extraction.reading import Reading
 from extraction.sentences import Sentence
 from ontology.words import name_key
+from schemas.concepts import FINDINGS
 
 _MOST_MODIFIERS = 4
 
@@ -75,7 +76,7 @@ def _by_catalog(reading: Reading, sentence: Sentence, words: list[Word]) -> Iter
         if (last := lasts.get(mention.end_char)) is None:
             continue
         first, parts = firsts.get(mention.start_char, last), words[last].parts
-        if mention.family in ("condition", "phenotype", "adverse_event"):
+        if mention.family in FINDINGS:
             is_adjective = "modifier" in parts and parts.isdisjoint(("head", "noun"))
             is_measure = all("measure" in word.parts for word in words[first : last + 1])
             if (

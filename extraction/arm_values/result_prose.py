@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from extraction.arm_values.forms import form_of, without_form
 from extraction.arm_values.headings import COMPARISON
-from extraction.arm_values.sections import CLINICAL_STUDIES, HARMS, is_cited, is_label, states_plans
+from extraction.arm_values.sections import CLINICAL_STUDIES, HARMS, is_cited, states_plans
 from extraction.arm_values.sentence_arms import COMPARED, named_arms
 from extraction.arm_values.series import Series, series_in
 from extraction.arm_values.statistics import result_of
@@ -48,7 +48,7 @@ _LONGEST_SENTENCE = 1000
 
 
 def prose_results(reading: Reading) -> Iterator[ArmResult]:
-    from_label = is_label(reading)
+    from_label = reading.document.is_label
     if not from_label and not any(word in reading.document.text for word in ("andomi", "placebo", "trial")):
         return
     for block in reading.blocks:

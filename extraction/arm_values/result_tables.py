@@ -15,6 +15,7 @@ from extraction.arm_values.outcomes import outcomes_of
 from extraction.arm_values.statistics import result_of
 from extraction.arm_values.study_arms import StudyArms
 from extraction.reading import Reading
+from schemas.concepts import MEASURABLE
 from schemas.facts import ArmResult, Flag
 from schemas.identity import digest
 
@@ -71,7 +72,7 @@ def _results(reading: Reading, layout: Layout, study_arms: StudyArms) -> Iterato
     stub = form_of(layout.stub[:_LONGEST_NOTE])
     far = [form_of(title), form_of(" ".join(filter(_DESCRIBES_VALUES.search, notes)))]
     mentions = reading.mentions_in(block.start_char, block.end_char)
-    findings = {found.quote for found in mentions if found.family in ("condition", "phenotype", "adverse_event", "lab")}
+    findings = {found.quote for found in mentions if found.family in MEASURABLE}
     for entry, outcome in outcomes_of(entries):
         heading, label = entry.heading, entry.labels[-1]
         if not entry.printed or heading.arm not in arms or _BASELINE_SECTION.search(outcome.above):

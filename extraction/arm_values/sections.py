@@ -33,17 +33,13 @@ _CITATION = re.compile(
 _OWN_WORK = re.compile(r"\b(?:our|we|(?:this|present|current) (?:study|trial))\b", re.IGNORECASE)
 
 
-def is_label(reading: Reading) -> bool:
-    return reading.document.source in ("dailymed", "openfda")
-
-
 def states_plans(block: Block) -> bool:
     return _PLANS.search(block.path) is not None and not _RESULTS.search(block.path)
 
 
 def is_cited(reading: Reading, block: Block, sentence: str) -> bool:
     """Whether a paper's sentence may give another paper's result."""
-    if is_label(reading):
+    if reading.document.is_label:
         return False
     if _CITATION.search(sentence):
         return True

@@ -6,7 +6,6 @@ from functools import cached_property
 
 from extraction.arm_values.entries import CONTROL
 from extraction.arm_values.headings import TOTAL
-from extraction.arm_values.sections import is_label
 from extraction.reading import Reading
 from extraction.tables import Table
 
@@ -33,19 +32,19 @@ class StudyArms:
 
     @cached_property
     def is_trial(self) -> bool:
-        return is_label(self._reading) or _IS_TRIAL.search(self._reading.document.text, 0, _OPENING) is not None
+        return self._reading.document.is_label or _IS_TRIAL.search(self._reading.document.text, 0, _OPENING) is not None
 
     def among(self, names: Iterable[str], table: Table) -> set[str]:
         """A paper's table must set two arms side by side. Their total comes with them."""
         mentions = self._reading.mentions_in(table.block.start_char, table.block.end_char)
         drugs = {found.quote.lower() for found in mentions if found.family == "drug" and found.concept_id}
-        if is_label(self._reading):
+        if self._reading.document.is_label:
             drugs.update((self._reading.document.title or "").lower().split()[:1])
         totals = set(filter(TOTAL.fullmatch, names := set(names)))
         groups = {name for name in names - totals if not _NO_ARM.search(name.lower())}
         is_controlled_pair = len(groups) == 2 and sum(bool(CONTROL.search(name)) for name in groups) == 1
         arms = {name for name in groups if is_controlled_pair or self._is_arm(name.lower().rpartition(": ")[2], drugs)}
-        return arms | totals if len(arms) >= (1 if is_label(self._reading) else 2) else set()
+        return arms | totals if len(arms) >= (1 if self._reading.document.is_label else 2) else set()
 
     def _is_arm(self, name: str, drugs: set[str]) -> bool:
         if _DOSE.search(name) or CONTROL.search(name) or any(drug in name for drug in drugs):

@@ -14,7 +14,6 @@ from extraction.arm_values.sections import (
     CLINICAL_STUDIES,
     HARMS,
     SAFETY_SECTIONS,
-    is_label,
     states_plans,
 )
 from extraction.reading import Reading
@@ -39,7 +38,7 @@ _LONGEST_TITLE = 300  # characters; what follows is a legend
 def layouts_of(reading: Reading, kind: Literal["events", "results"]) -> Iterator[Layout]:
     for table in reading.tables:
         code = table.block.section_code
-        if not is_label(reading) or code in SAFETY_SECTIONS or (kind, code) == ("results", CLINICAL_STUDIES):
+        if not reading.document.is_label or code in SAFETY_SECTIONS or (kind, code) == ("results", CLINICAL_STUDIES):
             layout = Layout(table, *_text_around(reading, table))
             if _kind_of(reading, layout) == kind:
                 yield layout
@@ -49,7 +48,7 @@ def _text_around(reading: Reading, table: Table) -> tuple[str, list[str]]:
     """Markdown and some labels set a table's title and footnotes as ordinary text."""
     place = bisect_left(reading.blocks, table.block.start_char, key=lambda block: block.start_char)
     above = reading.blocks[max(place - 1, 0)]
-    is_heading = above.block_type == "heading" and not is_label(reading)
+    is_heading = above.block_type == "heading" and not reading.document.is_label
     is_title = is_heading or (
         above.block_type == "paragraph" and CAPTION.match(above.text) and not _REFERS.match(above.text)
     )
@@ -60,9 +59,9 @@ def _text_around(reading: Reading, table: Table) -> tuple[str, list[str]]:
 def _kind_of(reading: Reading, layout: Layout) -> Literal["events", "results"] | None:
     block, title = layout.table.block, layout.caption[:_LONGEST_TITLE]
     names_harms = HARMS.search(f"{title} {layout.stub[:_LONGEST_TITLE]}") is not None
-    if _BY_PERSON.fullmatch(layout.stub) and not is_label(reading):
+    if _BY_PERSON.fullmatch(layout.stub) and not reading.document.is_label:
         return None
-    if is_label(reading):
+    if reading.document.is_label:
         if names_harms and (block.section_code in ADVERSE_REACTIONS or _OPENS_WITH_HARMS.match(title)):
             return "events"
         if _DESCRIPTIVE.search(title):

@@ -9,11 +9,10 @@ from ontology.linking.fields import link_name
 from ontology.vocabularies.curies import code_from_name
 from ontology.word_lists import rows
 from ontology.words import name_key
-from schemas.concepts import Concept, Family
+from schemas.concepts import FINDINGS, Concept
 
 CTCAE_TABLE = Path(__file__).with_name("ctcae_terms.tsv")
 
-_FAMILIES: tuple[Family, ...] = ("condition", "phenotype", "adverse_event")
 _EVENT_CODES = ("CTCAE:", "MEDDRA:")
 _LONGEST_TERM = 200  # characters; anything longer is a description
 _UNSPECIFIED = re.compile(r",? (?:NOS|NEC)$")
@@ -71,7 +70,7 @@ def _concept(name: str, catalog: Catalog) -> Concept | None:
     """A part of the term is not enough: "Injection site pain" is not "Pain"."""
     if "(" not in name and not catalog.with_key(name_key(name)):
         return None
-    for mention in link_name(name, catalog, _FAMILIES):
+    for mention in link_name(name, catalog, FINDINGS):
         if mention.concept_id and mention.start_char == 0 and name[mention.end_char :].lstrip()[:1] in ("", "("):
             return catalog.get(mention.concept_id)
     return None

@@ -4,18 +4,17 @@ import re
 from collections.abc import Iterator
 
 from extraction.doses.amounts import MAY_HOLD_AMOUNT, Amount, amounts, counted_amounts
-from extraction.doses.drugs import LABEL_SOURCES, Drug, Drugs
+from extraction.doses.drugs import Drug, Drugs
 from extraction.doses.passages import Regimen, heading_regimen, regimens
 from extraction.doses.rows import completed, dose_row
 from extraction.doses.tables import table_doses
 from extraction.doses.wording import WORDS
 from extraction.quantities import ending_at, folded
 from extraction.reading import Reading
-from schemas.documents import PATH_SEPARATOR, Block
+from schemas.documents import PATH_SEPARATOR, Block, Document
 from schemas.doses import Dose
 
 _DOSAGE_SECTION = "34068-7"  # LOINC
-_PAPERS = frozenset({"pmc", "pubmed"})
 _METHODS = re.compile("^abstract|method|design|intervention|protocol|procedure|treatment", re.IGNORECASE)
 _NOT_METHODS = re.compile("result|discussion|introduction|background|other abstract", re.IGNORECASE)
 _NOT_HUMAN, _PREPARING, _GIVING, _NOT_DRUG = (
@@ -34,13 +33,13 @@ _LONGEST_OPENING, _NEAR = 200, 40  # characters
 
 def doses(reading: Reading) -> Iterator[Dose]:
     source = reading.document.source
-    if source in _PAPERS and _NOT_HUMAN.search(folded(reading.document.title or "")):
+    if reading.document.is_paper and _NOT_HUMAN.search(folded(reading.document.title or "")):
         return
     drugs = Drugs(reading)
     openings: list[Block] = []  # the heading and the list items that a block stands under
     tables = set()
     for block in reading.blocks:
-        if not _is_read(source, block):
+        if not _is_read(reading.document, block):
             continue
         while openings and not _is_under(block, openings[-1]):
             openings.pop()
@@ -56,15 +55,15 @@ def doses(reading: Reading) -> Iterator[Dose]:
             yield from table_doses(reading, table, drugs)
 
 
-def _is_read(source: str, block: Block) -> bool:
-    if source in LABEL_SOURCES:
+def _is_read(document: Document, block: Block) -> bool:
+    if document.is_label:
         return block.section_code == _DOSAGE_SECTION and block.block_type != "caption"
-    if source == "ctgov":
+    if document.source == "ctgov":
         return block.path == "Arms and interventions"
-    if source in _PAPERS:
+    if document.is_paper:
         section = block.path.partition(PATH_SEPARATOR)[0]
         return bool(_METHODS.search(section)) and not _NOT_METHODS.search(section)
-    return source not in ("gudid", "faers")
+    return document.source not in ("gudid", "faers")
 
 
 def _is_under(block: Block, opening: Block) -> bool:
@@ -78,7 +77,7 @@ def _block_doses(reading: Reading, block: Block, drugs: Drugs, openings: list[Bl
     counts_units = drugs.is_label or reading.document.source == "text"
     if not MAY_HOLD_AMOUNT.search(low) and not (counts_units and any(counted_amounts(low))):
         return
-    if reading.document.source in _PAPERS and _NOT_HUMAN.search(low) and not re.search("patients|participants", low):
+    if reading.document.is_paper and _NOT_HUMAN.search(low) and not re.search("patients|participants", low):
         return
     above = [heading_regimen(folded(b.text[:_LONGEST_OPENING]), b.start_char) for b in reversed(openings)]
     defaults = [Regimen(population=r.population) for r in above if counts_units]

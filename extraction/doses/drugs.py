@@ -13,8 +13,6 @@ from extraction.quantities import any_of, ending_at, folded
 from extraction.reading import Reading
 from schemas.documents import Block
 
-LABEL_SOURCES = frozenset({"dailymed", "openfda"})
-
 
 class Drug(NamedTuple):
     name: str
@@ -70,7 +68,7 @@ class Drugs:
 
     def __init__(self, reading: Reading) -> None:
         self._reading = reading
-        self.is_label = reading.document.source in LABEL_SOURCES
+        self.is_label = reading.document.is_label
 
     def named(self, start: int, text: str, low: str) -> list[Named]:
         found = [

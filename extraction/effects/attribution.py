@@ -5,7 +5,6 @@ import re
 from extraction.sentences import Sentence
 from schemas.documents import PATH_SEPARATOR, Document
 
-LABELS = ("dailymed", "openfda")
 _BACKGROUND = re.compile(r"(?i)^[0-9. ]*(?:introduction|background|rationale)\b(?!.*(?:result|method))|evidence before")
 _DISCUSSION = re.compile(r"(?i)^[0-9. ]*(?:discussion|comment)\b")
 # [12-14]; et al; (Name, 2019)
@@ -51,7 +50,7 @@ def is_narrative_review(document: Document) -> bool:
 def is_cited(document: Document, sentence: Sentence, at: int, is_repeat: bool) -> bool:
     """`at` is the estimate's place in the sentence; `is_repeat`, that the document gave it as its own earlier."""
     text = sentence.text
-    if document.source in LABELS:
+    if document.is_label:
         return bool(_LITERATURE.search(text) or "et al" in text)
     if is_narrative_review(document):
         return True

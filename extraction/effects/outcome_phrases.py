@@ -5,6 +5,7 @@ import re
 from extraction.effects.estimates import Span
 from extraction.effects.passage import Passage
 from extraction.effects.vocabulary import CONTROL, EVENT, OUTCOME, PEOPLE, any_of, names_nothing
+from schemas.concepts import MEASURABLE
 
 VERB, _DEGREE, ANY_PEOPLE = any_of("verb"), any_of("degree"), any_of("people")
 _GROUP = r"(?:[^\s,]+ +){0,6}?(?:groups?|arms?|cohorts?|population|subgroups?|set|treatment(?=,))\b"
@@ -49,9 +50,7 @@ _LONGEST = 140  # characters
 
 
 def is_outcome(passage: Passage, span: Span) -> bool:
-    return bool(OUTCOME.search(passage.words(span))) or passage.names_a(
-        span, "condition", "phenotype", "lab", "adverse_event"
-    )
+    return bool(OUTCOME.search(passage.words(span))) or passage.names_a(span, *MEASURABLE)
 
 
 def outcome_at(passage: Passage, text: str, start: int, sure: bool = False) -> Span | None:

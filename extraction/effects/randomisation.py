@@ -23,7 +23,6 @@ _MORE_ARMS = re.compile(
     r"|\b(?:one|1) of (?:three|four|five|[345])\b|\bdoses of\b|dose-(?:rang|find)"
 )
 _END = re.compile(r";|\.(?: |$)|$")
-_PAPERS = ("pmc", "pubmed")
 
 
 class Design(NamedTuple):
@@ -35,7 +34,7 @@ class Design(NamedTuple):
 def designs(reading: Reading) -> list[Design]:
     """A paper reports one trial, which its abstract states best. Other documents may have a trial to a section."""
     found: list[Design] = []
-    is_paper = reading.document.source in _PAPERS
+    is_paper = reading.document.is_paper
     for block in reading.blocks:
         if "andom" not in block.text or block.table_id or is_background(block.path) or is_discussion(block.path):
             continue
@@ -57,7 +56,7 @@ def designs(reading: Reading) -> list[Design]:
 
 def design_for(reading: Reading, stated: list[Design], sentence: Sentence) -> list[Span]:
     count = bisect_right(stated, sentence.start, key=lambda design: design.start)
-    if count and (reading.document.source in _PAPERS or stated[count - 1].path == sentence.block.path):
+    if count and (reading.document.is_paper or stated[count - 1].path == sentence.block.path):
         return stated[count - 1].arms
     return []
 

@@ -7,7 +7,7 @@ from functools import cache
 from extraction.effects import circumstances
 from extraction.effects.arm_spans import arm_names
 from extraction.effects.arms import comparisons
-from extraction.effects.attribution import LABELS, is_cited, is_discussion
+from extraction.effects.attribution import is_cited, is_discussion
 from extraction.effects.earlier_arms import compares, nearby_arms
 from extraction.effects.estimates import Estimate, Span
 from extraction.effects.measures import Name, defines_rr_as_rate_ratio, difference_measure, hints
@@ -96,7 +96,7 @@ def _measure(text: str, name: Name, estimate: Estimate, rr_is_rate_ratio: bool) 
 
 
 def _describe(passage: Passage, contexts: list[Context], known_arms: frozenset[str]) -> None:
-    named = outcomes(passage)
+    named, margin = outcomes(passage), circumstances.margin(passage.text)
     for context, estimate, place, *described in zip(
         contexts,
         passage.estimates,
@@ -107,10 +107,7 @@ def _describe(passage: Passage, contexts: list[Context], known_arms: frozenset[s
         strict=True,
     ):
         context.outcome, context.population, context.time_frame = described
-        context.hypothesis, context.margin = (
-            circumstances.hypothesis(passage.text, estimate),
-            circumstances.margin(passage.text),
-        )
+        context.hypothesis, context.margin = circumstances.hypothesis(passage.text, estimate), margin
         context.outcome_type = circumstances.outcome_type(passage.words((place.lead[0], place.tail[1])))
     for context, comparison in zip(contexts, comparisons(passage, named, known_arms), strict=True):
         context.comparison = comparison
@@ -128,7 +125,7 @@ def _carry_arms(
     randomised = {
         (start - passage.offset, end - passage.offset): plain(reading.document.text[start:end]) for start, end in design
     }
-    named, in_label = [context.outcome for context in contexts], reading.document.source in LABELS
+    named, in_label = [context.outcome for context in contexts], reading.document.is_label
     for pair in (
         nearby_arms(passage, earlier, known),
         {} if any(context.cited for context in contexts) else randomised,

@@ -9,6 +9,7 @@ from extraction.effects.grid import Grid, Words, title
 from extraction.effects.measures import names
 from extraction.effects.vocabulary import EVENT, OUTCOME, PEOPLE, TIME, TREATMENT, names_nothing
 from extraction.reading import Reading
+from schemas.concepts import MEASURABLE
 
 _OUTCOME_COLUMN = re.compile(r"(?i)outcome|end[- ]?point|\bevents?\b|efficacy|\bmeasure|adverse")
 _PREDICTOR_COLUMN = re.compile(
@@ -57,9 +58,7 @@ def _may_be_outcome(words: Words) -> bool:
 
 
 def _is_outcome(reading: Reading, words: Words) -> bool:
-    linked = any(
-        m.family in ("condition", "phenotype", "lab", "adverse_event") for m in reading.mentions_in(*words.span)
-    )
+    linked = any(m.family in MEASURABLE for m in reading.mentions_in(*words.span))
     return _may_be_outcome(words) and bool(
         OUTCOME.search(words.text) or (linked and not A_POPULATION.search(words.text))
     )

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from extraction.effects import circumstances
 from extraction.effects.arm_spans import AGAINST
-from extraction.effects.attribution import CITATION, LABELS
+from extraction.effects.attribution import CITATION
 from extraction.effects.cells import Found, cell_estimates
 from extraction.effects.grid import Grid, Words, title
 from extraction.effects.measures import defines_rr_as_rate_ratio, difference_measure, hints, names
@@ -88,7 +88,7 @@ def _context(reading: Reading, grid: Grid, found: Found) -> Context:
             reading.document.text[slice(*words.span)] for words in dict.fromkeys((*titles, *labels, *headers))
         )
         or None,
-        cited=reading.document.source not in LABELS and bool(CITATION.search(grid.label_text(found.row))),
+        cited=not reading.document.is_label and bool(CITATION.search(grid.label_text(found.row))),
     )
 
 

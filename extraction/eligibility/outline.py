@@ -18,7 +18,6 @@ class Item(NamedTuple):
 
 
 _MENTIONS_CRITERIA = re.compile("clusion|CLUSION")
-_PROSE_SOURCES = frozenset({"pmc", "pubmed"})
 
 
 def items(reading: Reading) -> Iterator[Item]:
@@ -57,7 +56,7 @@ def _published(reading: Reading) -> Iterator[Item]:
             kind, heading = named, block.text.rstrip(": ")
         if block.block_type not in ("paragraph", "list_item") or not (kind or _may_state_criteria(block)):
             continue
-        if block.block_type == "paragraph" and reading.document.source in _PROSE_SOURCES:
+        if block.block_type == "paragraph" and reading.document.is_paper:
             opened = yield from _prose(reading, block, section_kind, heading)
             kind = opened or section_kind
             continue

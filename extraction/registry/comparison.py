@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Sequence
 
 from extraction.registry.groups import COMPARATOR_TYPES, is_control, is_placebo, mentions_placebo, treatment_words
+from extraction.registry.measures import counts_people
 from extraction.registry.numbers import count, number
 from extraction.registry.record import Analysis, ArmGroup, Group, Measure
 from schemas.facts import Measure as EffectMeasure
@@ -118,7 +119,7 @@ def _counts_backwards(
     ours, theirs = values.get(intervention.id), values.get(comparator.id)
     if ours is None or theirs is None:
         return False
-    if outcome.param_type == "COUNT_OF_PARTICIPANTS" or (outcome.unit_of_measure or "").lower() == "participants":
+    if counts_people(outcome):
         sizes = {size.group_id: count(size.value) for denominator in outcome.denoms[:1] for size in denominator.counts}
         our_size, their_size = sizes.get(intervention.id), sizes.get(comparator.id)
         if not our_size or not their_size:

@@ -53,7 +53,7 @@ def effect_measure(outcome: Measure, analysis: Analysis) -> EffectMeasure | None
         return measure or "OTHER"
     # "Treatment difference" and "Difference in Percent" take their meaning from what the outcome reports.
     if _SHARE_OF_PEOPLE.search(outcome.unit_of_measure or "") or (
-        _counts_people(outcome) and _OF_PROPORTIONS.search(name)
+        counts_people(outcome) and _OF_PROPORTIONS.search(name)
     ):
         return "RD"
     return (
@@ -61,7 +61,7 @@ def effect_measure(outcome: Measure, analysis: Analysis) -> EffectMeasure | None
     )
 
 
-def _counts_people(outcome: Measure) -> bool:
+def counts_people(outcome: Measure) -> bool:
     return outcome.param_type == "COUNT_OF_PARTICIPANTS" or (outcome.unit_of_measure or "").lower() == "participants"
 
 

@@ -1,7 +1,7 @@
 """The concepts that a study's condition and intervention fields name."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from functools import cached_property
 
 from extraction.registry.groups import active_parts, is_control
@@ -10,12 +10,11 @@ from ontology.catalog import Catalog
 from ontology.linking.abbreviations import expansions
 from ontology.linking.fields import link_name
 from ontology.statements import TrialDrug, stated_names
-from schemas.concepts import Family
+from schemas.concepts import FINDINGS, Family
 from schemas.facts import StudyCondition
 
 # Drugs given side by side, unlike the fixed combination in "sacubitril/valsartan".
 _ADDED = re.compile(r" \+ | plus | added to | on top of ", re.IGNORECASE)
-_CONDITIONS: tuple[Family, ...] = ("condition", "phenotype", "adverse_event")
 _DRUGS: tuple[Family, ...] = ("drug", "drug_class")
 _ACTS: tuple[Family, ...] = ("device", "procedure")
 # By the registry's type, so that "Glucose monitoring" is no trial of glucose. Other types may be anything.
@@ -35,7 +34,7 @@ class StudyNames:
         return [
             StudyCondition(study_id=study_id, name=name, concept_id=concept_id)
             for name in self._protocol.conditions_module.conditions
-            for concept_id in [*self._concepts(name, _CONDITIONS)] or (None,)
+            for concept_id in [*self._concepts(name, FINDINGS)] or (None,)
         ]
 
     def given_by(self, intervention: Intervention) -> list[str]:
@@ -48,9 +47,7 @@ class StudyNames:
         if not found and intervention.type in ("DRUG", "BIOLOGICAL"):
             # A code name that the catalog lacks, where the other names agree on one drug.
             others = {
-                concept
-                for name in intervention.other_names
-                for concept in self._concepts(active_parts(name), ("drug",))
+                concept for name in intervention.other_names for concept in self._concepts(active_parts(name), {"drug"})
             }
             return list(others) if len(others) == 1 else []
         # In "SGLT2 inhibitor (dapagliflozin)" the class only describes the drug.
@@ -58,7 +55,7 @@ class StudyNames:
             one for one in found if not any(one in self._catalog.ancestors(other) for other in found if other != one)
         ]
 
-    def _concepts(self, name: str, families: tuple[Family, ...]) -> list[str]:
+    def _concepts(self, name: str, families: Collection[Family]) -> list[str]:
         mentions = link_name(name, self._catalog, families, self._stated, self._abbreviations)
         return list(dict.fromkeys(mention.concept_id for mention in mentions if mention.concept_id))
 

@@ -19,7 +19,7 @@ def chunk_document(document: Document, blocks: Sequence[Block]) -> list[Chunk]:
     headers = _table_headers(blocks)
     chunks = []
     for section in _sections(blocks, tables_stand_alone=document.source != "ctgov"):
-        for packed in _pack(section, _target(document.source, section[-1].path)):
+        for packed in _pack(section, _target(document, section[-1].path)):
             first, start, end = packed[0].block, packed[0].start, packed[-1].end
             text = document.text[start:end]
             continues_table = first.block_type == "footnote" or (
@@ -39,10 +39,10 @@ def chunk_document(document: Document, blocks: Sequence[Block]) -> list[Chunk]:
     return chunks
 
 
-def _target(source: str, path: str) -> int:
-    if source == "ctgov":
+def _target(document: Document, path: str) -> int:
+    if document.source == "ctgov":
         return _REGISTRY_TOKENS.get(path.partition(PATH_SEPARATOR)[0], _REGISTRY_OTHER_TOKENS)
-    return _LABEL_TOKENS if source in ("dailymed", "openfda") else _ARTICLE_TOKENS
+    return _LABEL_TOKENS if document.is_label else _ARTICLE_TOKENS
 
 
 def _sections(blocks: Sequence[Block], tables_stand_alone: bool) -> Iterator[list[Block]]:

@@ -1,16 +1,24 @@
 """Extractors' input from a parsed record or a bare text, without a lakehouse."""
 
+from datetime import UTC, datetime
+
 from extraction.reading import Reading, outermost
+from jobs.parse import parse_record
 from jobs.parse.builder import DocumentBuilder
 from jobs.parse.text import add_plain_text
 from ontology.catalog import Catalog
 from ontology.linking.linker import link
 from schemas.documents import Document, StatedTerm
+from schemas.ledger import Format, RawRecord
 
 
 def reading_of(built: DocumentBuilder, catalog: Catalog) -> Reading:
     terms = [term for term in built.finish()[StatedTerm] if isinstance(term, StatedTerm)]
     return Reading(built.document, built.blocks, built.cells, terms, outermost(link(built.document.text, catalog)))
+
+
+def read_record(record_format: Format, origin: str, content: bytes, catalog: Catalog) -> Reading:
+    return reading_of(parse_record(RawRecord(record_format, origin, "", content, datetime.now(UTC))), catalog)
 
 
 def read_text(

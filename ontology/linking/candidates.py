@@ -8,7 +8,7 @@ from typing import NamedTuple
 from ontology.catalog import Catalog
 from ontology.word_lists import english_words, words
 from ontology.words import FILLERS, WORD, has_equivalent, name_key, spelled
-from schemas.concepts import DEFAULT_VOCABULARIES, OWN_VOCABULARY, Concept, Family, Synonym
+from schemas.concepts import DEFAULT_VOCABULARIES, FINDINGS, OWN_VOCABULARY, Concept, Family, Synonym
 
 _PUNCTUATION = re.compile(r"[^\w\s'’‐-―−-]")
 _ADJECTIVE = re.compile(r"(?:al|ic|ary|ous|ar|ive|ed|acute|\d)$")
@@ -155,7 +155,7 @@ def _closeness(written: str, name: Synonym, concept: Concept, in_prose: bool) ->
         return Closeness.REORDERED if concept.family != "drug" or ", " in name.text or not in_prose else None
     if len(ours) == 1 and theirs == (f"{ours[0][:-3]}ic", "acid"):
         return None if ours[0] in words("salts.txt") else Closeness.SAME_WORDS  # a nitrate is not nitric acid
-    if concept.family in ("condition", "phenotype", "adverse_event") or (concept.family == "drug_class" and ours[1:]):
+    if concept.family in FINDINGS or (concept.family == "drug_class" and ours[1:]):
         return Closeness.EQUIVALENT_WORDS
     return None
 

@@ -5,9 +5,8 @@ from collections.abc import Sequence
 from ontology.linking.candidates import Candidate, Closeness, is_abbreviation
 from ontology.vocabularies.curies import NAME_PREFIXES, prefix_of
 from ontology.words import name_key, spelled
-from schemas.concepts import Concept, Family
+from schemas.concepts import FINDINGS, Concept, Family
 
-FINDINGS: frozenset[Family] = frozenset({"condition", "phenotype", "adverse_event"})
 SUBSTANCES: frozenset[Family] = frozenset({"drug", "drug_class", "lab"})
 
 

@@ -7,15 +7,15 @@ from itertools import pairwise
 
 from ontology.catalog import Catalog
 from ontology.linking.abbreviations import Definition
-from ontology.linking.codes import FINDINGS
 from ontology.linking.confidence import KIND_OF
 from ontology.linking.readings import CUSTOMARY, Reading, Senses, lexicon_of, with_reasons
 from ontology.linking.spans import Span
 from ontology.words import spelled
+from schemas.concepts import FINDINGS
 
 # A long form with these before the condition is a trial's name: "Prevention and Early Treatment of Lung Injury".
 _PHRASE = re.compile(r"\b(?:of|and|in|for|with|on|to|after)\b", re.IGNORECASE)
-_INDUCED = "-induced "
+INDUCED = "-induced "
 DRUG_INDUCED = "drug-induced "
 
 
@@ -41,8 +41,8 @@ def settled(senses_of: dict[str, Senses]) -> dict[str, Reading]:
 def drug_induced(text: str, spans: list[Span], readings: dict[str, Reading], catalog: Catalog) -> dict[str, Reading]:
     """After "levodopa-induced dyskinesia", the document's "dyskinesia" is the catalog's "drug-induced dyskinesia"."""
     narrowed = {}
-    for (start, end), (next_start, next_end) in pairwise(spans if _INDUCED in text else ()):
-        if next_start - end == len(_INDUCED) and text.startswith(_INDUCED, end):
+    for (start, end), (next_start, next_end) in pairwise(spans if INDUCED in text else ()):
+        if next_start - end == len(INDUCED) and text.startswith(INDUCED, end):
             written = text[next_start:next_end]
             senses = lexicon_of(catalog)[DRUG_INDUCED + written]
             is_known = senses and senses[0].is_linked and senses[0].is_led >= readings[written].is_led

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 import numpy as np
 
 from ontology.key_filter import Keys
-from ontology.linking.codes import FINDINGS
 from ontology.linking.readings import Lexicon, Reading, with_reasons
 from ontology.words import KEY_MASK, spelled
+from schemas.concepts import FINDINGS
 
 _CONJUNCTIONS = (" and ", " or ", " and/or ")
 _FIRST_CONJUNCT = re.compile(r"(?<![\w-])([A-Za-z]{3,30}) (?:and/or|and|or) $")

@@ -13,7 +13,7 @@ from ontology.key_filter import Keys, build_filter, passing
 from ontology.linking.abbreviations import definitions
 from ontology.linking.assertions import assertions
 from ontology.linking.candidates import is_generic
-from ontology.linking.codes import FINDINGS, SUBSTANCES
+from ontology.linking.codes import SUBSTANCES
 from ontology.linking.confidence import REVIEW_FLOOR, THRESHOLD
 from ontology.linking.context import defined_readings, drug_induced, settled
 from ontology.linking.coordination import first_conjuncts
@@ -24,7 +24,7 @@ from ontology.linking.spans import Span, hidden_names, longest, without_finer
 from ontology.linking.tokens import Tokens, tokenize
 from ontology.word_lists import words
 from ontology.words import WORD, name_key, spelled
-from schemas.concepts import Assertion, Mention
+from schemas.concepts import FINDINGS, Assertion, Mention
 
 NO_NAMES: Mapping[str, str] = MappingProxyType({})
 _NEXT_WORD = re.compile(r"[ -]([A-Za-z]+?)s?\b")

@@ -4,10 +4,10 @@ import re
 from functools import lru_cache
 
 from ontology.linking.candidates import is_abbreviation, is_generic
-from ontology.linking.codes import FINDINGS
 from ontology.linking.confidence import HEAD_WORD
 from ontology.linking.readings import Reading, with_reasons
 from ontology.word_lists import english_words, words
+from schemas.concepts import FINDINGS
 
 _LONGEST_WORD = 40
 _NEXT_WORD = re.compile(r" ([a-z]+)")

@@ -4,10 +4,10 @@ from bisect import bisect_left
 from collections.abc import Container, Iterator
 
 from ontology.catalog import Catalog
-from ontology.linking.codes import FINDINGS
 from ontology.linking.readings import Reading, Senses
 from ontology.word_lists import words
 from ontology.words import spelled
+from schemas.concepts import FINDINGS
 
 Span = tuple[int, int]
 
