@@ -5,12 +5,14 @@ import re
 from collections.abc import Mapping
 from datetime import timedelta
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, get_args, get_origin
 
 import msgspec
 from msgspec import Meta, Struct
 
 from schemas.errors import UsageError
+from schemas.service import ServiceSettings
+from schemas.sources import SourcesSettings
 
 Positive = Annotated[int, Meta(ge=1)]
 MEGABYTE = 1 << 20
@@ -54,23 +56,28 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True):
     licences: Licences = Licences()
     run: RunSettings = RunSettings()
     maintenance: Maintenance = Maintenance()
+    sources: SourcesSettings = SourcesSettings()
+    service: ServiceSettings = ServiceSettings()
 
 
 def load_settings(file: Path, variables: Mapping[str, str] = os.environ) -> Settings:
     values = _read_yaml(file) if file.exists() else {}
     settings = _validate(values, str(file))
     for name in sorted(name for name in variables if name.startswith(VARIABLE_PREFIX)):
-        section, _, key = name.removeprefix(VARIABLE_PREFIX).lower().partition("__")
-        values[section] = values.get(section, {}) | {
-            key: _listed(variables[name]) if section == "licences" else variables[name]
-        }
+        values = _overridden(values, Settings, name.removeprefix(VARIABLE_PREFIX).lower().split("__"), variables[name])
         settings = _validate(values, name)
     return settings
 
 
-def _listed(variable: str) -> list[str]:
-    """`snomed,umls`, or the same as a YAML or JSON list."""
-    return re.findall(r"\w+", variable)
+def _overridden(held: Any, kind: Any, keys: list[str], variable: str) -> Any:
+    """`held`, a value of type `kind`, with the variable put in at the path `keys`."""
+    if not keys:
+        # A list is `snomed,umls`, or the same in YAML or JSON.
+        return re.findall(r"""[^\s,\[\]"']+""", variable) if get_origin(kind) is tuple else variable
+    key, *further = keys
+    section = held if isinstance(held, dict) else {}
+    inner = get_args(kind)[1] if get_origin(kind) is dict else getattr(kind, "__annotations__", {}).get(key)
+    return section | {key: _overridden(section.get(key), inner, further, variable)}
 
 
 def _read_yaml(file: Path) -> dict[str, Any]:

@@ -1,0 +1,20 @@
+from pathlib import Path
+
+from cli.arguments.commands import Commands, count
+from ontology.vocabularies import KINDS
+
+
+def declare(commands: Commands) -> None:
+    actions = Commands(
+        commands.add("catalog", "load, update and look into the catalog of concepts", json=False), "action"
+    )
+    load = actions.add("load", "add a vocabulary, or a newer release of one")
+    load.add_argument("kind", choices=KINDS, metavar="KIND", help=", ".join(KINDS))
+    load.add_argument("path", type=Path, metavar="PATH")
+    actions.add("unload", "take a vocabulary out again").add_argument("name", metavar="KIND_OR_PATH")
+    actions.add("update", "add the drug names and classes that the stored records state")
+    actions.add("list", "show the release and what was loaded")
+    concepts = actions.add("search", "find concepts by name or code")
+    concepts.add_argument("query", nargs="+", metavar="QUERY")
+    concepts.add_argument("-k", "--top-k", type=count, default=10, metavar="N", help="how many (default 10)")
+    actions.add("show", "show one concept").add_argument("concept", nargs="+", metavar="CODE_OR_NAME")

@@ -1,0 +1,5 @@
+from cli.arguments.commands import Commands
+
+
+def declare(commands: Commands) -> None:
+    pass

@@ -1,0 +1,21 @@
+from pathlib import Path
+
+from cli.arguments.commands import Commands, count
+
+
+def declare(commands: Commands) -> None:
+    sql = commands.add("sql", "query the views with DuckDB SQL; SHOW TABLES lists them", json=False)
+    sql.add_argument("query", metavar="QUERY")
+    sql.add_argument("--format", choices=("table", "json", "csv", "parquet"), default="table")
+
+    brief = commands.add("brief", "write a briefing on the trials of a drug, condition or title", json=False)
+    brief.add_argument("topic", nargs="+", metavar="TOPIC")
+    brief.add_argument("--out", type=Path, required=True, metavar="DIR")
+    brief.add_argument(
+        "--max-trials", type=count, default=30, metavar="N", help="how many to show in full (default 30)"
+    )
+
+    evaluate = commands.add("eval", "score the product on gold files")
+    evaluate.add_argument("paths", nargs="+", type=Path, metavar="PATH", help="a gold set, or a folder of them")
+    evaluate.add_argument("--task", action="append", default=[], metavar="TASK", help="run only this task")
+    evaluate.add_argument("--out", type=Path, metavar="DIR", help="write report.md and report.json there")

@@ -1,0 +1,1 @@
+"""FHIR R5 resources from rows."""

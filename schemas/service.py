@@ -1,0 +1,5 @@
+from msgspec import Struct
+
+
+class ServiceSettings(Struct, frozen=True, forbid_unknown_fields=True):
+    pass
