@@ -20,11 +20,11 @@ from pathlib import Path
 import pubmed_parser
 from lxml import etree
 
+from extraction.building.builder import DocumentBuilder
 from extraction.xml_parser import parse_xml
 from jobs.ingest.files import read_paths
 from jobs.ingest.inputs import Record
 from jobs.parse import parse_record
-from jobs.parse.builder import DocumentBuilder
 from schemas.ledger import RawRecord
 from schemas.settings import Limits
 

@@ -12,7 +12,7 @@ import msgspec
 
 from evaluation.figures import Figure, precision_recall
 from extraction.arm_values import adverse_events
-from jobs.parse.reading import read_text
+from extraction.building.reading import read_text
 from ontology.catalog import Catalog
 from ontology.words import name_key
 from schemas.errors import BadInputError

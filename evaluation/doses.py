@@ -9,8 +9,8 @@ import msgspec
 from msgspec import Struct
 
 from evaluation.figures import Figure, precision_recall, share
+from extraction.building.reading import read_text
 from extraction.doses import doses
-from jobs.parse.reading import read_text
 from ontology.catalog import Catalog
 from schemas.errors import BadInputError
 

@@ -9,8 +9,8 @@ from pathlib import Path
 
 from evaluation.effect_labels import Labels, Passage, read_passages
 from evaluation.figures import Figure, share
+from extraction.building.reading import read_text
 from extraction.effects import effects
-from jobs.parse.reading import read_text
 from ontology.catalog import Catalog
 from schemas.facts import Effect
 

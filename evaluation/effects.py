@@ -5,8 +5,8 @@ from pathlib import Path
 import msgspec
 
 from evaluation.figures import Figure, precision_recall, share
+from extraction.building.reading import read_text
 from extraction.effects import effects
-from jobs.parse.reading import read_text
 from ontology.catalog import Catalog
 from schemas.errors import BadInputError
 from schemas.facts import Effect

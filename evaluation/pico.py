@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from evaluation.figures import Figure, precision_recall, share
+from extraction.building.reading import read_text
 from extraction.pico import pico
-from jobs.parse.reading import read_text
 from ontology.catalog import Catalog
 from schemas.errors import BadInputError
 

@@ -13,10 +13,10 @@ from typing import NamedTuple
 
 from evaluation.brat import Annotated, Entity, annotated
 from evaluation.figures import Figure, share
+from extraction.building.builder import DocumentBuilder
+from extraction.building.reading import reading_of
 from extraction.eligibility import eligibility
 from extraction.reading import Reading
-from jobs.parse.builder import DocumentBuilder
-from jobs.parse.reading import reading_of
 from ontology.catalog import Catalog
 from schemas.documents import Document
 from schemas.eligibility import Threshold

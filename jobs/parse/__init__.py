@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from msgspec import structs
 
-from jobs.parse.builder import DocumentBuilder
+from extraction.building.builder import DocumentBuilder
 from jobs.parse.ctgov import parse_ctgov
 from jobs.parse.faers import parse_faers
 from jobs.parse.gudid import parse_gudid

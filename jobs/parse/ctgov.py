@@ -2,11 +2,11 @@
 
 import re
 
+from extraction.building.builder import DocumentBuilder
+from extraction.building.plain_text import add_plain_text
 from extraction.registry.record import Protocol, StudyRecord, one_line, read_study
 from extraction.registry.wording import words
-from jobs.parse.builder import DocumentBuilder
 from jobs.parse.ctgov_results import add_results, labelled
-from jobs.parse.text import add_plain_text
 from schemas.documents import Document
 from schemas.ledger import RawRecord
 

@@ -5,6 +5,9 @@ Each analysis and each table row carries its JSON pointer, which is how a fact f
 
 from collections.abc import Iterable, Mapping, Sequence
 
+from extraction.building.builder import DocumentBuilder
+from extraction.building.grid import Grid
+from extraction.building.plain_text import add_plain_text
 from extraction.registry.record import (
     AdverseEvents,
     Analysis,
@@ -26,9 +29,6 @@ from extraction.registry.wording import (
     result_words,
     words,
 )
-from jobs.parse.builder import DocumentBuilder
-from jobs.parse.grid import Grid
-from jobs.parse.text import add_plain_text
 
 # Its JSON pointer, its leading cells, and a cell for each group id.
 _Row = tuple[str, Sequence[str], Mapping[str, str]]

@@ -2,8 +2,8 @@
 
 from urllib.parse import quote
 
+from extraction.building.builder import DocumentBuilder
 from extraction.faers.record import Report, read_report
-from jobs.parse.builder import DocumentBuilder
 from jobs.parse.ctgov_results import labelled
 from schemas.documents import Document
 from schemas.ledger import RawRecord

@@ -2,9 +2,9 @@
 
 from urllib.parse import quote
 
+from extraction.building.builder import DocumentBuilder
 from extraction.devices import DEVICE_PATH
 from extraction.devices.record import DeviceRecord, Part, read_device, size_words
-from jobs.parse.builder import DocumentBuilder
 from jobs.parse.ctgov_results import labelled
 from schemas.documents import Document
 from schemas.ledger import RawRecord

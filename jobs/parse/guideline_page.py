@@ -4,9 +4,9 @@ import re
 from pathlib import PurePosixPath
 from urllib.parse import unquote
 
+from extraction.building.builder import DocumentBuilder
 from extraction.canonical import canonical
 from extraction.xml_parser import Element, locate
-from jobs.parse.builder import DocumentBuilder
 from jobs.parse.html import HtmlReader, parse_html
 from jobs.parse.inline import flatten
 from jobs.parse.licences import creative_commons

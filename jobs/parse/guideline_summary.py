@@ -4,9 +4,9 @@ import re
 from calendar import month_abbr
 from pathlib import PurePosixPath
 
+from extraction.building.builder import DocumentBuilder
 from extraction.canonical import canonical
 from extraction.xml_parser import Element, locate, parse_xml
-from jobs.parse.builder import DocumentBuilder
 from jobs.parse.html import HtmlReader, html_text, parse_html
 from schemas.documents import Document
 from schemas.errors import BadInputError

@@ -6,9 +6,9 @@ from contextlib import ExitStack
 
 from lxml import etree
 
+from extraction.building.builder import DocumentBuilder
 from extraction.canonical import canonical
 from extraction.xml_parser import Element, locate
-from jobs.parse.builder import DocumentBuilder
 from jobs.parse.inline import Line, flatten
 from jobs.parse.markup import MarkupReader
 from schemas.documents import BlockType

@@ -2,8 +2,8 @@
 
 import re
 
+from extraction.building.builder import DocumentBuilder
 from extraction.xml_parser import Element, locate, parse_xml
-from jobs.parse.builder import DocumentBuilder
 from jobs.parse.inline import flatten
 from jobs.parse.licences import article_licence
 from jobs.parse.markup import MarkupReader

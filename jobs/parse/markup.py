@@ -3,10 +3,10 @@
 from collections.abc import Callable, Mapping
 from typing import Any
 
+from extraction.building.builder import DocumentBuilder
+from extraction.building.grid import Grid, lay_out
 from extraction.canonical import canonical
 from extraction.xml_parser import Element, locate
-from jobs.parse.builder import DocumentBuilder
-from jobs.parse.grid import Grid, lay_out
 from jobs.parse.inline import Line, flatten
 from schemas.documents import BlockType
 

@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 import msgspec
 from msgspec import Struct
 
+from extraction.building.builder import DocumentBuilder
 from extraction.canonical import canonical
 from extraction.xml_parser import parse_xml
-from jobs.parse.builder import DocumentBuilder
 from jobs.parse.labels import label_document
 from jobs.parse.openfda_sections import Part, add_parts
 from schemas.errors import BadInputError

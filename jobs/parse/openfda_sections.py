@@ -11,8 +11,8 @@ from functools import cached_property
 from itertools import accumulate
 from typing import NamedTuple
 
+from extraction.building.builder import DocumentBuilder
 from extraction.xml_parser import Element
-from jobs.parse.builder import DocumentBuilder
 from jobs.parse.inline import raise_text
 from jobs.parse.markup import MarkupReader
 

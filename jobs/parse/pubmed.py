@@ -2,9 +2,9 @@
 
 import re
 
+from extraction.building.builder import DocumentBuilder
 from extraction.canonical import canonical
 from extraction.xml_parser import Element, locate, parse_xml
-from jobs.parse.builder import DocumentBuilder
 from jobs.parse.inline import flatten
 from schemas.documents import Document
 from schemas.errors import BadInputError

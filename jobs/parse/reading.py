@@ -1,31 +1,13 @@
-"""Extractors' input from a parsed record or a bare text, without a lakehouse."""
+"""Extractors' input from a parsed record, without a lakehouse."""
 
 from datetime import UTC, datetime
 
-from extraction.reading import Reading, outermost
+from extraction.building.reading import reading_of
+from extraction.reading import Reading
 from jobs.parse import parse_record
-from jobs.parse.builder import DocumentBuilder
-from jobs.parse.text import add_plain_text
 from ontology.catalog import Catalog
-from ontology.linking.linker import link
-from schemas.documents import Document, StatedTerm
 from schemas.ledger import Format, RawRecord
-
-
-def reading_of(built: DocumentBuilder, catalog: Catalog) -> Reading:
-    terms = [term for term in built.finish()[StatedTerm] if isinstance(term, StatedTerm)]
-    return Reading(built.document, built.blocks, built.cells, terms, outermost(link(built.document.text, catalog)))
 
 
 def read_record(record_format: Format, origin: str, content: bytes, catalog: Catalog) -> Reading:
     return reading_of(parse_record(RawRecord(record_format, origin, "", content, datetime.now(UTC))), catalog)
-
-
-def read_text(
-    text: str, catalog: Catalog, source: str = "text", path: str = "", section_code: str | None = None
-) -> Reading:
-    """As if the text stood in that section of a document from that source."""
-    built = DocumentBuilder(Document(source=source, source_id="passage"))
-    with built.section(path, "", section_code, heading=False):
-        add_plain_text(built, text, wrapped=False)
-    return reading_of(built, catalog)

@@ -1,8 +1,8 @@
 """Drug labels in HL7's Structured Product Labeling, as DailyMed serves them."""
 
+from extraction.building.builder import DocumentBuilder
 from extraction.canonical import canonical
 from extraction.xml_parser import Element, locate, parse_xml
-from jobs.parse.builder import DocumentBuilder
 from jobs.parse.inline import flatten
 from jobs.parse.labels import label_document
 from jobs.parse.markup import MarkupReader

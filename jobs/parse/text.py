@@ -8,11 +8,12 @@ from typing import TYPE_CHECKING
 import msgspec
 from msgspec import Struct
 
+from extraction.building.builder import DocumentBuilder
+from extraction.building.grid import lay_out
+from extraction.building.plain_text import add_plain_text
 from extraction.canonical import canonical
-from jobs.parse.builder import DocumentBuilder
-from jobs.parse.grid import lay_out
 from jobs.parse.inline import raise_text
-from schemas.documents import BlockType, Document
+from schemas.documents import Document
 from schemas.errors import BadInputError
 from schemas.identity import digest
 from schemas.ledger import RawRecord
@@ -20,7 +21,6 @@ from schemas.ledger import RawRecord
 if TYPE_CHECKING:
     from markdown_it.token import Token
 
-_LIST_ITEM = re.compile(r"(?P<indent>\s*)(?:[*•●▪·]\s+|-\s+(?![0-9.])|(?P<numbered>(?=[0-9]{1,3}[.)]\s)))")
 _HTML_SUPERSCRIPT = re.compile(r"<sup>([^<]*)</sup>", re.IGNORECASE)
 _HTML_TAG = re.compile(
     r"</?(?:(?P<inline>[abiu]|em|strong|span|sub)|[a-z][a-z0-9]*)(?:\s[^<>]*=[^<>]*)?\s*/?>", re.IGNORECASE
@@ -54,29 +54,6 @@ def parse_json_text(raw: RawRecord) -> DocumentBuilder:
     if not builder.blocks:
         raise BadInputError("empty: the record has neither text nor title")
     return builder
-
-
-def add_plain_text(builder: DocumentBuilder, text: str, locator: str | None = None, wrapped: bool = True) -> None:
-    """Paragraphs and nested lists. With `wrapped`, a line break inside a paragraph does not end it."""
-    block: tuple[BlockType, int, int] = ("paragraph", 0, 1)
-    lines: list[str] = []
-    indents: list[int] = []
-    for number, line in enumerate([*text.splitlines(), ""], 1):
-        item = _LIST_ITEM.match(line)
-        continues = lines and not item and line.strip() and (wrapped or line[0].isspace())
-        if not continues:
-            builder.add(block[0], "\n".join(lines), locator or f"line {block[2]}", block[1])
-            lines = []
-            if item:
-                indent = len(item["indent"])
-                indents = [outer for outer in indents if outer < indent] + [indent]
-                block, line = ("list_item", len(indents), number), line[item.end() :]
-            elif indents and line.startswith(" ") and line.strip():
-                block = ("list_item", len(indents) + 1, number)  # an item's own further paragraph
-            elif line.strip():
-                block, indents = ("paragraph", 0, number), []
-        if line := canonical(line):
-            lines.append(line)
 
 
 def parse_markdown(raw: RawRecord) -> DocumentBuilder:

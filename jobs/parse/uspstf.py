@@ -3,7 +3,7 @@
 import msgspec
 from msgspec import Struct
 
-from jobs.parse.builder import DocumentBuilder
+from extraction.building.builder import DocumentBuilder
 from jobs.parse.ctgov_results import labelled
 from jobs.parse.guideline_summary import add_html
 from jobs.parse.html import html_text

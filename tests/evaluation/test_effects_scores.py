@@ -4,8 +4,8 @@ import pytest
 
 from evaluation import effect_context, effects
 from evaluation.effect_labels import Labels
+from extraction.building.reading import read_text
 from extraction.effects import effects as extract
-from jobs.parse.reading import read_text
 from schemas.errors import BadInputError
 
 

@@ -3,7 +3,7 @@ import time
 import pytest
 
 from extraction.arm_values import adverse_events, arm_results
-from jobs.parse.reading import read_text, reading_of
+from extraction.building.reading import read_text, reading_of
 from tests.records import label, parsed
 
 

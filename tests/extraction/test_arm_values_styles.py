@@ -5,7 +5,7 @@ from html import escape
 import pytest
 
 from extraction.arm_values import adverse_events
-from jobs.parse.reading import reading_of
+from extraction.building.reading import reading_of
 from tests.records import article, label, parsed
 
 

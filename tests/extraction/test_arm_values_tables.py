@@ -6,7 +6,7 @@ import pytest
 from extraction.arm_values import adverse_events, arm_results
 from extraction.arm_values.event_wording import threshold_of
 from extraction.arm_values.printed import read_cell, unmarked
-from jobs.parse.reading import reading_of
+from extraction.building.reading import reading_of
 from tests.records import article, label, parsed
 
 

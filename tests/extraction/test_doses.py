@@ -3,8 +3,8 @@ import time
 
 import pytest
 
+from extraction.building.reading import read_text, reading_of
 from extraction.doses import doses
-from jobs.parse.reading import read_text, reading_of
 from tests.records import article, label, parsed, study
 
 PRODUCT = "<manufacturedProduct><name>Zorvix</name><asEntityWithGeneric><genericMedicine><name>enalapril</name></genericMedicine></asEntityWithGeneric></manufacturedProduct>"

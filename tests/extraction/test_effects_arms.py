@@ -2,8 +2,8 @@ import json
 
 import pytest
 
+from extraction.building.reading import read_text, reading_of
 from extraction.effects import effects
-from jobs.parse.reading import read_text, reading_of
 from tests.records import parsed
 
 DESIGN = (

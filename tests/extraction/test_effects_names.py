@@ -1,7 +1,7 @@
 import pytest
 
+from extraction.building.reading import read_text
 from extraction.effects import effects
-from jobs.parse.reading import read_text
 
 
 @pytest.mark.parametrize(

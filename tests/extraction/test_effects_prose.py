@@ -3,8 +3,8 @@ import time
 
 import pytest
 
+from extraction.building.reading import read_text, reading_of
 from extraction.effects import effects
-from jobs.parse.reading import read_text, reading_of
 from tests.records import article, parsed
 
 

@@ -1,7 +1,7 @@
 import pytest
 
+from extraction.building.reading import reading_of
 from extraction.effects import effects
-from jobs.parse.reading import reading_of
 from tests.records import article, parsed
 
 

@@ -3,8 +3,8 @@ from datetime import UTC, datetime
 
 import pytest
 
+from extraction.building.reading import read_text, reading_of
 from extraction.eligibility import eligibility
-from jobs.parse.reading import read_text, reading_of
 from jobs.parse.text import parse_markdown, parse_text
 from schemas.ledger import RawRecord
 from tests.records import article, parsed, study

@@ -3,8 +3,8 @@ import time
 import pytest
 
 from evaluation.pico import score
+from extraction.building.reading import read_text, reading_of
 from extraction.pico import pico
-from jobs.parse.reading import read_text, reading_of
 from schemas.errors import BadInputError
 from schemas.pico import Pico
 from tests.records import article, facts, outcome, parsed, study

@@ -1,11 +1,12 @@
 """Builds a document's text block by block, so that every offset is known without searching."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 
+from msgspec import Struct
+
+from extraction.building.grid import Grid
 from extraction.canonical import canonical
-from jobs.parse.grid import Grid
-from lakehouse.ledger import Rows
 from schemas.documents import (
     CELL_SEPARATOR,
     PATH_SEPARATOR,
@@ -93,6 +94,6 @@ class DocumentBuilder:
         if block:
             block.flags = [flag]
 
-    def finish(self) -> Rows:
+    def finish(self) -> Mapping[type[Struct], Sequence[Struct]]:
         self.document.text = _BETWEEN_BLOCKS.join([block.text for block in self.blocks])
         return {Document: [self.document], Block: self.blocks, TableCell: self.cells, StatedTerm: list(self._terms)}
