@@ -1,5 +1,29 @@
-from cli.arguments.commands import Commands
+from argparse import ArgumentTypeError
+
+from cli.arguments.commands import Commands, count
+from schemas.service import PUBLIC_TIER, SCOPES
 
 
 def declare(commands: Commands) -> None:
-    pass
+    serve = commands.add("serve", "serve the HTTP and FHIR APIs", json=False)
+    serve.add_argument("--host", default="127.0.0.1", help="any but 127.0.0.1, the default, needs authentication")
+    serve.add_argument("--port", type=_port, default=8000, metavar="N", help="0 takes a free one (default 8000)")
+
+    keys = Commands(commands.add("keys", "make API keys for the service", json=False), "action")
+    new = keys.add("new", "print a new key, and its hash for the settings")
+    new.add_argument("name", metavar="NAME", help="whose it is, as the audit log will call them")
+    new.add_argument("--tier", default=PUBLIC_TIER, help=f"one of service.tiers (default {PUBLIC_TIER})")
+    new.add_argument(
+        "--scope",
+        action="append",
+        choices=SCOPES,
+        metavar="SCOPE",
+        help=f"may be repeated: {', '.join(SCOPES)} (default: all but the last)",
+    )
+    new.add_argument("--days", type=count, metavar="N", help="let it expire after so many days")
+
+
+def _port(text: str) -> int:
+    if not text.isdecimal() or int(text) > 65535:
+        raise ArgumentTypeError(f"{text!r} is not a port from 0 to 65535")
+    return int(text)

@@ -1,0 +1,72 @@
+"""The service, put together."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import asynccontextmanager
+
+from litestar import Litestar, Router
+from litestar.config.compression import CompressionConfig
+from litestar.config.cors import CORSConfig
+from litestar.datastructures import State
+from litestar.di import Provide
+from litestar.middleware import DefineMiddleware
+from litestar.middleware.compression import CompressionMiddleware
+
+from api import fhir, probes
+from api.access.guard import SCOPE, Guard
+from api.admission import Admission
+from api.dependencies import access_of, snapshot_of
+from api.etags import tagged
+from api.live import LiveSnapshot
+from api.observability.requests import recorded
+from api.observability.traces import tracing
+from api.operations.table import OPERATIONS
+from api.paths import routable
+from api.problems import problem_response
+from api.routes import route
+from schemas.home import Home
+
+_GZIP = CompressionConfig("gzip", minimum_size=1000, gzip_compress_level=1)  # it runs on the event loop
+_EXPOSED = ["Content-Location", "ETag", "Retry-After", "X-RateLimit-Limit", "X-RateLimit-Remaining", "X-Request-ID"]
+
+
+def create_app(home: Home) -> Litestar:
+    service, live = home.settings.service, LiveSnapshot(home)
+
+    @asynccontextmanager
+    async def lifespan(_app: Litestar) -> AsyncIterator[None]:
+        asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(service.threads + 1))  # one looks up hosts
+        with tracing(service.traces), live.following():
+            yield
+
+    origins = list(service.cors_origins)
+    app = Litestar(
+        [
+            *map(route, OPERATIONS),
+            probes.router,
+            Router("/", route_handlers=[fhir.router], opt={SCOPE: "fhir:read"}),
+        ],
+        dependencies={
+            "snapshot": Provide(snapshot_of, sync_to_thread=False),
+            "access": Provide(access_of, sync_to_thread=False),
+        },
+        # The outermost first.
+        middleware=[
+            Guard(home.settings),
+            DefineMiddleware(CompressionMiddleware, config=_GZIP),
+            tagged,
+            Admission(service),
+        ],
+        cors_config=CORSConfig(origins, expose_headers=_EXPOSED) if origins else None,
+        exception_handlers={Exception: problem_response},
+        request_max_body_size=service.body_kb * 1024,
+        lifespan=[lifespan],
+        state=State({"live": live}),
+        openapi_config=None,  # ours derives from the operations
+        logging_config=None,
+        debug=False,  # else LITESTAR_DEBUG decides
+    )
+    # Around the router, since middleware never sees a request that matches no route.
+    app.asgi_handler = routable(recorded(app.asgi_handler))
+    return app

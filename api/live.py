@@ -1,0 +1,73 @@
+"""The snapshot in use. A newer one is opened and warmed beside it, and only then takes its place."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from datetime import datetime
+from threading import Event, Thread
+from time import monotonic
+
+import msgspec
+import structlog
+
+from api.observability import metrics
+from api.operations.operation import NotFoundError, Reader
+from api.operations.table import OPERATIONS
+from retrieval.access import owner_access
+from retrieval.snapshot import Snapshot, read_manifest
+from schemas.home import Home
+
+POLL_SECONDS = 1.0
+_RETRY_SECONDS = 30
+
+_log = structlog.get_logger(__name__)
+
+
+class LiveSnapshot:
+    def __init__(self, home: Home) -> None:
+        self.settings = home.settings
+        self.snapshot: Snapshot | None = None  # a request keeps the one that it began with
+        self._folder = home.snapshot_folder
+        self._failed: tuple[str | None, float] = (None, 0.0)  # a generation, and when to try it again
+
+    @contextmanager
+    def following(self) -> Iterator[None]:
+        self.refresh()
+        if not self.snapshot:
+            _log.warning("there is no usable snapshot; `med run` publishes one", folder=str(self._folder))
+        stopped = Event()
+
+        def follow() -> None:
+            while not stopped.wait(POLL_SECONDS):
+                self.refresh()
+
+        Thread(target=follow, name="snapshots", daemon=True).start()
+        try:
+            yield
+        finally:
+            stopped.set()
+
+    def refresh(self) -> None:
+        generation = None
+        try:
+            manifest = read_manifest(self._folder)
+            if not manifest or (self.snapshot and self.snapshot.manifest.generation == manifest.generation):
+                return
+            generation = manifest.generation
+            if generation != self._failed[0] or monotonic() > self._failed[1]:
+                self._open()
+        except Exception as error:  # whatever is wrong with the new one, the old one goes on serving
+            self._failed = generation, monotonic() + _RETRY_SECONDS
+            metrics.SNAPSHOT_OPENINGS.labels("failed").inc()
+            # No caller's text has been near this, so its message is safe to log.
+            _log.error("a snapshot could not be opened", generation=generation, cause=str(error), exc_info=error)
+
+    def _open(self) -> None:
+        started, snapshot = monotonic(), Snapshot(self._folder)
+        reader = Reader(snapshot, self.settings, owner_access(self.settings.licences.held))
+        for operation in OPERATIONS:
+            with suppress(NotFoundError):
+                operation.run(reader, msgspec.convert(operation.example, operation.request))
+        self.snapshot = snapshot
+        metrics.SNAPSHOT_OPENINGS.labels("opened").inc()
+        metrics.PUBLISHED_AT.set(datetime.fromisoformat(snapshot.manifest.published_at).timestamp())
+        _log.info("snapshot in use", generation=snapshot.manifest.generation, seconds=round(monotonic() - started, 2))

@@ -1,0 +1,64 @@
+"""One JSON object a line, from our own code and from libraries alike."""
+
+import logging
+import sys
+from logging.handlers import WatchedFileHandler
+from pathlib import Path
+from traceback import walk_tb
+
+import structlog
+from structlog.typing import EventDict, Processor, WrappedLogger
+
+from schemas.errors import UsageError
+
+AUDIT = "audit"  # the logger's name
+
+
+def start_logging(audit_file: str | None = None) -> None:
+    shared: list[Processor] = [
+        structlog.processors.TimeStamper("iso", key="time"),
+        structlog.stdlib.add_log_level,
+        structlog.stdlib.add_logger_name,
+        _without_messages,
+    ]
+    structlog.configure(
+        [*shared, structlog.stdlib.ProcessorFormatter.wrap_for_formatter],
+        logger_factory=structlog.stdlib.LoggerFactory(),
+        cache_logger_on_first_use=True,
+    )
+    formatter = structlog.stdlib.ProcessorFormatter(
+        processor=structlog.processors.JSONRenderer(), foreign_pre_chain=shared
+    )
+    to_stderr = logging.StreamHandler(sys.stderr)
+    to_stderr.setFormatter(formatter)
+    # Below warnings, libraries log addresses with their query strings.
+    logging.basicConfig(handlers=[to_stderr], level=logging.WARNING, force=True)
+    logging.captureWarnings(True)
+    for name in ("api", AUDIT):
+        logging.getLogger(name).setLevel(logging.INFO)
+    if audit_file:
+        try:
+            to_file = WatchedFileHandler(Path(audit_file).expanduser(), encoding="utf-8")  # follows a rotation
+        except OSError as error:
+            raise UsageError(f"service.audit_log: {audit_file} cannot be written ({error.strerror})") from error
+        to_file.setFormatter(formatter)
+        audit = logging.getLogger(AUDIT)
+        audit.handlers, audit.propagate = [to_file], False
+
+
+def _without_messages(_logger: WrappedLogger, _level: str, event: EventDict) -> EventDict:
+    """An exception's message often quotes the input, so only its type and its place are kept."""
+    given = event.pop("exc_info", None)
+    error = given[1] if isinstance(given, tuple) else given
+    chain: list[BaseException] = []
+    while isinstance(error, BaseException) and error not in chain:
+        chain.append(error)
+        error = error.exceptions[0] if isinstance(error, BaseExceptionGroup) else error.__cause__ or error.__context__
+    if chain:
+        event["exceptions"] = [{"type": type(error).__qualname__, "stack": _stack(error)} for error in chain]
+    return event
+
+
+def _stack(error: BaseException) -> list[str]:
+    frames = walk_tb(error.__traceback__)
+    return [f"{frame.f_globals.get('__name__')}:{line} {frame.f_code.co_name}" for frame, line in frames]

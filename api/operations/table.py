@@ -1,0 +1,5 @@
+"""All the operations, in the order of the reference."""
+
+from api.operations.operation import Operation
+
+OPERATIONS: tuple[Operation, ...] = ()
