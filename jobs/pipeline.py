@@ -6,7 +6,7 @@ from pathlib import Path
 
 from msgspec import Struct, field
 
-from inference.encoder import EncoderUnavailableError
+from inference.model_files import ModelUnavailableError
 from jobs.chunk import CHUNK
 from jobs.embed import EMBED
 from jobs.extract import EXTRACT
@@ -56,7 +56,7 @@ def run(home: Home, paths: Sequence[Path], skip: Collection[str] = ()) -> RunRep
                 continue
             try:
                 report.stages.append(_run_stage(home, runner, name, Shard()))
-            except EncoderUnavailableError as error:
+            except ModelUnavailableError as error:
                 report.errors.append(_without_encoder(error))
     if intake:
         report.inputs = tally_inputs(Lakehouse(home.lakehouse_uri), intake)
@@ -69,7 +69,7 @@ def run_stage(home: Home, name: str, shard: Shard) -> StageReport:
     with Runner(home) as runner:
         try:
             return _run_stage(home, runner, name, shard)
-        except EncoderUnavailableError as error:
+        except ModelUnavailableError as error:
             raise MedkgError(_without_encoder(error)) from error
 
 
@@ -86,5 +86,5 @@ def _run_stage(home: Home, runner: Runner, name: str, shard: Shard) -> StageRepo
     return StageReport(name, {what: count for what, count in counts.items() if count}, time.perf_counter() - started)
 
 
-def _without_encoder(error: EncoderUnavailableError) -> str:
+def _without_encoder(error: ModelUnavailableError) -> str:
     return f"{error}. Check the network or set encoder.model to a folder; `med run --skip embed` works without it"

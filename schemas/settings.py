@@ -5,7 +5,7 @@ import re
 from collections.abc import Mapping
 from datetime import timedelta
 from pathlib import Path
-from typing import Annotated, Any, get_args, get_origin
+from typing import Annotated, Any, Literal, get_args, get_origin
 
 import msgspec
 from msgspec import Meta, Struct
@@ -27,10 +27,22 @@ class Limits(Struct, frozen=True, forbid_unknown_fields=True):
     archive_depth: Positive = 4
 
 
-class EncoderSettings(Struct, frozen=True, forbid_unknown_fields=True):
-    model: str = "Xenova/all-MiniLM-L6-v2"  # a Hugging Face name, or a folder with the same layout
-    weights: str = "onnx/model_quantized.onnx"
-    window_tokens: Annotated[int, Meta(ge=16)] = 256
+class ModelSettings(Struct, frozen=True, forbid_unknown_fields=True):
+    model: str | None = None  # a Hugging Face name, or a folder with the same layout
+    weights: str = "model.safetensors"  # a BERT or RoBERTa checkpoint, or an ONNX file
+    window_tokens: Annotated[int, Meta(ge=16)] = 512
+
+
+class EncoderSettings(ModelSettings, frozen=True):
+    model: str = "ibm-granite/granite-embedding-30m-english"
+    pooling: Literal["cls", "mean"] | None = None  # None: as a checkpoint's own files say, and the mean for ONNX
+    query_prefix: str = ""
+    passage_prefix: str = ""
+
+
+class RerankerSettings(ModelSettings, frozen=True):
+    model: str = "cross-encoder/ms-marco-MiniLM-L6-v2"
+    window_tokens: Annotated[int, Meta(ge=16)] = 192
 
 
 class RunSettings(Struct, frozen=True, forbid_unknown_fields=True):
@@ -53,6 +65,8 @@ class Maintenance(Struct, frozen=True, forbid_unknown_fields=True):
 class Settings(Struct, frozen=True, forbid_unknown_fields=True):
     limits: Limits = Limits()
     encoder: EncoderSettings = EncoderSettings()
+    sparse: ModelSettings = ModelSettings()
+    reranker: RerankerSettings = RerankerSettings()
     licences: Licences = Licences()
     run: RunSettings = RunSettings()
     maintenance: Maintenance = Maintenance()

@@ -1,0 +1,30 @@
+"""A cross-encoder, which reads a query and a passage together."""
+
+from collections.abc import Iterable
+from functools import cache
+
+from inference.transformer import Transformer
+from schemas.settings import RerankerSettings
+
+
+class Reranker:
+    def __init__(self, settings: RerankerSettings) -> None:
+        self._network = Transformer(settings, "score")
+        self.name = self._network.name
+
+    def scores(self, query: str, passages: Iterable[str]) -> list[float]:
+        """Logits. Only as much of a passage as fits the window is read, so give the part that matters."""
+        return [self._score(query, passage) for passage in passages]
+
+    def _score(self, query: str, passage: str) -> float:
+        tokenizer, window = self._network.tokenizer, self._network.window
+        asked = tokenizer.encode(query).ids
+        asked = [*asked[:-1][: window // 2], asked[-1]]
+        _, *tokens, closing = tokenizer.encode(passage).ids
+        read = [*tokens[: window - len(asked) - 1], closing]
+        return float(self._network.run(asked + read, [0] * len(asked) + [1] * len(read)).item())
+
+
+@cache
+def open_reranker(settings: RerankerSettings) -> Reranker:
+    return Reranker(settings)
