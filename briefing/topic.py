@@ -59,13 +59,8 @@ def find_trials(snapshot: Snapshot, catalog: Catalog, parts: list[TopicPart]) ->
 
 def _documents(snapshot: Snapshot, part: TopicPart, concepts: set[str]) -> set[str]:
     table = "study_interventions" if part.family in _TREATMENTS else "study_conditions"
-    rows = [row for concept_id in concepts for row in snapshot.scan(table, concept_id=concept_id)]
-    rows += [
-        row
-        for number in snapshot.trial_index.with_all(part.words, "names")
-        for row in snapshot.scan("studies", rowid=number)
-    ]
-    return {row["doc_id"] for row in rows}
+    named = {row["doc_id"] for row in snapshot.scan(table, concept_id=concepts)}
+    return named.union(snapshot.trial_index.with_all(part.words, "names"))
 
 
 def _names(snapshot: Snapshot, study: dict[str, Any], given: list[dict[str, Any]]) -> list[Match]:

@@ -24,9 +24,12 @@ class Catalog:
         self._database = database
 
     @classmethod
-    def open(cls, path: Path) -> Self:
+    def open(cls, path: Path, shared: bool = False) -> Self:
+        """A connection that is `shared` by threads may keep no statements (CPython issue 118172)."""
         address = f"{path.resolve().as_uri()}?mode=ro&immutable=1"
-        return cls(path, sqlite3.connect(address, uri=True, check_same_thread=False))
+        return cls(
+            path, sqlite3.connect(address, uri=True, check_same_thread=False, cached_statements=0 if shared else 128)
+        )
 
     def close(self) -> None:
         self._database.close()

@@ -1,11 +1,26 @@
 """What a caller may be shown: which vocabularies' names, and which documents' full text."""
 
+import re
 from collections.abc import Mapping
 from typing import Any, Literal, get_args
 
 from msgspec import Struct
 
 TextTerms = Literal["open", "non_commercial", "restricted"]
+
+# Public records, abstracts as PubMed gives them to all, and the operator's own notes.
+_OPEN_SOURCES = ("ctgov", "dailymed", "openfda", "faers", "gudid", "pubmed", "text")
+_NON_COMMERCIAL = re.compile(r"CC BY-NC\b")
+_OPEN = re.compile(r"CC BY\b|CC0\b|Public Domain Mark|No copyright restrictions apply")
+
+
+def text_terms(source: str, licence: str | None) -> TextTerms:
+    """On what terms a document's text past its title and abstract may be shown. Unknown terms are restricted."""
+    if source in _OPEN_SOURCES:
+        return "open"
+    if _NON_COMMERCIAL.match(licence or ""):
+        return "non_commercial"
+    return "open" if _OPEN.match(licence or "") else "restricted"
 
 
 class Access(Struct, frozen=True):

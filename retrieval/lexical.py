@@ -17,8 +17,10 @@ _ANALYZER = (
     .filter(Filter.stemmer("english"))
     .build()
 )
-CHUNK_FIELDS = {"text": 1.0, "title": 0.5, "path": 0.5, "header": 0.5, "facets": 0.3}  # weights
-TRIAL_FIELDS = ("names",)
+_KEY_ANALYZER = tantivy.TextAnalyzerBuilder(tantivy.Tokenizer.whitespace()).build()
+WORD_FIELDS = ("text", "rows", "title", "path", "facets", "names")
+# The concepts that a chunk names, as often as it does; those and all above them; the same for its document's subject.
+_KEY_FIELDS = ("concepts", "classes", "subjects", "tags")
 # The tokenizer takes a raised digit for part of a word, and would index 10⁹ as 109.
 _RAISED_DIGIT = re.compile("[⁰¹²³⁴-⁹]")
 _DECIMAL = re.compile(r"([0-9]+)\.([0-9]+)")
@@ -38,25 +40,44 @@ class LexicalWriter:
     def __init__(self, writer: tantivy.IndexWriter) -> None:
         self._writer = writer
 
-    def add(self, number: int, fields: Mapping[str, str | None]) -> None:
+    def add(
+        self, doc_id: str, words: Mapping[str, str | None], keys: Mapping[str, Iterable[str]], **numbers: int | None
+    ) -> None:
         document = tantivy.Document()
-        document.add_unsigned("number", number)
-        for name, text in fields.items():
+        document.add_text("doc_id", doc_id)
+        for name, text in words.items():
             if text:
                 document.add_text(name, _indexable(text))
+        for name, held in keys.items():
+            document.add_text(name, " ".join(map(_key, held)))
+        for name, number in numbers.items():
+            if number is not None:
+                document.add_integer(name, number)
         self._writer.add_document(document)
 
 
+def _key(text: str) -> str:
+    return text.replace(" ", "_")
+
+
 @contextmanager
-def write_index(folder: Path, fields: Iterable[str]) -> Iterator[LexicalWriter]:
-    schema = tantivy.SchemaBuilder().add_unsigned_field("number", fast=True)
-    for name in fields:
+def write_index(folder: Path, removed: Iterable[str] = ()) -> Iterator[LexicalWriter]:
+    """Adds to the index in `folder`, or makes one there."""
+    schema = tantivy.SchemaBuilder().add_text_field("doc_id", stored=True, tokenizer_name="raw", index_option="basic")
+    for name in ("number", "year"):
+        schema.add_integer_field(name, fast=True)
+    for name in WORD_FIELDS:
         schema.add_text_field(name, tokenizer_name="medical")
-    folder.mkdir()
+    for name in _KEY_FIELDS:
+        schema.add_text_field(name, tokenizer_name="keys", index_option="freq")
+    folder.mkdir(exist_ok=True)
     index = tantivy.Index(schema.build(), str(folder))
     index.register_tokenizer("medical", _ANALYZER)
+    index.register_tokenizer("keys", _KEY_ANALYZER)
     # One thread keeps documents in order, which settles ties the same way in every build.
     writer = index.writer(_WRITER_BYTES, num_threads=1)
+    for doc_id in removed:
+        writer.delete_documents_by_term("doc_id", doc_id)
     yield LexicalWriter(writer)
     writer.commit()
     writer.wait_merging_threads()
@@ -79,9 +100,11 @@ class LexicalIndex:
             clauses += [(Occur.Should, Query.boost_query(query, weight)) for query in queries]
         return self._run(clauses, limit)
 
-    def with_all(self, text: str, field: str) -> list[int]:
+    def with_all(self, text: str, field: str) -> list[str]:
+        """The documents that have every word."""
         clauses = [(Occur.Must, Query.term_query(self._schema, field, word, "basic")) for word in index_words(text)]
-        return sorted(self._run(clauses, self.size))
+        hits = self._searcher.search(Query.boolean_query(clauses), self.size or 1, count=False).hits
+        return sorted({self._searcher.doc(address)["doc_id"][0] for _, address in hits})
 
     def _run(self, clauses: list[tuple[Occur, Query]], limit: int) -> dict[int, float]:
         if not clauses or not limit:

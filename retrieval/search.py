@@ -7,13 +7,14 @@ from typing import Any
 from msgspec import Struct
 
 from extraction.canonical import canonical
-from retrieval.lexical import CHUNK_FIELDS, matching_spans
+from retrieval.lexical import matching_spans
 from retrieval.snapshot import Snapshot
 from schemas.errors import MedkgError, UsageError
 from schemas.settings import EncoderSettings
 
 MAX_QUERY_CHARACTERS = 2000
 MAX_HITS = 100
+CHUNK_FIELDS = {"text": 1.0, "rows": 1.0, "title": 0.5, "path": 0.5, "facets": 0.3}
 _DEPTH = 1000  # candidates from each retriever, whatever the number of hits asked for, so the order never depends on it
 _NCT_ID = re.compile(r"\bNCT[0-9]{8}\b", re.IGNORECASE)
 
@@ -64,7 +65,7 @@ def search(snapshot: Snapshot, encoder: EncoderSettings, query: str, top_k: int 
 
     hits: dict[str, Hit] = {}
     for number in sorted(ranked, key=lambda number: (-ranked[number][1], number)):
-        (chunk,) = snapshot.rows("chunks", rowid=number)
+        (chunk,) = snapshot.rows("chunks", number=number)
         (document,) = snapshot.rows("documents", doc_id=chunk["doc_id"])
         if document["work_id"] not in hits:
             hits[document["work_id"]] = _hit(snapshot, query, document, chunk, *ranked[number])
@@ -91,7 +92,8 @@ def _dense_scores(
         encoder = open_encoder(settings)
         if encoder.name != manifest.encoder:
             raise MedkgError(f"the index was made by {manifest.encoder}, not {encoder.name}; `med run` embeds it again")
-        numbers, cosines = snapshot.vector_chunks, snapshot.cosines(encoder.encode(query))
+        numbers = np.flatnonzero(snapshot.arrays.live & snapshot.arrays.traits["embedded"])
+        cosines = snapshot.arrays.cosines(encoder.encode_query(query))[numbers]
     except MedkgError as error:
         warnings.append(f"only words were searched: {error}")
         return {}
@@ -118,8 +120,8 @@ def _fuse(lexical: Mapping[int, float], dense: Mapping[int, float]) -> dict[int,
 def _named_trials(snapshot: Snapshot, query: str) -> Iterator[int]:
     """The first chunk of each trial that the query names by its id or by an alias of it."""
     for nct_id in map(str.upper, _NCT_ID.findall(query)):
-        for number in snapshot.trial_index.with_all(nct_id, "names"):
-            (study,) = snapshot.rows("studies", rowid=number)
+        for doc_id in snapshot.trial_index.with_all(nct_id, "names"):
+            (study,) = snapshot.rows("studies", doc_id=doc_id)
             if nct_id in (study["study_id"], *study["aliases"]):
                 yield from (chunk["number"] for chunk in snapshot.rows("chunks", doc_id=study["doc_id"], start_char=0))
 

@@ -111,3 +111,4 @@ class Embedding(Struct, gc=False):
     chunk_id: str
     input_hash: str  # of the encoder and the text that it was given: the key of the cache
     vector: bytes  # little-endian float32, of unit length
+    terms: bytes | None = None  # from a learned sparse model: pairs of a word piece's id and its weight

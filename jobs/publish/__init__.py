@@ -1,4 +1,4 @@
-"""Builds the snapshot from the views, beside the live one, and swaps it in."""
+"""Brings the snapshot up to the views: writes what changed beside the live generation, and swaps the manifest."""
 
 import os
 import secrets
@@ -9,14 +9,34 @@ from pathlib import Path
 import msgspec
 from filelock import FileLock
 
-from jobs.publish.indexes import write_chunks, write_trial_index
-from jobs.publish.rows import open_rows, write_rows
+from jobs.catalog import open_catalog
+from jobs.publish.changes import Changes, find_changes, fingerprints, narrow
+from jobs.publish.derived import derived_tables
+from jobs.publish.indexes import write_chunks, write_trials
+from jobs.publish.rows import copy_views, derive, open_rows, stamp_documents
 from lakehouse.sql import WORKING_MEMORY, Views
 from lakehouse.store import Lakehouse
-from retrieval.snapshot import LAYOUT, MANIFEST_FILE, ROWS_FILE, Manifest, folder_size, read_manifest
+from ontology.catalog import Catalog
+from retrieval.lexical import write_index
+from retrieval.manifest import (
+    CHUNK_INDEX,
+    HIDDEN_FILE,
+    LAYOUT,
+    MANIFEST_FILE,
+    ROWS_FILE,
+    TRIAL_INDEX,
+    Layer,
+    Manifest,
+    files_of,
+    read_manifest,
+)
+from retrieval.rows import LayerRows, SnapshotRows
+from retrieval.snapshot import Snapshot
 from schemas.home import Home
 
+_LOCK_FILE = "publish.lock"
 _WATERMARK = "SELECT count(*) || '-' || coalesce(hex(bit_xor(md5_number(version_id || recipe))), '') FROM live_attempts"
+# Part-way through a change of encoder, only the new one's vectors are comparable with a query's.
 _LATEST_ENCODER = "SELECT arg_max(model, attempt_id) FROM live_attempts WHERE stage = 'embed'"
 
 
@@ -28,41 +48,92 @@ def watermark(views: Views) -> str:
 def publish(home: Home) -> Manifest | None:
     """Returns None when the snapshot is already current."""
     lake, folder = Lakehouse(home.lakehouse_uri), home.snapshot_folder
-    live = read_manifest(folder)
-    if not lake.exists or (live and live.watermark == watermark(Views(lake))):
+    if not lake.exists:
+        return None
+    catalog, live = open_catalog(home), read_manifest(folder)
+    recipe = ", ".join([catalog.path.name, *(f"{table.name} {table.version}" for table in derived_tables())])
+    if live and (live.watermark, live.recipe) == (watermark(Views(lake)), recipe):
         return None
     folder.mkdir(parents=True, exist_ok=True)
-    with FileLock(folder / "publish.lock"):
+    with FileLock(folder / _LOCK_FILE):
         live = read_manifest(folder)
-        manifest = _build(Views(lake, WORKING_MEMORY), folder)
-        draft = folder / f"{MANIFEST_FILE}.draft"
-        draft.write_bytes(msgspec.json.encode(manifest))
-        for file in (draft, *(folder / manifest.generation).glob("*.*")):
-            _flush(file)
-        draft.replace(folder / MANIFEST_FILE)
-        # The generation just replaced stays, for readers that are opening it now.
-        for generation in folder.iterdir():
-            if generation.is_dir() and generation.name not in (manifest.generation, live and live.generation):
-                shutil.rmtree(generation)
+        if not live or live.catalog != catalog.path.name:
+            _take_catalog(catalog, folder)
+        manifest = _build(Views(lake, WORKING_MEMORY), folder, catalog, recipe, live)
+        _swap(manifest, live, folder)
     return manifest
 
 
-def _build(views: Views, folder: Path) -> Manifest:
+def _build(views: Views, folder: Path, catalog: Catalog, recipe: str, live: Manifest | None) -> Manifest:
     now = datetime.now(UTC)
-    generation = folder / f"{now:%Y%m%dT%H%M%S}-{secrets.token_hex(3)}"
-    generation.mkdir()
-    # Part-way through a change of encoder, only the new one's vectors are comparable with a query's.
-    encoder = views.value(_LATEST_ENCODER)
-    with open_rows(generation / ROWS_FILE) as database:
-        write_rows(views, database)
-        chunks, vectors = write_chunks(views, database, generation, encoder)
-        write_trial_index(database, generation)
-    published_at = now.isoformat(timespec="seconds")
+    published_at, name = now.isoformat(timespec="seconds"), f"{now:%Y%m%dT%H%M%S}-{secrets.token_hex(3)}"
+    wanted = fingerprints(views)
+    state, encoder = watermark(views), views.value(_LATEST_ENCODER)
+    reusable = live is not None and (live.recipe, live.encoder) == (recipe, encoder)
+    changes = find_changes(wanted, Snapshot(folder) if reusable else None, published_at)
+    if live and changes.kept:
+        shutil.copytree(folder / live.generation, folder / name)
+    else:
+        (folder / name).mkdir()
+    hidden = dict(changes.kept)
+    layer = _write_layer(views, changes, folder / name, catalog, encoder)
+    if changes.written or not hidden:
+        hidden[layer] = set()
+    (folder / name / HIDDEN_FILE).write_bytes(msgspec.json.encode({at.folder: ids for at, ids in hidden.items()}))
+    rows = SnapshotRows([LayerRows.open(folder / at.folder / ROWS_FILE, ids) for at, ids in hidden.items()], catalog)
     return Manifest(
-        LAYOUT, generation.name, watermark(views), published_at, chunks, vectors, encoder, folder_size(generation)
+        layout=LAYOUT,
+        generation=name,
+        watermark=state,
+        published_at=published_at,
+        chunks=rows.count("chunks"),
+        vectors=rows.count("chunks", embedded=True),
+        encoder=encoder,
+        catalog=catalog.path.name,
+        recipe=recipe,
+        layers=list(hidden),
     )
 
 
-def _flush(file: Path) -> None:
-    with file.open("ab") as stream:
-        os.fsync(stream.fileno())
+def _write_layer(views: Views, changes: Changes, generation: Path, catalog: Catalog, encoder: str | None) -> Layer:
+    folder = generation.with_name(f"layer-{generation.name}")
+    folder.mkdir()
+    doc_ids, first = sorted(changes.written), sum(layer.chunks for layer in changes.kept)
+    removed = changes.removed if changes.kept else ()
+    narrow(views, doc_ids)
+    with open_rows(folder / ROWS_FILE) as database:
+        copy_views(views, database)
+        stamp_documents(database, changes.written)
+        written = SnapshotRows([LayerRows(database)], catalog)
+        with write_index(generation / CHUNK_INDEX, removed) as index:
+            chunks = write_chunks(views, database, written, index, folder, first, encoder)
+        with write_index(generation / TRIAL_INDEX, removed) as index:
+            write_trials(written, index)
+        for table in derived_tables():
+            derive(table, database, written, doc_ids)
+    return Layer(folder.name, first, chunks)
+
+
+def _take_catalog(catalog: Catalog, folder: Path) -> None:
+    """Readers need nothing but the snapshot."""
+    own = folder / catalog.path.name
+    own.unlink(missing_ok=True)
+    try:
+        own.hardlink_to(catalog.path)
+    except OSError:  # on another disk
+        shutil.copyfile(catalog.path, own)
+
+
+def _swap(manifest: Manifest, live: Manifest | None, folder: Path) -> None:
+    files = files_of(manifest, folder)
+    manifest.size = sum(file.stat().st_size for file in files)
+    draft = folder / f"{MANIFEST_FILE}.draft"
+    draft.write_bytes(msgspec.json.encode(manifest))
+    for file in (*files, draft):
+        with file.open("rb") as stream:
+            os.fsync(stream.fileno())
+    draft.replace(folder / MANIFEST_FILE)
+    # The generation just replaced stays, for readers that are opening it now.
+    for part in folder.iterdir():
+        if part.name not in (MANIFEST_FILE, _LOCK_FILE, *manifest.parts, *(live.parts if live else ())):
+            shutil.rmtree(part) if part.is_dir() else part.unlink()

@@ -1,64 +1,97 @@
-"""The snapshot's lexical and vector indexes. An entry's number is its row's in SQLite."""
+"""Puts a layer's chunks and trials into the word indexes, and writes the arrays that ranking reads."""
 
 import sqlite3
+from collections.abc import Iterator
+from functools import cache
+from importlib import resources
+from itertools import groupby
 from pathlib import Path
+from typing import Any
+
+import numpy as np
 
 from jobs.progress import progress
+from jobs.publish.rows import write_table
 from lakehouse.sql import Views
-from retrieval.lexical import CHUNK_FIELDS, TRIAL_FIELDS, write_index
-from retrieval.snapshot import CHUNK_INDEX, TRIAL_INDEX, VECTOR_CHUNKS_FILE, VECTORS_FILE
+from retrieval.arrays import TRAITS
+from retrieval.filters import chunk_tags
+from retrieval.intents import served_intents
+from retrieval.lexical import LexicalWriter
+from retrieval.manifest import TRAITS_FILE, VECTORS_FILE
+from retrieval.rows import Row, SnapshotRows
+from schemas.documents import CELL_SEPARATOR
+from schemas.identity import digest
 
-_CHUNKS = """
-    SELECT chunk.doc_id, chunk.chunk_id, path, start_char, end_char, header, chunk.text, title, facets, vector
-    FROM chunks AS chunk
-    JOIN live_documents USING (doc_id)
-    LEFT JOIN (
-        SELECT chunk_id, string_agg(summary, ' ' ORDER BY facet_type) AS facets FROM facets GROUP BY chunk_id
-    ) USING (chunk_id)
-    LEFT JOIN (
-        SELECT chunk_id, vector FROM embeddings
-        WHERE version_id IN (SELECT version_id FROM live_attempts WHERE stage = 'embed' AND model = $encoder)
-    ) USING (chunk_id)
-    ORDER BY chunk.doc_id, start_char
-"""
-_CHUNKS_TABLE = """
-    CREATE TABLE chunks (
-        number INTEGER PRIMARY KEY, doc_id TEXT, chunk_id TEXT, path TEXT,
-        start_char INTEGER, end_char INTEGER, header TEXT
-    )
-"""
-_ADD_CHUNK = "INSERT INTO chunks VALUES (NULL, :doc_id, :chunk_id, :path, :start_char, :end_char, :header)"
-_TRIAL_NAMES = """
-    SELECT study.rowid, study_id, title, acronym, (
-        SELECT group_concat(name, ' ; ') FROM stated_terms WHERE doc_id = study.doc_id AND kind <> 'reference'
-    )
-    FROM studies AS study
-"""
+_CHUNK_COLUMNS = {
+    "number": "INTEGER",
+    "doc_id": "TEXT",
+    "chunk_id": "TEXT",
+    "path": "TEXT",
+    "start_char": "INTEGER",
+    "end_char": "INTEGER",
+    "tokens": "INTEGER",
+    "header": "TEXT",
+    "embedded": "BOOLEAN",
+}
 
 
-def write_chunks(views: Views, database: sqlite3.Connection, folder: Path, encoder: str | None) -> tuple[int, int]:
-    """Returns how many chunks there are, and how many of them have a vector."""
-    database.execute(_CHUNKS_TABLE)
-    number = embedded = 0
-    with (
-        write_index(folder / CHUNK_INDEX, CHUNK_FIELDS) as index,
-        (folder / VECTORS_FILE).open("wb") as vectors,
-        (folder / VECTOR_CHUNKS_FILE).open("wb") as vector_chunks,
-        progress("publish", views.value("SELECT count(*) FROM chunks"), "chunks") as bar,
-    ):
-        for number, chunk in enumerate(views.stream(_CHUNKS, {"encoder": encoder}), 1):
-            database.execute(_ADD_CHUNK, chunk)
-            index.add(number, {field: chunk[field] for field in CHUNK_FIELDS})
-            if chunk["vector"]:
-                vectors.write(chunk["vector"])
-                vector_chunks.write(number.to_bytes(8, "little"))
-                embedded += 1
-            bar.update()
-    database.execute("CREATE INDEX chunks_by_document ON chunks (doc_id, start_char)")
-    return number, embedded
+def write_chunks(
+    views: Views,
+    database: sqlite3.Connection,
+    written: SnapshotRows,
+    index: LexicalWriter,
+    folder: Path,
+    first: int,
+    encoder: str | None,
+) -> int:
+    """Numbers them from `first`, and returns how many there are."""
+    ancestors = cache(written.catalog.ancestors)
+    sql = resources.files("jobs.publish").joinpath("chunks.sql").read_text("utf-8")
+    total = int(views.value("SELECT count(*) FROM chunks"))
+    traits = np.zeros(total, TRAITS)
+
+    def indexed() -> Iterator[list[Any]]:
+        for doc_id, chunks in groupby(enumerate(views.stream(sql, {"encoder": encoder})), lambda at: at[1]["doc_id"]):
+            (document,) = written.rows("documents", doc_id=doc_id)
+            work, order = int(digest(document["work_id"])[:16], 16), int(digest(doc_id)[:8], 16) << 32
+            for place, chunk in chunks:
+                classes = {
+                    field: {above for concept in chunk[source] or () for above in ancestors(concept)}
+                    for field, source in (("classes", "concepts"), ("subjects", "subjects"))
+                }
+                keys = {"concepts": chunk["concepts"] or (), "tags": chunk_tags(document, chunk), **classes}
+                index.add(doc_id, _words(document, chunk), keys, number=first + place, year=document["year"])
+                intents = served_intents(chunk["path"], tuple(chunk["facet_types"] or ()))
+                traits[place] = work, order | chunk["start_char"], intents, bool(chunk["vector"])
+                if vector := chunk["vector"]:
+                    vectors.seek(place * len(vector))
+                    vectors.write(vector)
+                chunk |= {"number": first + place, "embedded": bool(vector)}
+                yield [chunk[column] for column in _CHUNK_COLUMNS]
+                bar.update()
+
+    with (folder / VECTORS_FILE).open("wb") as vectors, progress("publish", total, "chunks") as bar:
+        write_table(database, "chunks", _CHUNK_COLUMNS, indexed(), ("number", "chunk_id"))
+        if len(embedded := np.flatnonzero(traits["embedded"])):  # chunks with no vector get zeros
+            vectors.truncate(vectors.tell() // (embedded[-1] + 1) * total)
+    traits.tofile(folder / TRAITS_FILE)
+    return total
 
 
-def write_trial_index(database: sqlite3.Connection, folder: Path) -> None:
-    with write_index(folder / TRIAL_INDEX, TRIAL_FIELDS) as index:
-        for number, *names in database.execute(_TRIAL_NAMES):
-            index.add(number, {"names": " ; ".join(filter(None, names))})
+def _words(document: Row, chunk: Row) -> dict[str, str | None]:
+    lines = chunk["text"].split("\n")
+    return {
+        "text": "\n".join(line for line in lines if CELL_SEPARATOR not in line),
+        "rows": "\n".join([chunk["header"] or "", *(line for line in lines if CELL_SEPARATOR in line)]),
+        "title": document["title"],
+        **{field: chunk[field] for field in ("path", "facets", "names")},
+    }
+
+
+def write_trials(written: SnapshotRows, index: LexicalWriter) -> None:
+    for study in written.scan("studies"):
+        stated = (
+            term["name"] for term in written.scan("stated_terms", doc_id=study["doc_id"]) if term["kind"] != "reference"
+        )
+        names = filter(None, [study["study_id"], study["title"], study["acronym"], *stated])
+        index.add(study["doc_id"], {"names": " ; ".join(names)}, {})

@@ -12,7 +12,8 @@ from jobs.verify.shapes import check_shapes
 from lakehouse.sql import WORKING_MEMORY, Views
 from lakehouse.store import Lakehouse
 from lakehouse.tables import STAGE_TABLES, record_schema
-from retrieval.snapshot import MANIFEST_FILE, Snapshot, read_manifest
+from retrieval.manifest import MANIFEST_FILE, read_manifest
+from retrieval.snapshot import Snapshot
 from schemas.errors import MedkgError
 from schemas.home import Home
 
@@ -103,13 +104,16 @@ def _check_snapshot(home: Home, views: Views, checked: Counter[str]) -> Iterator
         yield "the snapshot is behind the lakehouse; run `med stage publish`"
         return
     rebuild = f"delete {home.snapshot_folder} and run `med stage publish`"
-    for table, sql in ROW_TABLES.items():
+    for table, (sql, _) in ROW_TABLES.items():
         for expected, found in zip_longest(views.stream(sql), snapshot.scan(table)):
             checked["snapshot rows"] += 1
-            if expected != found:
+            if not (expected and found and expected.items() <= found.items()):
                 yield f"the snapshot's {table} differ from the lakehouse's; {rebuild}"
                 break
     chunks = views.value("SELECT count(*) FROM chunks")
-    indexed = {sum(1 for _ in snapshot.scan("chunks")), snapshot.chunk_index.size}
-    if indexed != {chunks} or len(snapshot.vector_chunks) != snapshot.manifest.vectors:
+    if any(
+        snapshot.text(row["doc_id"]) != row["text"] for row in views.stream("SELECT doc_id, text FROM live_documents")
+    ):
+        yield f"the snapshot's texts differ from the lakehouse's; {rebuild}"
+    if {snapshot.count("chunks"), snapshot.chunk_index.size, int(snapshot.arrays.live.sum())} != {chunks}:
         yield f"the snapshot's indexes do not hold the lakehouse's {chunks:,} chunks; {rebuild}"

@@ -1,0 +1,78 @@
+"""Which documents a new layer must hold, and which layers can stay."""
+
+import json
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from lakehouse.sql import Views
+from retrieval.manifest import Layer
+from retrieval.snapshot import Snapshot
+
+# A layer that is not this many times larger than the new one is written into it. Layers then stay few, and a document
+# is written again only each time that the snapshot around it has grown by a fraction.
+_GROWTH = 4
+# What a document owes to others is fixed first, since the views are then narrowed to the documents of the new layer.
+_CONTEXT = """
+    CREATE TABLE all_works AS SELECT * FROM works;
+    CREATE TABLE all_study_documents AS SELECT * FROM study_documents;
+    CREATE TABLE document_trials AS
+        SELECT link.doc_id, list_sort(list_distinct(list(study_id))) AS study_ids,
+            list_sort(list_distinct(flatten(list(string_split(phase, '/'))))) AS phases
+        FROM all_study_documents AS link LEFT JOIN studies USING (study_id)
+        WHERE relation <> 'cites' GROUP BY ALL
+"""
+_FINGERPRINTS = """
+    SELECT doc_id, md5((attempts, work, links, phases)::VARCHAR)
+    FROM (SELECT doc_id, list_sort(list(version_id || attempt_id)) AS attempts FROM chosen_attempts GROUP BY doc_id)
+    JOIN all_works AS work USING (doc_id)
+    LEFT JOIN (
+        SELECT doc_id, list_sort(list(study_id || relation || reason)) AS links FROM all_study_documents GROUP BY doc_id
+    ) USING (doc_id)
+    LEFT JOIN document_trials USING (doc_id)
+"""
+
+
+class Changes(NamedTuple):
+    kept: dict[Layer, set[str]]  # the layers that stay, each with its hidden documents
+    written: dict[str, tuple[str, str]]  # the new layer's documents: fingerprint, and when it first had that
+    removed: set[str]  # the documents to take out of the word indexes
+
+
+def fingerprints(views: Views) -> dict[str, str]:
+    """Each changes whenever the document's rows in the snapshot could."""
+    views.query("CREATE TABLE chosen_attempts AS SELECT * FROM live_attempts")
+    views.query("CREATE OR REPLACE VIEW live_attempts AS SELECT * FROM chosen_attempts")
+    views.query(_CONTEXT)
+    return dict(views.query(_FINGERPRINTS).fetchall())
+
+
+def find_changes(wanted: Mapping[str, str], live: Snapshot | None, now: str) -> Changes:
+    """With no `live` snapshot to build on, everything is written."""
+    layers = list(zip(live.manifest.layers, live.layers, strict=True)) if live else []
+    held = {layer: {row["doc_id"]: row for row in rows.scan("states", {})} for layer, rows in layers}
+    sound = {
+        layer: {doc_id for doc_id, row in states.items() if wanted.get(doc_id) == row["fingerprint"]}
+        for layer, states in held.items()
+    }
+    kept = {layer: set(rows.hidden) | (held[layer].keys() - sound[layer]) for layer, rows in layers}
+    written = wanted.keys() - set().union(*sound.values())
+    # Hidden documents take room and blur the word statistics, so a layer with too many goes, and all after it.
+    worn = [layer for layer in kept if len(sound[layer]) < _GROWTH * len(kept[layer])]
+    for layer in reversed(list(kept)):
+        if len(sound[layer]) >= _GROWTH * len(written) and not set(worn) & kept.keys():
+            break
+        written |= sound[layer]
+        del kept[layer]
+    since = {doc_id: held[layer][doc_id]["updated_at"] for layer in held for doc_id in sound[layer]}
+    removed = {doc_id for layer in held for doc_id in held[layer] if layer not in kept or doc_id not in sound[layer]}
+    return Changes(kept, {doc_id: (wanted[doc_id], since.get(doc_id, now)) for doc_id in written}, removed)
+
+
+def narrow(views: Views, doc_ids: Sequence[str]) -> None:
+    """From here on, the views show only these documents."""
+    views.query("CREATE TABLE chosen AS SELECT unnest(from_json(?, '[\"VARCHAR\"]')) AS doc_id", [json.dumps(doc_ids)])
+    views.query(
+        "CREATE OR REPLACE TABLE chosen_attempts AS SELECT * FROM chosen_attempts SEMI JOIN chosen USING (doc_id)"
+    )
+    for view in ("works", "study_documents"):
+        views.query(f"CREATE OR REPLACE VIEW {view} AS SELECT * FROM all_{view} SEMI JOIN chosen USING (doc_id)")

@@ -1,0 +1,52 @@
+"""What a query asks for, and which passages can give it."""
+
+import re
+from collections.abc import Collection
+from functools import cache, lru_cache
+from importlib import resources
+from typing import Literal, NamedTuple, cast
+
+Intent = Literal[
+    "pico",
+    "endpoint",
+    "adverse_event",
+    "dose",
+    "eligibility",
+    "contraindication",
+    "biomarker_lab",
+    "guideline_strength",
+    "safety_signal",
+    "trial_design_phase",
+]
+
+
+class _Rule(NamedTuple):
+    bit: int
+    facet: str
+    sections: re.Pattern[str]
+    cues: re.Pattern[str] | None
+
+
+def intents_of(query: str) -> list[Intent]:
+    """All that the query has a cue for. With none, it asks who was given what: `pico`."""
+    return [intent for intent, rule in _rules().items() if rule.cues and rule.cues.search(query)] or ["pico"]
+
+
+def intent_bits(intents: Collection[Intent]) -> int:
+    return sum(_rules()[intent].bit for intent in set(intents))
+
+
+@lru_cache(4096)
+def served_intents(path: str, facets: tuple[str, ...]) -> int:
+    return sum(rule.bit for rule in _rules().values() if rule.facet in facets or rule.sections.search(path))
+
+
+@cache
+def _rules() -> dict[Intent, _Rule]:
+    lines = resources.files("retrieval").joinpath("data/intents.tsv").read_text("utf-8").split("\n")[1:-1]
+    return {
+        cast(Intent, intent): _Rule(
+            1 << place, facet, re.compile(sections, re.IGNORECASE), re.compile(cues, re.IGNORECASE) if cues else None
+        )
+        for place, (intent, facet, sections, cues) in enumerate(line.split("\t") for line in lines)
+    }

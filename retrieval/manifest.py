@@ -1,0 +1,61 @@
+"""What a snapshot is made of. Its files are never changed: publishing adds new ones and replaces the manifest.
+
+Rows and vectors lie in layers, the oldest and largest first. A document that changes is written to a new layer and
+hidden in its old one, so generations share most of their files.
+"""
+
+from pathlib import Path
+
+import msgspec
+from msgspec import Struct
+
+LAYOUT = 2  # raised when the files change; a snapshot of another layout is rebuilt, not migrated
+MANIFEST_FILE = "current.json"
+# In a generation's folder
+CHUNK_INDEX = "chunk_index"
+TRIAL_INDEX = "trial_index"
+HIDDEN_FILE = "hidden.json"  # for each layer, the documents that no longer count
+# In a layer's folder
+ROWS_FILE = "rows.sqlite"
+TRAITS_FILE = "traits"
+VECTORS_FILE = "vectors.f32"
+SIGNS_FILE = "signs"
+TERMS_FILE = "terms"
+
+
+class Layer(Struct, frozen=True):
+    folder: str
+    first_chunk: int  # chunks are numbered through all layers
+    chunks: int  # the hidden among them
+
+
+class Manifest(Struct):
+    layout: int
+    generation: str  # its folder
+    watermark: str  # of the lakehouse state that it shows
+    published_at: str
+    chunks: int
+    vectors: int
+    encoder: str | None
+    catalog: str  # its file
+    recipe: str  # a layer is kept only by generations with the same
+    layers: list[Layer]
+    size: int = 0  # of its files, by which one that was cut short or lost is noticed
+
+    @property
+    def parts(self) -> list[str]:
+        return [self.generation, self.catalog, *(layer.folder for layer in self.layers)]
+
+
+def files_of(manifest: Manifest, folder: Path) -> list[Path]:
+    paths = (path for part in manifest.parts for path in (folder / part, *(folder / part).rglob("*")))
+    return [path for path in paths if path.is_file()]
+
+
+def read_manifest(folder: Path) -> Manifest | None:
+    try:
+        manifest = msgspec.json.decode((folder / MANIFEST_FILE).read_bytes(), type=Manifest)
+        size = sum(file.stat().st_size for file in files_of(manifest, folder))
+    except (FileNotFoundError, msgspec.DecodeError):
+        return None
+    return manifest if (manifest.layout, manifest.size) == (LAYOUT, size) else None
