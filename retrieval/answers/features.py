@@ -1,0 +1,184 @@
+"""What is measured of a label's sentence against a question. `data/weights.json` says how much each measure counts."""
+
+import math
+import re
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+from ontology.word_lists import english_words
+from retrieval.answers.question import Question, Term
+from retrieval.answers.reading import Passage
+from retrieval.answers.vocabulary import Topic, topics
+
+Features = dict[str, float]
+
+_ANIMALS = re.compile(r"\b(?:rats?|mice|mouse|rabbits?|monkeys?|dogs?|animals?)\b")
+_POINTER = re.compile(
+    r"\b(?:table|figure) [0-9]|\brefer to\b|^see |following table|prescribing information|table below"
+)
+_REFERENCE = re.compile(r"\[ ?see [^\]]*\]?|\( ?[0-9]{1,2}(?:\.[0-9]{1,2})?(?: ?, ?[0-9.]+)* ?\)")
+_ADVICE = re.compile(r"recommended|should|\bdo not\b|must|contraindicated|\bavoid")
+_ADJUSTING = re.compile(
+    r"reduc|modif|withh[eo]ld|resume|inhibitors?\b|inducers?\b|\bmiss|toxicit(?:ies|y [^.])|grade [1-4]"
+)
+_STUDY = re.compile(r"\b(?:stud(?:y|ies)|trials?|subjects|volunteers)\b")
+_RANGE = re.compile(r"([0-9]+) ?(?:years?|months?|kg)? ?(?:to|-|–|and|through) ?(?:less than |< ?)?([0-9]+)")
+_BELOW = re.compile(r"(?:less than|below|under|younger than|<|≤)(?: or equal to)?(?: the age of)? ?([0-9]+)")
+_ABOVE = re.compile(
+    r"(?:greater than|more than|over|above|at least|>|≥) ?([0-9]+)"
+    r"|([0-9]+) (?:years?|months?|kg) (?:of age )?(?:and|or) (?:older|more|above|greater)"
+)
+_SHORTEST_MISSPELLING = 6
+_IN_FRAME = 0.6  # what a heading's word counts for, against the sentence's own
+
+
+class Candidate(NamedTuple):
+    passage: Passage
+    features: Features
+    is_on_topic: bool  # it speaks of every topic that must be stated
+
+
+class Matches(NamedTuple):
+    candidates: list[Candidate]
+    absent: list[Term]  # from the whole label
+    unstated: list[Topic]
+
+
+def match(question: Question, passages: Sequence[Passage]) -> Matches:
+    whole = "".join(passage.stems for passage in passages)
+    terms = [_as_spelled(term, whole) for term in question.terms]
+    own = [[term.found_in(passage.stems) for passage in passages] for term in terms]
+    rarity = [
+        math.log(1 + len(passages) / (1 + sum(found))) * (1 + term.is_named) * any(found)
+        for term, found in zip(terms, own, strict=True)
+    ]
+    shares = [weight / (sum(rarity) or 1) for weight in rarity]
+    framed = {
+        frame: [term.found_in(frame) for term in terms] for frame in {passage.frame_stems for passage in passages}
+    }
+    said = [[_says(topic, passage) for passage in passages] for topic in question.topics]
+    needed = [index for index, topic in enumerate(question.topics) if topic.kind != "hint"]
+    candidates = []
+    for at, passage in enumerate(passages):
+        in_text, in_frame = [found[at] for found in own], framed[passage.frame_stems]
+        saying = [found[at] for found in said]
+        is_on_topic = all(saying[index] for index in needed)
+        if not (any(in_text) or any(in_frame) or (any(saying[index] for index in needed) if needed else any(saying))):
+            continue
+        follows = at and passages[at - 1].unit.block is passage.unit.block and passage.unit.kind != "table_row"
+        near = [
+            max(found[at], frame, found[at - 1] * bool(follows) / 2) for found, frame in zip(own, in_frame, strict=True)
+        ]
+        named = [found for term, found, share in zip(terms, near, shares, strict=True) if term.is_named and share]
+        features = {
+            "terms": _weighted(in_text, shares),
+            "terms nearby": _weighted(near, shares),
+            "all terms": float(
+                bool(sum(shares)) and all(found or not share for found, share in zip(near, shares, strict=True))
+            ),
+            "named terms lacking": float(not all(named)),
+            "on topic": float(is_on_topic),
+            **dict(_of_topics(question, passage, saying)),
+            **dict(_of_wording(question, terms, passage)),
+        }
+        candidates.append(Candidate(passage, features, is_on_topic))
+    return Matches(
+        candidates,
+        [term for term, weight in zip(terms, rarity, strict=True) if not weight],
+        [question.topics[index] for index in needed if not any(said[index])],
+    )
+
+
+def in_detail(question: Question, passage: Passage) -> Iterator[tuple[str, float]]:
+    """Measures that cost too much to take of every sentence."""
+    words = _REFERENCE.sub("", passage.lower)
+    asked = {topic.name for topic in question.topics}
+    groups = [topic for topic in topics() if topic.kind == "group" and topic.name not in asked]
+    yield "other group", float(any(re.search(topic.said, words) for topic in groups))
+    yield "under other group", float(any(re.search(topic.said, passage.frame_lower) for topic in groups))
+    yield "animals", float(bool(_ANIMALS.search(words)))
+    yield "pointer", float(bool(_POINTER.search(words)))
+    yield "advice", float(bool(_ADVICE.search(words)))
+    yield "study", float(bool(_STUDY.search(words)) and "incidence" not in asked)
+    yield "figures", float(bool(re.search("[0-9]", words)))
+    yield (
+        "short",
+        float(len(words.split()) < 5 and passage.unit.kind != "table_row" and passage.section != "contraindications"),
+    )
+    if asked <= {"dose", "starting dose", "maximum dose", "dosing interval", "children"} and "dose" in asked:
+        yield (
+            "adjustment unasked",
+            float(bool(_ADJUSTING.search(f"{words} {passage.frame_lower}")) and not question.terms),
+        )
+    if question.number is not None:
+        yield "covers number", float(_covers(f"{words} {passage.frame_lower}", question.number))
+
+
+def _says(topic: Topic, passage: Passage) -> float:
+    if topic.kind == "section" and passage.section == topic.sections[0]:
+        return 1.0
+    if re.search(topic.said, passage.lower):
+        return 1.0 if topic.kind != "section" else _IN_FRAME
+    return _IN_FRAME if topic.kind != "section" and re.search(topic.said, passage.frame_lower) else 0.0
+
+
+def _of_topics(question: Question, passage: Passage, saying: Sequence[float]) -> Iterator[tuple[str, float]]:
+    for kind, kinds in (("topic", ("fact", "section")), ("group", ("group",)), ("hint", ("hint",))):
+        asked = [(topic, said) for topic, said in zip(question.topics, saying, strict=True) if topic.kind in kinds]
+        if asked:
+            full = [bool(said and re.search(topic.full, passage.lower)) for topic, said in asked]
+            yield f"{kind} said", sum(said for _, said in asked) / len(asked)
+            yield f"{kind} in full", sum(full) / len(asked)
+            yield f"{kind} first section", sum(passage.section == topic.sections[0] for topic, _ in asked) / len(asked)
+            yield f"{kind} section", sum(passage.section in topic.sections for topic, _ in asked) / len(asked)
+    if any(topic.kind == "section" and passage.section == topic.sections[0] for topic in question.topics):
+        yield "opens asked section", 1 / (1 + passage.place / 2)
+    if any(topic.name == "incidence" for topic in question.topics):
+        yield "row for incidence", float(passage.unit.kind == "table_row" and passage.section == "adverse")
+
+
+def _of_wording(question: Question, terms: Sequence[Term], passage: Passage) -> Iterator[tuple[str, float]]:
+    unit = passage.unit
+    yield f"in {passage.section}", 1.0
+    yield "early", 1 / (1 + passage.place / 4)
+    yield "length", math.log(len(unit.text) / 120)
+    yield "opens a list", float(unit.text.endswith(":"))
+    if unit.kind == "table_row":
+        label, separator, _ = unit.text.partition(" | ")
+        yield "row" if separator else "row without values", 1.0
+        if separator and terms:
+            found = sum(term.found_in(passage.stems[: len(label) + 2]) for term in terms)
+            yield "row named", min(1.0, found * 1.5 / max(len(label.split()), 1))
+    if pairs := [f"{first.same[0]}{second.same[0][1:]}" for first, second in pairwise(terms)]:
+        yield "pairs", sum(pair in passage.stems for pair in pairs) / len(pairs)
+
+
+def _weighted(found: Sequence[float], shares: Sequence[float]) -> float:
+    return sum(value * share for value, share in zip(found, shares, strict=True))
+
+
+def _covers(words: str, number: float) -> bool:
+    return (
+        any(int(low) <= number <= int(high) for low, high in _RANGE.findall(words))
+        or any(number < int(high) for high in _BELOW.findall(words))
+        or any(number >= int(low or other) for low, other in _ABOVE.findall(words))
+    )
+
+
+def _as_spelled(term: Term, whole: str) -> Term:
+    """A word that is neither English, nor a known name, nor in the label is taken for the label's nearest."""
+    word = term.same[0].strip()
+    if (
+        len(term.same) > 1
+        or term.is_named
+        or len(word) < _SHORTEST_MISSPELLING
+        or term.found_in(whole)
+        or term.words.lower() in english_words()
+    ):
+        return term
+    from rapidfuzz import process
+    from rapidfuzz.distance import OSA
+
+    nearest = process.extractOne(word, sorted(set(whole.split())), scorer=OSA.distance, score_cutoff=1)
+    return term._replace(same=(f" {nearest[0]} ",)) if nearest and word.isalpha() else term

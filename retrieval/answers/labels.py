@@ -1,0 +1,136 @@
+"""Answers from a drug's own labels: the sections that the question points to, then the rest."""
+
+from collections.abc import Iterator
+from itertools import zip_longest
+
+from retrieval.access import Access
+from retrieval.answers.drugs import Label
+from retrieval.answers.question import Span, parts_of, read_question
+from retrieval.answers.ranking import (
+    RERANKED,
+    Ranked,
+    Ranking,
+    Reranking,
+    Weights,
+    confidence,
+    fitted_weights,
+    rank,
+    rerank,
+)
+from retrieval.answers.reading import read_document
+from retrieval.answers.reply import AnswerReply, Interpretation
+from retrieval.rows import SnapshotRows
+
+_USUAL_ANSWERS = 3
+_LISTED_ANSWERS = 10  # for a section that is a list, where three items would pass for all
+_LISTS = ("contraindications", "indications")
+_FAR_BEHIND = 5.0  # in log odds against the best
+_SECOND_DRUG = 1.0  # what the label of a drug named later is set back by
+_SAME_WORDS = 0.9
+
+
+def from_labels(
+    text: str,
+    labels: list[Label],
+    snapshot: SnapshotRows,
+    access: Access,
+    scores: Reranking | None,
+    top_k: int | None,
+    weights: Weights | None = None,
+) -> AnswerReply:
+    weights = weights or fitted_weights()
+    reply = AnswerReply(interpretation=Interpretation(doc_ids=[label.document["doc_id"] for label in labels]))
+    bundle, silences = [], []
+    for left_out in parts_of(text, labels[0].spans):
+        found = list(rankings(text, left_out, labels, snapshot, access, scores, weights))
+        reply.interpretation.topics += (topic.name for topic in found[0].question.topics)
+        reply.interpretation.terms += (term.words for term in found[0].question.terms)
+        if answering := [ranking for ranking in found if is_possible(ranking) and confidence(ranking, weights) > 0]:
+            bundle.append(_best(answering, top_k))
+        else:
+            silences.append(_silence(found))
+    chosen = [found for rank_alike in zip_longest(*bundle) for found in rank_alike if found][:top_k]
+    for ranking, (_, candidate) in chosen:
+        answer = ranking.reading.answer(candidate.passage.unit)
+        if ranking.matches.absent:
+            answer.notes.append(
+                f"The label does not have the words: {', '.join(term.words for term in ranking.matches.absent)}."
+            )
+        if answer not in reply.answers:
+            reply.answers.append(answer)
+    if chosen:
+        ranking, (_, candidate) = chosen[0]
+        is_routed = any(candidate.passage.section in topic.sections for topic in ranking.question.topics)
+        reply.step, reply.warnings = "label_section" if is_routed else "label", silences
+    else:
+        reply.reason = " ".join(silences)
+    return reply
+
+
+def rankings(
+    text: str,
+    left_out: list[Span],
+    labels: list[Label],
+    snapshot: SnapshotRows,
+    access: Access,
+    scores: Reranking | None,
+    weights: Weights,
+) -> Iterator[Ranking]:
+    for start, end in left_out:
+        text = f"{text[:start]}{' ' * (end - start)}{text[end:]}"
+    for label in labels:
+        question = read_question(text, label.spans, snapshot.catalog, access)
+        ranking = rank(label, read_document(snapshot, label.document, access), question, weights)
+        is_worth_it = scores and is_possible(ranking)
+        yield rerank(ranking, scores, weights, max(RERANKED // len(labels), 6)) if scores and is_worth_it else ranking
+
+
+def is_possible(ranking: Ranking) -> bool:
+    return bool(ranking.ranked) and not ranking.matches.unstated
+
+
+def _best(answering: list[Ranking], top_k: int | None) -> list[tuple[Ranking, Ranked]]:
+    first = min(ranking.label.place for ranking in answering)
+    pooled = sorted(
+        (
+            (ranking, found._replace(score=found.score - _SECOND_DRUG * (ranking.label.place > first)))
+            for ranking in answering
+            for found in ranking.ranked
+        ),
+        key=lambda pair: -pair[1].score,
+    )
+    question, best = pooled[0][0].question, pooled[0][1]
+    listed = next((topic.sections[0] for topic in question.topics if topic.name in _LISTS and not question.terms), None)
+    chosen: list[tuple[Ranking, Ranked]] = []
+    for ranking, found in pooled:
+        features, passage = found.candidate.features, found.candidate.passage
+        is_in_list = listed is not None and passage.section == listed
+        if len(chosen) >= (top_k or (_LISTED_ANSWERS if is_in_list else _USUAL_ANSWERS)):
+            continue
+        is_weaker = (
+            best.score - found.score > _FAR_BEHIND
+            or features["named terms lacking"] > best.candidate.features["named terms lacking"]
+        )
+        if (is_in_list or not is_weaker) and not any(
+            _repeats(passage.stems, other.candidate.passage.stems) for _, other in chosen
+        ):
+            chosen.append((ranking, found))
+    return chosen
+
+
+def _repeats(stems: str, earlier: str) -> bool:
+    """Highlights say again what the full text says. A sentence with any other figure is not a repeat."""
+    words, known = stems.split(), set(earlier.split())
+    new = [word for word in words if word not in known]
+    return len(new) <= (1 - _SAME_WORDS) * len(words) and all(word.isalpha() for word in new)
+
+
+def _silence(found: list[Ranking]) -> str:
+    ranking = found[0]
+    lacking = [topic.name for topic in ranking.matches.unstated] or [
+        f"“{term.words}”" for term in ranking.matches.absent
+    ]
+    titles = "; ".join(other.label.document["title"] for other in found)
+    if lacking:
+        return f"Nothing on {' or '.join(lacking)} was found in the label of {titles}."
+    return f"No sentence that answers this was found in the label of {titles}."

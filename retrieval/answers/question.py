@@ -1,0 +1,137 @@
+"""A question as topics, which `data/topics.tsv` knows, and terms, which are all its other words of substance."""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+from ontology.catalog import Catalog
+from ontology.linking.candidates import ranked_candidates
+from retrieval.access import Access
+from retrieval.answers.vocabulary import TOKEN, Synonyms, Topic, fillers, plain, stems, synonyms, topics
+from schemas.concepts import DEFAULT_VOCABULARIES, FINDINGS, Concept
+
+Span = tuple[int, int]
+
+_LONGEST_NAME = 5  # words
+_SHORTEST_SYNONYM = 4  # letters; vocabularies list abbreviations that mean something else in a label
+_NAMED_FAMILIES = FINDINGS | {"drug", "drug_class"}
+_BEFORE_OBJECT = re.compile(r"\b(?:with|for|in|on|of|causes?|contains?|get|got|had|have|to)(?: (?:an?|the|any))? +$")
+_AGE = re.compile(r"([0-9]{1,2})[- ]?(?:(year|month)s?[- ]old|y/?o\b)")
+_MEASURED = re.compile(r"(?:crcl|clcr|gfr|clearance|weigh\w*)\D{0,12}([0-9]{1,3})|([0-9]{1,3}) ?(?:kg|ml/min)")
+_JOINT = re.compile(r",? and (?:also )?|[,;?] ")
+
+
+class Term(NamedTuple):
+    words: str
+    same: tuple[str, ...]  # as stems
+    wider: tuple[str, ...] = ()
+    is_named: bool = False  # a drug or a finding: a text that lacks it speaks of something else
+    is_object: bool = False  # follows "with", "for" or the like
+
+    def found_in(self, stemmed: str) -> float:
+        if any(phrase in stemmed for phrase in self.same):
+            return 1.0
+        return 0.7 if any(phrase in stemmed for phrase in self.wider) else 0.0
+
+
+class Question(NamedTuple):
+    text: str  # with "drug" for the name of its subject
+    topics: tuple[Topic, ...]
+    terms: tuple[Term, ...]
+    number: float | None  # the patient's age, weight or clearance
+
+
+def read_question(
+    text: str, subject: Sequence[Span], catalog: Catalog, access: Access, wanted: Sequence[Topic] | None = None
+) -> Question:
+    """`subject` is where the text names the drug or trial whose documents will be read."""
+    rest = _blanked(lower_case(text), subject)
+    asked, spans = [], list[Span]()
+    for topic in topics() if wanted is None else wanted:
+        found = [match.span() for match in re.finditer(topic.asked, rest)]
+        if found := [(start, end) for start, end in found if not any(a < end and start < b for a, b in spans)]:
+            asked.append(topic)
+            spans += found
+    age, measured = _AGE.search(rest), _MEASURED.search(rest)
+    if measured:
+        spans.append(measured.span(1 if measured[1] else 2))
+    number = float(measured[1] or measured[2]) if measured else float(age[1]) if age else None
+    terms = _terms(text, _blanked(rest, spans), catalog, access)
+    return Question(_renamed(text, subject), tuple(asked), tuple({term.same: term for term in terms}.values()), number)
+
+
+def parts_of(text: str, subject: Sequence[Span]) -> list[list[Span]]:
+    """For "the dose and the half-life", each part as the spans to leave out. Mostly there is one part."""
+    lower = _blanked(lower_case(text), subject)
+    cuts = [0, *(joint.end() for joint in _JOINT.finditer(lower)), len(lower)]
+    asking = []
+    for start, end in pairwise(cuts):
+        first = next(
+            (topic for topic in topics() if topic.kind != "group" and re.search(topic.asked, lower[start:end])), None
+        )
+        if first and (first.kind != "hint" or first.name in ("dose", "starting dose", "side effects", "interactions")):
+            asking.append(start)
+    if len(asking) < 2:
+        return [[]]
+    edges = [0, *asking[1:], len(lower)]
+    return [[(0, start), (end, len(lower))] for start, end in pairwise(edges)]
+
+
+def lower_case(text: str) -> str:
+    """Of the same length, which `str.lower` does not promise."""
+    return "".join(letter.lower()[0] for letter in text)
+
+
+def concept_named(words: str, catalog: Catalog, access: Access) -> Concept | None:
+    allowed = DEFAULT_VOCABULARIES | access.vocabularies
+    for candidate in ranked_candidates(words, catalog, in_prose=True):
+        if candidate.is_users or allowed.intersection(candidate.vocabularies):
+            return candidate.concept
+    return None
+
+
+def _terms(text: str, rest: str, catalog: Catalog, access: Access) -> Iterator[Term]:
+    tokens = list(TOKEN.finditer(rest))
+    at = 0
+    while at < len(tokens):
+        for last in reversed(range(at, min(at + _LONGEST_NAME, len(tokens)))):
+            start, end = tokens[at].start(), tokens[last].end()
+            if "_" not in rest[start:end] and (term := _term(text[start:end], last == at, catalog, access)):
+                yield term._replace(is_object=bool(_BEFORE_OBJECT.search(lower_case(text[:start]))))
+                at = last
+                break
+        at += 1
+
+
+def _term(words: str, is_single: bool, catalog: Catalog, access: Access) -> Term | None:
+    key = plain(words)
+    listed = synonyms().get(key)
+    if not listed and (not key or key.split()[0] in fillers() or key.split()[-1] in fillers()):
+        return None
+    concept = concept_named(words, catalog, access)
+    if concept and concept.family not in _NAMED_FAMILIES | {"lab"}:
+        concept = None
+    if not (listed or concept or is_single):
+        return None
+    same, wider = listed or (concept and synonyms().get(plain(concept.label))) or Synonyms((), ())
+    allowed = DEFAULT_VOCABULARIES | access.vocabularies | set(concept.user_tables if concept else ())
+    names = [
+        name.text
+        for name in (concept.synonyms if concept else ())
+        if name.vocabulary in allowed and name.kind not in ("related", "systematic", "code")
+        if len(name.text) >= _SHORTEST_SYNONYM or (name.text.isupper() and len(name.text) == 3)
+    ]
+    phrases = tuple(phrase for phrase in dict.fromkeys([stems(words), *same, *map(stems, names)]) if phrase.strip())
+    is_named = concept is not None and concept.family in _NAMED_FAMILIES
+    return Term(words, phrases, wider, is_named) if phrases else None
+
+
+def _blanked(text: str, spans: Sequence[Span]) -> str:
+    for start, end in spans:
+        text = f"{text[:start]}{'_' * (end - start)}{text[end:]}"
+    return text
+
+
+def _renamed(text: str, subject: Sequence[Span]) -> str:
+    return re.sub("_+", "drug", _blanked(text, subject))
