@@ -6,7 +6,7 @@ from briefing.phrases import topic_part
 from briefing.results import add_results
 from briefing.topic import TrialMatch, find_trials, read_topic
 from ontology.catalog import Catalog
-from retrieval.search import checked_query
+from retrieval.request import checked_query
 from retrieval.snapshot import Snapshot
 from schemas.errors import MedkgError
 

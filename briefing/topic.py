@@ -8,8 +8,8 @@ from extraction.registry.groups import active_parts
 from ontology.catalog import Catalog
 from ontology.licences import redacted
 from ontology.linking.fields import link_name
-from retrieval.lexical import index_words
 from retrieval.snapshot import Snapshot
+from retrieval.words import index_words
 
 _TERM_FIELDS = {"registration": "alias", "condition": "condition", "mesh": "MeSH term", "keyword": "keyword"}
 _TREATMENTS = ("drug", "drug_class", "device", "procedure")

@@ -4,7 +4,7 @@ import msgspec
 
 from cli.printing import print_json
 from evaluation.tasks import TaskResult, evaluate
-from jobs.catalog import current_loads, open_catalog
+from jobs.catalog import current_loads
 from lakehouse.store import Lakehouse
 from schemas.home import Home
 
@@ -13,7 +13,7 @@ def main(home: Home, options: Namespace) -> int:
     vocabularies = ["default", *(load.kind for load in current_loads(Lakehouse(home.lakehouse_uri)))]
     report = {
         "catalog": vocabularies,
-        "results": (results := list(evaluate(options.paths, options.task, open_catalog(home)))),
+        "results": (results := list(evaluate(options.paths, options.task, home))),
     }
     markdown = "\n".join([f"# Evaluation\n\nCatalog: {', '.join(vocabularies)}", *map(_section, results)])
     if options.out:

@@ -7,8 +7,9 @@ from pathlib import Path
 from msgspec import Struct
 
 from evaluation.figures import Figure
-from ontology.catalog import Catalog
+from jobs.catalog import open_catalog
 from schemas.errors import UsageError
+from schemas.home import Home
 
 # A task is a module of this package with `score(path, catalog)`. Its patterns find its development sets in a folder.
 TASKS: dict[str, tuple[str, ...]] = {
@@ -21,7 +22,12 @@ TASKS: dict[str, tuple[str, ...]] = {
     "doses": ("doses", "trialsieve"),
     "thresholds": ("chia", "leaf-lct"),
     "pico": ("ebm-nlp-mod",),
+    "beir": ("nfcorpus", "scifact"),
+    "intent_queries": ("intents/*.jsonl",),
+    "answers": ("label-questions",),
 }
+# These take the home in place of its catalog. They need its records or minutes of embedding, and run only by name.
+_ON_HOME = ("beir", "intent_queries", "answers")
 
 
 class TaskResult(Struct):
@@ -30,13 +36,12 @@ class TaskResult(Struct):
     figures: list[Figure]
 
 
-def evaluate(paths: Sequence[Path], tasks: Collection[str], catalog: Catalog) -> Iterator[TaskResult]:
+def evaluate(paths: Sequence[Path], tasks: Collection[str], home: Home) -> Iterator[TaskResult]:
     if unknown := set(tasks) - set(TASKS):
         raise UsageError(f"there is no task {', '.join(sorted(unknown))}; the tasks are {', '.join(TASKS)}")
     for task, gold in [found for path in paths for found in _gold_sets(path, tasks)]:
-        yield TaskResult(
-            task, "/".join(gold.resolve().parts[-2:]), import_module(f"evaluation.{task}").score(gold, catalog)
-        )
+        figures = import_module(f"evaluation.{task}").score(gold, home if task in _ON_HOME else open_catalog(home))
+        yield TaskResult(task, "/".join(gold.resolve().parts[-2:]), figures)
 
 
 def _gold_sets(path: Path, tasks: Collection[str]) -> list[tuple[str, Path]]:
@@ -44,6 +49,7 @@ def _gold_sets(path: Path, tasks: Collection[str]) -> list[tuple[str, Path]]:
         raise UsageError(f"there is no file or folder {path}")
     places = [path.resolve(), *sorted(path.resolve().glob("*")), *sorted(path.resolve().glob("*/*"))]
     found = [(task, place) for task in tasks or TASKS for place in places if any(map(place.match, TASKS[task]))]
+    found = [(task, place) for task, place in found if tasks or task not in _ON_HOME or place == places[0]]
     if not found and len(tasks) == 1:
         return [(next(iter(tasks)), path)]
     if not found and ".pubtator" in path.name.lower():

@@ -40,14 +40,17 @@ def compile_bert(checkpoint: Path, config: Mapping[str, Any], head: Head) -> byt
 
 def _read_weights(checkpoint: Path) -> dict[str, NDArray[np.float32]]:
     return {
-        name.removeprefix("bert.").removeprefix("roberta."): np.frombuffer(
-            tensor["data"], _NUMBER_TYPES[tensor["dtype"]]
-        )
+        _current_name(name): np.frombuffer(tensor["data"], _NUMBER_TYPES[tensor["dtype"]])
         .astype(np.float32)
         .reshape(tensor["shape"])
         for name, tensor in deserialize(checkpoint.read_bytes())  # type: ignore[no-untyped-call]
         if tensor["dtype"] in _NUMBER_TYPES
     }
+
+
+def _current_name(name: str) -> str:
+    """Without the prefix that a model with a head adds, or the older names of a normalisation's weights."""
+    return name.removeprefix("bert.").removeprefix("roberta.").replace(".gamma", ".weight").replace(".beta", ".bias")
 
 
 class _Graph:

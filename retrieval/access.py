@@ -7,6 +7,7 @@ from typing import Any, Literal, get_args
 from msgspec import Struct
 
 TextTerms = Literal["open", "non_commercial", "restricted"]
+ALL_TEXTS: frozenset[TextTerms] = frozenset(get_args(TextTerms))
 
 # Public records, abstracts as PubMed gives them to all, and the operator's own notes.
 _OPEN_SOURCES = ("ctgov", "dailymed", "openfda", "faers", "gudid", "pubmed", "text")
@@ -34,4 +35,4 @@ class Access(Struct, frozen=True):
 
 def owner_access(licences: tuple[str, ...]) -> Access:
     """Whoever can read the home has all of its text."""
-    return Access(frozenset(licences), frozenset(get_args(TextTerms)))
+    return Access(frozenset(licences), ALL_TEXTS)

@@ -6,7 +6,9 @@ from mmap import mmap
 import numpy as np
 from numpy.typing import NDArray
 
-from retrieval.manifest import TRAITS_FILE, VECTORS_FILE, Layer
+from retrieval.expansions import Postings
+from retrieval.manifest import CODES_FILE, TERMS_FILE, TRAITS_FILE, VECTORS_FILE, Layer
+from retrieval.vectors import Mask, Numbers, Scores, VectorIndex
 
 # `order` settles ties whatever the history of the snapshot; `intents` has a bit for each that the chunk can serve.
 TRAITS = np.dtype([("work", "<u8"), ("order", "<u8"), ("intents", "<u2"), ("embedded", "?")])
@@ -17,14 +19,45 @@ class ChunkArrays:
         self.traits = np.concatenate([np.frombuffer(held.get(TRAITS_FILE, b""), TRAITS) for held in files])
         self.live = np.ones(len(self.traits), bool)
         self.live[hidden] = False
-        self._vectors = {
-            layer: np.frombuffer(held[VECTORS_FILE], "<f4").reshape(layer.chunks, -1)
-            for layer, held in zip(layers, files, strict=True)
-            if VECTORS_FILE in held
-        }
+        self.embedded = self.live & self.traits["embedded"]
+        self._vectors: dict[range, VectorIndex] = {}
+        self._postings: dict[range, Postings] = {}
+        for layer, held in zip(layers, files, strict=True):
+            numbers = range(layer.first_chunk, layer.first_chunk + layer.chunks)
+            if VECTORS_FILE in held:
+                vectors = np.frombuffer(held[VECTORS_FILE], "<f4").reshape(layer.chunks, -1)
+                self._vectors[numbers] = VectorIndex(vectors, held.get(CODES_FILE))
+            if TERMS_FILE in held:
+                self._postings[numbers] = Postings(held[TERMS_FILE])
 
-    def cosines(self, vector: NDArray[np.float32]) -> NDArray[np.float32]:
-        found = np.zeros(len(self.traits), np.float32)
-        for layer, vectors in self._vectors.items():
-            found[layer.first_chunk : layer.first_chunk + layer.chunks] = vectors @ vector
-        return found
+    def nearest(self, vector: Scores, allowed: Mask, limit: int) -> tuple[Numbers, Scores]:
+        found = [
+            (rows + at.start, cosines)
+            for at, index in self._vectors.items()
+            for rows, cosines in [index.candidates(vector, allowed[at.start : at.stop], limit)]
+        ]
+        numbers, cosines = map(np.concatenate, zip(*found, strict=True))
+        return self._best(numbers, cosines, limit)
+
+    def best_expanded(self, terms: NDArray[np.void], allowed: Mask, limit: int) -> tuple[Numbers, Scores]:
+        scores = np.zeros(len(self.traits), np.float32)
+        for at, postings in self._postings.items():
+            postings.add_products(terms, scores[at.start : at.stop])
+        numbers = np.flatnonzero(allowed & (scores > 0))
+        return self._best(numbers, scores[numbers], limit)
+
+    def vectors(self, numbers: Numbers) -> Scores:
+        """For ascending numbers of embedded chunks."""
+        return np.concatenate(
+            [
+                index.vectors[numbers[slice(*numbers.searchsorted([at.start, at.stop]))] - at.start]
+                for at, index in self._vectors.items()
+            ]
+        )
+
+    def _best(self, numbers: Numbers, scores: Scores, limit: int) -> tuple[Numbers, Scores]:
+        if len(scores) > limit:
+            enough = scores >= np.partition(scores, -limit)[-limit]
+            numbers, scores = numbers[enough], scores[enough]
+        order = np.lexsort((self.traits["order"][numbers], -scores))[:limit]
+        return numbers[order], scores[order]

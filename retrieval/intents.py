@@ -3,21 +3,11 @@
 import re
 from collections.abc import Collection
 from functools import cache, lru_cache
-from importlib import resources
-from typing import Literal, NamedTuple, cast
+from typing import NamedTuple, cast
 
-Intent = Literal[
-    "pico",
-    "endpoint",
-    "adverse_event",
-    "dose",
-    "eligibility",
-    "contraindication",
-    "biomarker_lab",
-    "guideline_strength",
-    "safety_signal",
-    "trial_design_phase",
-]
+from ontology.word_lists import rows
+from retrieval.words import DATA
+from schemas.intents import Intent
 
 
 class _Rule(NamedTuple):
@@ -36,6 +26,11 @@ def intent_bits(intents: Collection[Intent]) -> int:
     return sum(_rules()[intent].bit for intent in set(intents))
 
 
+def faceted_bits(intents: Collection[Intent]) -> int:
+    """Of those that ask by name for a kind of fact."""
+    return sum(rule.bit for intent in set(intents) if (rule := _rules()[intent]).facet and rule.cues)
+
+
 @lru_cache(4096)
 def served_intents(path: str, facets: tuple[str, ...]) -> int:
     return sum(rule.bit for rule in _rules().values() if rule.facet in facets or rule.sections.search(path))
@@ -43,10 +38,9 @@ def served_intents(path: str, facets: tuple[str, ...]) -> int:
 
 @cache
 def _rules() -> dict[Intent, _Rule]:
-    lines = resources.files("retrieval").joinpath("data/intents.tsv").read_text("utf-8").split("\n")[1:-1]
     return {
         cast(Intent, intent): _Rule(
             1 << place, facet, re.compile(sections, re.IGNORECASE), re.compile(cues, re.IGNORECASE) if cues else None
         )
-        for place, (intent, facet, sections, cues) in enumerate(line.split("\t") for line in lines)
+        for place, (intent, facet, sections, cues) in enumerate(rows("intents.tsv", DATA))
     }

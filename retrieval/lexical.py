@@ -1,39 +1,47 @@
-"""BM25 over chunks, and the index of the names by which a trial is known. A query is words, never syntax."""
+"""BM25 over chunks, and the index of the names by which a trial is known. A query is terms, never syntax."""
 
-import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from functools import lru_cache
 from pathlib import Path
+from typing import NamedTuple, cast
 
 import tantivy
-from tantivy import Filter, Occur, Query
+from tantivy import FieldType, Occur, Query
 
-_ANALYZER = (
-    tantivy.TextAnalyzerBuilder(tantivy.Tokenizer.simple())
-    .filter(Filter.remove_long(64))
-    .filter(Filter.lowercase())
-    .filter(Filter.ascii_fold())
-    .filter(Filter.stopword("english"))
-    .filter(Filter.stemmer("english"))
-    .build()
-)
-_KEY_ANALYZER = tantivy.TextAnalyzerBuilder(tantivy.Tokenizer.whitespace()).build()
+from retrieval.words import ANALYZER, index_words, indexable, placed_words
+
 WORD_FIELDS = ("text", "rows", "title", "path", "facets", "names")
 # The concepts that a chunk names, as often as it does; those and all above them; the same for its document's subject.
 _KEY_FIELDS = ("concepts", "classes", "subjects", "tags")
-# The tokenizer takes a raised digit for part of a word, and would index 10⁹ as 109.
-_RAISED_DIGIT = re.compile("[⁰¹²³⁴-⁹]")
-_DECIMAL = re.compile(r"([0-9]+)\.([0-9]+)")
+_KEY_ANALYZER = tantivy.TextAnalyzerBuilder(tantivy.Tokenizer.whitespace()).build()
 _WRITER_BYTES = 128_000_000
 
 
-def index_words(text: str) -> list[str]:
-    """Stemmed, in lower case, without stop words."""
-    return _ANALYZER.analyze(_indexable(text))
+class Keys(NamedTuple):
+    """One of the fields has one of the keys; or, if `absent`, none has."""
+
+    fields: tuple[str, ...]
+    keys: frozenset[str]
+    absent: bool = False
 
 
-def _indexable(text: str) -> str:
-    return text if text.isascii() else _RAISED_DIGIT.sub(" ", text)
+class Years(NamedTuple):
+    first: int
+    last: int
+
+
+class Phrase(NamedTuple):
+    text: str
+
+
+Condition = Keys | Years | Phrase
+Terms = Mapping[tuple[str, str], float]  # the weight of each field's term
+
+
+def _key(field: str, text: str) -> str:
+    """A user's own code may hold spaces."""
+    return text.replace(" ", "_") if field in _KEY_FIELDS else text
 
 
 class LexicalWriter:
@@ -47,17 +55,13 @@ class LexicalWriter:
         document.add_text("doc_id", doc_id)
         for name, text in words.items():
             if text:
-                document.add_text(name, _indexable(text))
+                document.add_text(name, indexable(text))
         for name, held in keys.items():
-            document.add_text(name, " ".join(map(_key, held)))
+            document.add_text(name, _key(name, "\n".join(held)))
         for name, number in numbers.items():
             if number is not None:
                 document.add_integer(name, number)
         self._writer.add_document(document)
-
-
-def _key(text: str) -> str:
-    return text.replace(" ", "_")
 
 
 @contextmanager
@@ -72,7 +76,7 @@ def write_index(folder: Path, removed: Iterable[str] = ()) -> Iterator[LexicalWr
         schema.add_text_field(name, tokenizer_name="keys", index_option="freq")
     folder.mkdir(exist_ok=True)
     index = tantivy.Index(schema.build(), str(folder))
-    index.register_tokenizer("medical", _ANALYZER)
+    index.register_tokenizer("medical", ANALYZER)
     index.register_tokenizer("keys", _KEY_ANALYZER)
     # One thread keeps documents in order, which settles ties the same way in every build.
     writer = index.writer(_WRITER_BYTES, num_threads=1)
@@ -89,37 +93,58 @@ class LexicalIndex:
         index.config_reader("manual")
         self._schema, self._searcher = index.schema, index.searcher()
         self.size = self._searcher.num_docs
+        self.frequency = lru_cache(1 << 17)(self._searcher.doc_freq)  # of a field's term, in chunks
 
-    def best(self, text: str, weights: Mapping[str, float], limit: int) -> dict[int, float]:
-        """Scores of the entries that best match any of the words. A decimal number must match whole."""
-        words = dict.fromkeys(index_words(_DECIMAL.sub(" ", text)))
-        clauses = []
-        for field, weight in weights.items():
-            queries = [Query.term_query(self._schema, field, word, "freq") for word in words]
-            queries += [Query.phrase_query(self._schema, field, list(number)) for number in _DECIMAL.findall(text)]
-            clauses += [(Occur.Should, Query.boost_query(query, weight)) for query in queries]
-        return self._run(clauses, limit)
+    def best(self, terms: Terms, conditions: Sequence[Condition], limit: int) -> tuple[list[int], list[float]]:
+        """The numbers and scores of the chunks that best match any of the terms, of those that meet all conditions."""
+        scored = Query.boolean_query(
+            [(Occur.Should, Query.boost_query(self._term(*term), weight)) for term, weight in terms.items()]
+        )
+        hits = self._searcher.search(self._meeting(scored, conditions), limit, count=False).hits
+        return self._numbers(hits), [score for score, _ in hits]
+
+    def passing(self, conditions: Sequence[Condition], limit: int | None = None) -> list[int]:
+        query = self._meeting(Query.all_query(), conditions)
+        return self._numbers(self._searcher.search(query, limit or self.size or 1, count=False).hits)
 
     def with_all(self, text: str, field: str) -> list[str]:
         """The documents that have every word."""
-        clauses = [(Occur.Must, Query.term_query(self._schema, field, word, "basic")) for word in index_words(text)]
+        clauses = [(Occur.Must, self._term(field, word)) for word in index_words(text)]
         hits = self._searcher.search(Query.boolean_query(clauses), self.size or 1, count=False).hits
         return sorted({self._searcher.doc(address)["doc_id"][0] for _, address in hits})
 
-    def _run(self, clauses: list[tuple[Occur, Query]], limit: int) -> dict[int, float]:
-        if not clauses or not limit:
-            return {}
-        hits = self._searcher.search(Query.boolean_query(clauses), limit, count=False).hits
-        numbers = self._searcher.fast_field_values("number", [address for _, address in hits])
-        return {int(number or 0): score for number, (score, _) in zip(numbers, hits, strict=True)}
+    def _term(self, field: str, term: str) -> Query:
+        if field in WORD_FIELDS and "." in term:  # a decimal number must match whole
+            return Query.phrase_query(self._schema, field, list(term.split(".")))
+        return Query.term_query(self._schema, field, _key(field, term), "freq")
 
+    def _meeting(self, scored: Query, conditions: Sequence[Condition]) -> Query:
+        clauses = [
+            (
+                Occur.MustNot if isinstance(condition, Keys) and condition.absent else Occur.Must,
+                Query.const_score_query(self._condition(condition), 0.0),
+            )
+            for condition in conditions
+        ]
+        return Query.boolean_query([(Occur.Must, scored), *clauses]) if clauses else scored
 
-def matching_spans(query: str, text: str) -> list[tuple[int, int]]:
-    """Where the query's words stand in `text`, in any of their forms."""
-    words, numbers = set(index_words(_DECIMAL.sub(" ", query))), set(_DECIMAL.findall(query))
-    tokens = _ANALYZER.pre_tokenize(_indexable(text)).tokens
-    spans = [(token.char_offset_from, token.char_offset_to) for token in tokens if token.text in words]
-    decimals = [found.span() for found in _DECIMAL.finditer(text) if found.groups() in numbers]
-    return sorted(
-        decimals + [span for span in spans if not any(start < span[1] and span[0] < end for start, end in decimals)]
-    )
+    def _condition(self, condition: Condition) -> Query:
+        match condition:
+            case Years(first, last):
+                return Query.range_query(self._schema, "year", FieldType.Integer, first, last)
+            case Keys(fields, keys):
+                choices = [
+                    Query.term_set_query(self._schema, field, [_key(field, key) for key in keys]) for field in fields
+                ]
+            case Phrase(text):
+                words = placed_words(text)
+                choices = [
+                    Query.phrase_query(self._schema, field, list(words))
+                    if words[1:]
+                    else self._term(field, words[0][1])
+                    for field in ("text", "rows")
+                ]
+        return Query.boolean_query([(Occur.Should, choice) for choice in choices])
+
+    def _numbers(self, hits: list[tuple[float, tantivy.DocAddress]]) -> list[int]:
+        return cast(list[int], self._searcher.fast_field_values("number", [address for _, address in hits]))

@@ -9,17 +9,18 @@ from pathlib import Path
 import msgspec
 from msgspec import Struct
 
-LAYOUT = 2  # raised when the files change; a snapshot of another layout is rebuilt, not migrated
+LAYOUT = 3  # raised when the files change; a snapshot of another layout is rebuilt, not migrated
 MANIFEST_FILE = "current.json"
 # In a generation's folder
 CHUNK_INDEX = "chunk_index"
 TRIAL_INDEX = "trial_index"
 HIDDEN_FILE = "hidden.json"  # for each layer, the documents that no longer count
+DRUG_NAMES_FILE = "drug_names.txt"
 # In a layer's folder
 ROWS_FILE = "rows.sqlite"
 TRAITS_FILE = "traits"
 VECTORS_FILE = "vectors.f32"
-SIGNS_FILE = "signs"
+CODES_FILE = "codes.faiss"
 TERMS_FILE = "terms"
 
 

@@ -1,15 +1,18 @@
 """Opens one generation of the snapshot. All its files are opened at once, so it outlives their removal."""
 
 import mmap
-from functools import cached_property
+from collections import OrderedDict
+from collections.abc import Callable, Hashable
+from functools import cached_property, lru_cache
 from pathlib import Path
-from typing import TYPE_CHECKING
+from threading import Lock
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 import msgspec
 
 from ontology.catalog import Catalog
 from retrieval.lexical import LexicalIndex
-from retrieval.manifest import CHUNK_INDEX, HIDDEN_FILE, ROWS_FILE, TRIAL_INDEX
+from retrieval.manifest import CHUNK_INDEX, DRUG_NAMES_FILE, HIDDEN_FILE, ROWS_FILE, TRIAL_INDEX
 from retrieval.manifest import Manifest as Manifest
 from retrieval.manifest import read_manifest as read_manifest
 from retrieval.rows import Between as Between
@@ -19,6 +22,9 @@ from schemas.errors import MedkgError
 
 if TYPE_CHECKING:
     from retrieval.arrays import ChunkArrays
+
+Result = TypeVar("Result")
+_REMEMBERED = 512
 
 
 class Snapshot(SnapshotRows):
@@ -33,9 +39,34 @@ class Snapshot(SnapshotRows):
         hidden = msgspec.json.decode((generation / HIDDEN_FILE).read_bytes())
         self.layers = [LayerRows.open(folder / at.folder / ROWS_FILE, hidden[at.folder]) for at in manifest.layers]
         super().__init__(self.layers, Catalog.open(folder / manifest.catalog, shared=True))
+        self.ancestors = lru_cache(1 << 15)(self.catalog.ancestors)
         self.chunk_index = LexicalIndex(generation / CHUNK_INDEX)
         self.trial_index = LexicalIndex(generation / TRIAL_INDEX)
         self._files = [_mapped(folder / layer.folder) for layer in manifest.layers]
+        self._drug_names = (generation / DRUG_NAMES_FILE).read_text("utf-8")
+        self._memory: OrderedDict[Hashable, Any] = OrderedDict()
+        self._memory_lock = Lock()
+
+    @property
+    def drug_names(self) -> list[str]:
+        return self._drug_names.split()
+
+    def remembered(
+        self, key: Hashable, compute: Callable[[], Result], keep: Callable[[Result], bool] | None = None
+    ) -> Result:
+        """The cache, which holds what was used last and goes with its snapshot."""
+        with self._memory_lock:
+            if key in self._memory:
+                self._memory.move_to_end(key)
+                return cast(Result, self._memory[key])
+        result = compute()
+        if keep and not keep(result):
+            return result
+        with self._memory_lock:
+            self._memory[key] = result
+            if len(self._memory) > _REMEMBERED:
+                self._memory.popitem(last=False)
+        return result
 
     @cached_property
     def arrays(self) -> "ChunkArrays":

@@ -24,6 +24,7 @@ TermKind = Literal[
 
 PATH_SEPARATOR = " > "
 CELL_SEPARATOR = " | "
+MODEL_SEPARATOR = " and "  # between the dense and the sparse model's names
 
 
 class Document(Struct, kw_only=True):

@@ -3,9 +3,10 @@
 import re
 
 from inference.encoder import open_encoder
+from inference.sparse import open_expander
 from jobs.stage import Batch, Stage
 from lakehouse.ledger import Outcome, Rows, Version
-from schemas.documents import CELL_SEPARATOR, Chunk, Document, Embedding
+from schemas.documents import CELL_SEPARATOR, MODEL_SEPARATOR, Chunk, Document, Embedding
 from schemas.home import Home
 from schemas.identity import digest
 
@@ -15,6 +16,7 @@ _COUNT_OF_EVENTS = re.compile(r" \([0-9]+ events?\)")
 
 def embed(batch: Batch) -> list[Outcome]:
     encoder = open_encoder(batch.home.settings.encoder)
+    expander = open_expander(batch.home.settings.sparse)
     passages = {
         chunk.chunk_id: passage(batch.stored.one(Document, version).title, chunk)
         for version in batch.versions
@@ -29,7 +31,8 @@ def embed(batch: Batch) -> list[Outcome]:
             key = hashes[chunk.chunk_id]
             if key not in vectors:
                 vectors[key] = encoder.encode(passages[chunk.chunk_id]).tobytes()
-            rows.append(Embedding(chunk.chunk_id, key, vectors[key]))
+            terms = expander.expand(passages[chunk.chunk_id]).tobytes() if expander else None
+            rows.append(Embedding(chunk.chunk_id, key, vectors[key], terms))
         return {Embedding: rows}
 
     return batch.each(embeddings)
@@ -52,7 +55,8 @@ def _cached_vectors(batch: Batch, hashes: set[str]) -> dict[str, bytes]:
 
 
 def encoder_name(home: Home) -> str:
-    return open_encoder(home.settings.encoder).name
+    models = open_encoder(home.settings.encoder), open_expander(home.settings.sparse)
+    return MODEL_SEPARATOR.join(model.name for model in models if model)
 
 
 EMBED = Stage("embed", version=1, after="chunk", batch_size=600_000, process=embed, model=encoder_name)

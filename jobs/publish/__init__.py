@@ -20,6 +20,7 @@ from ontology.catalog import Catalog
 from retrieval.lexical import write_index
 from retrieval.manifest import (
     CHUNK_INDEX,
+    DRUG_NAMES_FILE,
     HIDDEN_FILE,
     LAYOUT,
     MANIFEST_FILE,
@@ -32,6 +33,7 @@ from retrieval.manifest import (
 )
 from retrieval.rows import LayerRows, SnapshotRows
 from retrieval.snapshot import Snapshot
+from retrieval.spelling import drug_names
 from schemas.home import Home
 
 _LOCK_FILE = "publish.lock"
@@ -66,7 +68,7 @@ def publish(home: Home) -> Manifest | None:
 
 def _build(views: Views, folder: Path, catalog: Catalog, recipe: str, live: Manifest | None) -> Manifest:
     now = datetime.now(UTC)
-    published_at, name = now.isoformat(timespec="seconds"), f"{now:%Y%m%dT%H%M%S}-{secrets.token_hex(3)}"
+    published_at, name = now.isoformat(timespec="milliseconds"), f"{now:%Y%m%dT%H%M%S}-{secrets.token_hex(3)}"
     wanted = fingerprints(views)
     state, encoder = watermark(views), views.value(_LATEST_ENCODER)
     reusable = live is not None and (live.recipe, live.encoder) == (recipe, encoder)
@@ -75,6 +77,7 @@ def _build(views: Views, folder: Path, catalog: Catalog, recipe: str, live: Mani
         shutil.copytree(folder / live.generation, folder / name)
     else:
         (folder / name).mkdir()
+        (folder / name / DRUG_NAMES_FILE).write_text("\n".join(drug_names(catalog)), "utf-8")
     hidden = dict(changes.kept)
     layer = _write_layer(views, changes, folder / name, catalog, encoder)
     if changes.written or not hidden:

@@ -14,11 +14,13 @@ from jobs.progress import progress
 from jobs.publish.rows import write_table
 from lakehouse.sql import Views
 from retrieval.arrays import TRAITS
-from retrieval.filters import chunk_tags
+from retrieval.expansions import invert
+from retrieval.filters import chunk_tags, work_key
 from retrieval.intents import served_intents
 from retrieval.lexical import LexicalWriter
-from retrieval.manifest import TRAITS_FILE, VECTORS_FILE
+from retrieval.manifest import CODES_FILE, TERMS_FILE, TRAITS_FILE, VECTORS_FILE
 from retrieval.rows import Row, SnapshotRows
+from retrieval.vectors import APPROXIMATE_FROM, encode_vectors
 from schemas.documents import CELL_SEPARATOR
 from schemas.identity import digest
 
@@ -48,12 +50,12 @@ def write_chunks(
     ancestors = cache(written.catalog.ancestors)
     sql = resources.files("jobs.publish").joinpath("chunks.sql").read_text("utf-8")
     total = int(views.value("SELECT count(*) FROM chunks"))
-    traits = np.zeros(total, TRAITS)
+    traits, expanded = np.zeros(total, TRAITS), dict[int, bytes]()
 
     def indexed() -> Iterator[list[Any]]:
         for doc_id, chunks in groupby(enumerate(views.stream(sql, {"encoder": encoder})), lambda at: at[1]["doc_id"]):
             (document,) = written.rows("documents", doc_id=doc_id)
-            work, order = int(digest(document["work_id"])[:16], 16), int(digest(doc_id)[:8], 16) << 32
+            work, order = work_key(document["work_id"]), int(digest(doc_id)[:8], 16) << 32
             for place, chunk in chunks:
                 classes = {
                     field: {above for concept in chunk[source] or () for above in ancestors(concept)}
@@ -66,6 +68,8 @@ def write_chunks(
                 if vector := chunk["vector"]:
                     vectors.seek(place * len(vector))
                     vectors.write(vector)
+                if chunk["terms"]:
+                    expanded[place] = chunk["terms"]
                 chunk |= {"number": first + place, "embedded": bool(vector)}
                 yield [chunk[column] for column in _CHUNK_COLUMNS]
                 bar.update()
@@ -75,6 +79,11 @@ def write_chunks(
         if len(embedded := np.flatnonzero(traits["embedded"])):  # chunks with no vector get zeros
             vectors.truncate(vectors.tell() // (embedded[-1] + 1) * total)
     traits.tofile(folder / TRAITS_FILE)
+    if len(embedded) >= APPROXIMATE_FROM:
+        stored = np.memmap(folder / VECTORS_FILE, "<f4", "r").reshape(total, -1)
+        (folder / CODES_FILE).write_bytes(encode_vectors(stored, traits["embedded"]))
+    if expanded:
+        (folder / TERMS_FILE).write_bytes(invert(expanded))
     return total
 
 

@@ -100,7 +100,8 @@ def write_table(
                 f"FROM {table}, json_each({table}.[{column}]) AS item ORDER BY 1, 2"
             )
         else:
-            database.execute(f"CREATE INDEX {table}_by_{column} ON {table} ([{column}])")
+            place = next((f", {name}" for name in ("start_char", "part") if column == "doc_id" and name in columns), "")
+            database.execute(f"CREATE INDEX {table}_by_{column} ON {table} ([{column}]{place})")
     database.execute(f"ANALYZE {table}")
 
 
@@ -117,7 +118,6 @@ def copy_views(views: Views, database: sqlite3.Connection) -> None:
         for start in range(0, len(text), TEXT_PART)
     )
     write_table(database, "texts", {"doc_id": "TEXT", "part": "INTEGER", "text": "TEXT"}, parts)
-    database.execute("CREATE INDEX texts_by_part ON texts (doc_id, part)")
 
 
 def stamp_documents(database: sqlite3.Connection, states: Mapping[str, tuple[str, str]]) -> None:

@@ -49,7 +49,7 @@ def test_an_index_refuses_another_encoders_vectors_until_it_is_embedded_again(me
     med("run", med.write("a.xml", citations(citation(1, "Zebrafish."))))
     monkeypatch.setenv("MEDKG__ENCODER__WINDOW_TOKENS", "128")
     reply = med("search", "zebrafish", "--json").json()
-    assert (list(reply["hits"][0]["components"]), "the index was made by" in reply["warnings"][0]) == (["bm25"], True)
+    assert ("dense" in reply["hits"][0]["components"], "the index was made by" in reply["warnings"][0]) == (False, True)
     med("run")
     assert med("search", "zebrafish", "--json").json()["warnings"] == []
     assert "windows of 128" in med.column("SELECT model FROM activities WHERE stage = 'embed'")[0]

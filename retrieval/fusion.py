@@ -1,0 +1,81 @@
+"""Joins the retrievers' lists into one ranking of chunks."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from retrieval.feedback import closeness, exemplars, shared_terms
+from retrieval.lexical import Condition
+from retrieval.retrievers import DEPTH, Found, Retrievers
+from retrieval.snapshot import Snapshot
+from retrieval.vectors import Mask, Numbers, Scores
+from retrieval.weights import Weights
+
+_BY_VECTOR = ("dense", "vector_feedback")
+_NEEDS_EMBEDDING = (*_BY_VECTOR, "sparse")
+_LEAST = 0.001  # the scaled score of a list's last entry, so that a later round can rank below it
+
+
+class Ranking(NamedTuple):
+    numbers: Numbers
+    scores: Scores  # from 0 to 1, descending
+    lists: Mapping[str, Found]
+
+    def components(self, number: int) -> dict[str, float]:
+        """Each retriever's own score, and 0 where the chunk is not in its list."""
+        return {
+            name: round(float(scores[numbers == number].sum()), 6) for name, (numbers, scores) in self.lists.items()
+        }
+
+
+def rank(
+    snapshot: Snapshot,
+    retrievers: Retrievers,
+    conditions: Sequence[Condition],
+    allowed: Callable[[], Mask],
+    intents: int,
+    weights: Weights,
+    feedback: bool = True,
+) -> Ranking:
+    lists = dict(retrievers.retrieve(conditions, allowed))
+    first = fuse(snapshot, lists, intents, weights)
+    if not (feedback and len(first.numbers) and (weights.term_feedback or weights.vector_feedback)):
+        return first
+    chosen = exemplars(first.numbers, first.scores, snapshot)
+    pool = np.sort(first.numbers)
+    if weights.term_feedback and (
+        found := retrievers.attempt(
+            "term_feedback", lambda: retrievers.lexical(shared_terms(chosen, snapshot), conditions)
+        )
+    ):
+        # With words alone, a hit must have one of the query's.
+        known = np.isin(found[0], pool) | ("dense" in lists)
+        lists["term_feedback"] = found[0][known], found[1][known]
+        pool = np.union1d(pool, found[0][known])
+    if weights.vector_feedback and "dense" in lists:
+        lists["vector_feedback"] = closeness(chosen, pool, snapshot)
+    return fuse(snapshot, lists, intents, weights)
+
+
+def fuse(snapshot: Snapshot, lists: Mapping[str, Found], intents: int, weights: Weights) -> Ranking:
+    """The weighted mean of the scaled scores. A chunk that is not embedded goes by its words alone."""
+    numbers = np.unique(np.concatenate([np.zeros(0, np.int64), *(found for found, _ in lists.values())]))
+    traits = snapshot.arrays.traits[numbers]
+    total, say = np.zeros(len(numbers)), np.zeros(len(numbers))
+    for name, (found, scores) in lists.items():
+        if len(found):
+            total[numbers.searchsorted(found)] += getattr(weights, name) * _scaled(scores, name in _BY_VECTOR)
+            say += getattr(weights, name) * (traits["embedded"] if name in _NEEDS_EMBEDDING else 1)
+    fused = (
+        total / say * (1 + weights.intent * (traits["intents"] & intents > 0)) / (1 + weights.intent * bool(intents))
+    )
+    order = np.lexsort((traits["order"], -fused))
+    return Ranking(numbers[order], fused[order], lists)
+
+
+def _scaled(scores: Scores, by_vector: bool) -> Scores:
+    """From the cut-off, at 0, to the best, at 1. A list of matching words that was not cut starts from no match."""
+    low = np.sort(scores)[-DEPTH:][0] if by_vector or len(scores) >= DEPTH else np.float32(0)
+    spread = scores.max() - low
+    return ((scores - low) / spread).clip(_LEAST) if spread > 0 else np.ones_like(scores)

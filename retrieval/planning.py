@@ -1,0 +1,108 @@
+"""Reads a query: what it asks for, and the documents, concepts and phrases that it names."""
+
+import re
+from collections.abc import Iterator
+
+from msgspec import Struct
+
+from ontology.identifiers import Identifier, find_identifiers
+from ontology.licences import redacted
+from ontology.linking.linker import link
+from ontology.word_lists import rows
+from ontology.words import spelled
+from retrieval.access import Access
+from retrieval.intents import intents_of
+from retrieval.named_documents import NamedDocument, named_documents
+from retrieval.snapshot import Snapshot
+from retrieval.spelling import SPELLED_WORD, corrected
+from retrieval.words import DATA, index_words, terms_of
+from schemas.concepts import Concept, Family
+from schemas.intents import Intent
+
+_QUOTED = re.compile(r'(?<!\w)["“„]([^"“”„]+)["”“](?!\w)')
+_CURIE = re.compile(r"\b[A-Za-z][A-Za-z0-9_]+:[A-Za-z0-9][\w.-]*(?<![.-])")
+_CODE_PREFIXES = {"loinc": "LOINC", "unii": "UNII", "snomed": "SNOMEDCT", "rxcui": "RXCUI"}
+_ASKING_WORDS = frozenset(word for (line,) in rows("asking_words.txt", DATA) for word in line.split())
+_WORD = re.compile(r"[\w'’]+")
+_IDENTIFIER_LABELS = "PMID PMCID DOI set id https www doi.org clinicaltrials.gov study trial pubmed.ncbi.nlm.nih.gov"
+_MOST_CORRECTIONS = 40  # words tried in one query
+
+
+class QueryConcept(Struct, frozen=True):
+    words: str
+    concept_id: str
+    label: str
+    family: Family
+    confidence: float
+
+
+class Plan(Struct, frozen=True):
+    text: str  # the query, with its spelling mended
+    intents: tuple[Intent, ...]
+    identifiers: tuple[NamedDocument, ...]
+    corrections: dict[str, str]
+    concepts: tuple[QueryConcept, ...]
+    phrases: tuple[str, ...]
+    terms: tuple[str, ...]  # what BM25 looks for, besides the concepts
+    encoded_text: str  # what the encoder is given
+
+    @property
+    def asks_more(self) -> bool:
+        """Whether it has words besides identifiers and their labels."""
+        named = terms_of(" ".join([_IDENTIFIER_LABELS, *(named.words for named in self.identifiers)]))
+        return bool(set(self.terms) - set(named))
+
+
+def plan_query(query: str, snapshot: Snapshot, access: Access, intent: Intent | None = None) -> Plan:
+    identifiers = find_identifiers(query)
+    named = tuple(named_documents(query, identifiers, snapshot))
+    phrases = tuple(dict.fromkeys(phrase for phrase in _QUOTED.findall(query) if index_words(phrase)))
+    loose_words = list(dict.fromkeys(SPELLED_WORD.findall(_QUOTED.sub(" ", query))))[:_MOST_CORRECTIONS]
+    corrections = {word: name for word in loose_words if (name := corrected(word, snapshot))}
+    text = SPELLED_WORD.sub(lambda word: corrections.get(word[0], word[0]), query)
+    concepts = tuple(
+        QueryConcept(
+            words, concept.concept_id, redacted(concept, access.vocabularies).label, concept.family, confidence
+        )
+        for words, concept, confidence in _concepts(text, query, identifiers, snapshot)
+    )
+    content = _WORD.sub(
+        lambda word: "" if word[0].lower() in _ASKING_WORDS and not word[0].isupper() else word[0], text
+    )
+    return Plan(
+        text=text,
+        intents=(intent,) if intent else tuple(intents_of(text)),
+        identifiers=named,
+        corrections=corrections,
+        concepts=concepts,
+        phrases=phrases,
+        terms=tuple(dict.fromkeys([*(list(terms_of(content)) or terms_of(text)), *terms_of(" ".join(corrections))])),
+        encoded_text=_with_labels(text, concepts),
+    )
+
+
+def _concepts(
+    text: str, query: str, identifiers: list[Identifier], snapshot: Snapshot
+) -> Iterator[tuple[str, Concept, float]]:
+    codes = {code: code for code in _CURIE.findall(query)} | {
+        query[start:end]: f"{_CODE_PREFIXES[scheme]}:{value}"
+        for scheme, value, start, end in identifiers
+        if scheme in _CODE_PREFIXES
+    }
+    coded = {
+        found[0].concept_id: (words, found[0])
+        for words, code in codes.items()
+        if (found := snapshot.catalog.with_code(code))
+    }
+    yield from ((words, concept, 1.0) for words, concept in coded.values())
+    for mention in link(text, snapshot.catalog):
+        if concept := snapshot.catalog.get(mention.concept_id or ""):
+            yield mention.quote, concept, mention.confidence
+
+
+def _with_labels(text: str, concepts: tuple[QueryConcept, ...]) -> str:
+    """A small encoder knows few brands, abbreviations and codes."""
+    for concept in {concept.words: concept for concept in concepts}.values():
+        if len(spelled(concept.words)) <= 3 and not set(spelled(concept.words)) & set(spelled(concept.label)):
+            text = text.replace(concept.words, f"{concept.words} ({concept.label})", 1)
+    return text

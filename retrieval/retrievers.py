@@ -1,0 +1,77 @@
+"""The retrievers of one query. Each gives the numbers of its best chunks and their scores, best first."""
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import TypeVar
+
+import numpy as np
+
+from inference.encoder import open_encoder
+from inference.sparse import open_expander
+from retrieval.lexical import WORD_FIELDS, Condition, Terms
+from retrieval.planning import Plan
+from retrieval.snapshot import Snapshot
+from retrieval.vectors import Mask, Numbers, Scores
+from retrieval.weights import Weights
+from schemas.documents import MODEL_SEPARATOR
+from schemas.errors import MedkgError
+from schemas.settings import Settings
+
+DEPTH = 200  # from each retriever, whatever the number of hits asked for, so that the order never depends on it
+_CONCEPT_FIELDS = ("concepts", "classes", "subjects")
+
+Found = tuple[Numbers, Scores]
+Result = TypeVar("Result")
+
+
+class Retrievers:
+    """One that fails is left out, and named in `failures`."""
+
+    def __init__(self, snapshot: Snapshot, settings: Settings, plan: Plan, weights: Weights) -> None:
+        self.failures: dict[str, str] = {}
+        self._snapshot = snapshot
+        self._terms = {
+            (field, term): weight
+            for fields, terms in ((WORD_FIELDS, plan.terms), (_CONCEPT_FIELDS, [c.concept_id for c in plan.concepts]))
+            for field in fields
+            for term in terms
+            if weights.bm25 and (weight := getattr(weights, field))
+        }
+        self._vector = self._expansion = None
+        if snapshot.manifest.vectors and weights.dense:
+            self._vector = self.attempt(
+                "dense", lambda: self._same(open_encoder(settings.encoder)).encode_query(plan.encoded_text)
+            )
+        if snapshot.manifest.vectors and weights.sparse and settings.sparse.model:
+            self._expansion = self.attempt(
+                "sparse", lambda: self._same(open_expander(settings.sparse)).expand(plan.text)
+            )
+
+    def retrieve(self, conditions: Sequence[Condition], allowed: Callable[[], Mask]) -> Iterator[tuple[str, Found]]:
+        """`allowed` gives the embedded chunks that meet the conditions."""
+        snapshot, vector, expansion = self._snapshot, self._vector, self._expansion
+        runs: dict[str, Callable[[], Found]] = {"bm25": lambda: self.lexical(self._terms, conditions)}
+        if vector is not None:
+            runs["dense"] = lambda: snapshot.arrays.nearest(vector, allowed(), DEPTH)
+        if expansion is not None:
+            runs["sparse"] = lambda: snapshot.arrays.best_expanded(expansion, allowed(), DEPTH)
+        return ((name, found) for name, run in runs.items() if (found := self.attempt(name, run)))
+
+    def lexical(self, terms: Terms, conditions: Sequence[Condition]) -> Found:
+        numbers, scores = self._snapshot.chunk_index.best(terms, conditions, DEPTH)
+        return np.array(numbers, np.int64), np.array(scores, np.float32)
+
+    def attempt(self, name: str, work: Callable[[], Result]) -> Result | None:
+        try:
+            return work()
+        except MedkgError as error:
+            self.failures[name] = str(error)
+        except Exception as error:  # the libraries' exceptions share no base class
+            self.failures[name] = f"{type(error).__name__}: {error}"
+        return None
+
+    def _same(self, model: Result | None) -> Result:
+        """An index refuses a query that another model encoded."""
+        made_by, name = self._snapshot.manifest.encoder or "", getattr(model, "name", None)
+        if model is None or name not in made_by.split(MODEL_SEPARATOR):
+            raise MedkgError(f"the index was made by {made_by}, not {name}; `med run` embeds it again")
+        return model
