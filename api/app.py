@@ -13,7 +13,7 @@ from litestar.di import Provide
 from litestar.middleware import DefineMiddleware
 from litestar.middleware.compression import CompressionMiddleware
 
-from api import fhir, probes
+from api import fhir, probes, reference
 from api.access.guard import SCOPE, Guard
 from api.admission import Admission
 from api.dependencies import access_of, snapshot_of
@@ -38,13 +38,15 @@ def create_app(home: Home) -> Litestar:
     async def lifespan(_app: Litestar) -> AsyncIterator[None]:
         asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(service.threads + 1))  # one looks up hosts
         with tracing(service.traces), live.following():
+            await asyncio.to_thread(live.looked.wait)  # the first clients wait, and are not refused
             yield
 
     origins = list(service.cors_origins)
     app = Litestar(
         [
-            *map(route, OPERATIONS),
+            *map(route, OPERATIONS.values()),
             probes.router,
+            reference.router,
             Router("/", route_handlers=[fhir.router], opt={SCOPE: "fhir:read"}),
         ],
         dependencies={

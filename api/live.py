@@ -7,44 +7,49 @@ from threading import Event, Thread
 from time import monotonic
 
 import msgspec
-import structlog
 
 from api.observability import metrics
+from api.observability.logs import logger
 from api.operations.operation import NotFoundError, Reader
 from api.operations.table import OPERATIONS
 from retrieval.access import owner_access
 from retrieval.snapshot import Snapshot, read_manifest
+from schemas.errors import UsageError
 from schemas.home import Home
 
 POLL_SECONDS = 1.0
 _RETRY_SECONDS = 30
 
-_log = structlog.get_logger(__name__)
+_log = logger(__name__)
 
 
 class LiveSnapshot:
     def __init__(self, home: Home) -> None:
         self.settings = home.settings
         self.snapshot: Snapshot | None = None  # a request keeps the one that it began with
+        self.looked = Event()  # set once the snapshot that was there at the start is in use, or none was found
         self._folder = home.snapshot_folder
         self._failed: tuple[str | None, float] = (None, 0.0)  # a generation, and when to try it again
 
     @contextmanager
     def following(self) -> Iterator[None]:
-        self.refresh()
-        if not self.snapshot:
-            _log.warning("there is no usable snapshot; `med run` publishes one", folder=str(self._folder))
         stopped = Event()
 
         def follow() -> None:
+            self.refresh()
+            self.looked.set()
+            if not self.snapshot:
+                _log.warning("there is no usable snapshot; `med run` publishes one", folder=str(self._folder))
             while not stopped.wait(POLL_SECONDS):
                 self.refresh()
 
-        Thread(target=follow, name="snapshots", daemon=True).start()
+        follower = Thread(target=follow, name="snapshots")
+        follower.start()
         try:
             yield
         finally:
             stopped.set()
+            follower.join()
 
     def refresh(self) -> None:
         generation = None
@@ -64,8 +69,8 @@ class LiveSnapshot:
     def _open(self) -> None:
         started, snapshot = monotonic(), Snapshot(self._folder)
         reader = Reader(snapshot, self.settings, owner_access(self.settings.licences.held))
-        for operation in OPERATIONS:
-            with suppress(NotFoundError):
+        for operation in OPERATIONS.values():
+            with suppress(NotFoundError, UsageError):
                 operation.run(reader, msgspec.convert(operation.example, operation.request))
         self.snapshot = snapshot
         metrics.SNAPSHOT_OPENINGS.labels("opened").inc()

@@ -2,6 +2,7 @@
 
 from typing import Any, Literal
 
+import msgspec
 from litestar import Request, Response, Router, get
 from msgspec import Struct
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, generate_latest
@@ -10,16 +11,25 @@ from api.access.guard import SCOPE
 from api.admission import UNQUEUED
 from api.dependencies import live_of, snapshot_of
 from api.observability.requests import VERSION
-from retrieval.snapshot import Manifest
 
 
 class Health(Struct):
     status: Literal["ok"]
 
 
+class SnapshotVersion(Struct):
+    generation: str
+    watermark: str
+    published_at: str
+    chunks: int
+    vectors: int
+    encoder: str | None
+    catalog: str
+
+
 class Versions(Struct):
     medkg: str
-    snapshot: Manifest | None
+    snapshot: SnapshotVersion | None
 
 
 @get("/v1/health", name="health", summary="Readiness: 200 once a snapshot is in use, else 503", opt={SCOPE: None})
@@ -36,7 +46,8 @@ async def liveness() -> Health:
 @get("/v1/version", name="version", summary="The versions of medkg, its index and models", opt={SCOPE: "retrieve:read"})
 async def versions(request: Request[Any, Any, Any]) -> Versions:
     snapshot = live_of(request).snapshot
-    return Versions(VERSION, snapshot.manifest if snapshot else None)
+    manifest = msgspec.convert(snapshot.manifest, SnapshotVersion, from_attributes=True) if snapshot else None
+    return Versions(VERSION, manifest)
 
 
 @get("/metrics", name="metrics", summary="Metrics in Prometheus's text format", opt={SCOPE: "metrics:read"})

@@ -5,13 +5,13 @@ from http import HTTPStatus
 from typing import Any
 
 import msgspec
-import structlog
 from litestar import Request, Response
 from litestar.exceptions import HTTPException
 from msgspec import Struct
 
 from api.exchange import exchange_of
 from api.fhir import outcome_response
+from api.observability.logs import logger
 from api.operations.operation import NotFoundError, WithheldError
 from schemas.errors import UsageError
 
@@ -22,7 +22,7 @@ _ROUTERS_DETAILS = {
     "Method Not Allowed": "this path does not take that method; the Allow header lists those that it does",
 }
 
-_log = structlog.get_logger(__name__)
+_log = logger(__name__)
 
 
 class Problem(Struct):

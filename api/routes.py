@@ -7,13 +7,14 @@ from typing import Any
 from urllib.parse import parse_qsl, unquote
 
 import msgspec
-from litestar import Request, Response
+from litestar import HttpMethod, Request, Response
 from litestar.concurrency import sync_to_thread
 from litestar.handlers import HTTPRouteHandler
 from msgspec import Struct, inspect
 
 from api.access.guard import SCOPE
 from api.dependencies import reader_of
+from api.observability.replies import measure
 from api.observability.traces import span
 from api.operations.operation import Operation, Reader
 from schemas.errors import UsageError
@@ -23,7 +24,9 @@ def route(operation: Operation) -> HTTPRouteHandler:
     def reply(reader: Reader, in_path: Mapping[str, str], query: bytes, body: bytes) -> bytes:
         given = _from_url(operation, in_path, query) if operation.method == "GET" else _from_body(operation, body)
         with span(operation.name):
-            return msgspec.json.encode(operation.run(reader, given))
+            result = operation.run(reader, given)
+        measure(result)
+        return msgspec.json.encode(result)
 
     async def handle(request: Request[Any, Any, Any]) -> Response[bytes]:
         body = await request.body() if operation.method == "POST" else b""
@@ -32,7 +35,7 @@ def route(operation: Operation) -> HTTPRouteHandler:
 
     return HTTPRouteHandler(
         operation.path.replace("}", ":str}"),
-        http_method=operation.method,
+        http_method=HttpMethod(operation.method),
         status_code=200,
         name=operation.name,
         opt={SCOPE: operation.scope},

@@ -2,11 +2,10 @@
 
 import socket
 
-import structlog
 import uvicorn
 
 from api.app import create_app
-from api.observability.logs import start_logging
+from api.observability.logs import logger, start_logging
 from schemas.errors import MedkgError, UsageError
 from schemas.home import Home
 from schemas.service import ServiceSettings, is_loopback
@@ -14,7 +13,7 @@ from schemas.service import ServiceSettings, is_loopback
 _DRAIN_SECONDS = 20  # within the 30 that Kubernetes allows
 _KEEP_ALIVE_SECONDS = 75  # longer than clients and load balancers keep theirs, so that none writes to a closing one
 
-_log = structlog.get_logger(__name__)
+_log = logger(__name__)
 
 
 def serve(home: Home, host: str, port: int) -> None:

@@ -7,6 +7,8 @@ from urllib.parse import urlsplit
 
 from msgspec import Meta, Struct, field
 
+from schemas.errors import UsageError
+
 Scope = Literal["retrieve:read", "catalog:read", "extract:run", "fhir:read", "metrics:read"]
 SCOPES: tuple[Scope, ...] = get_args(Scope)
 PUBLIC_TIER = "public"
@@ -73,10 +75,6 @@ class ServiceSettings(Struct, frozen=True, forbid_unknown_fields=True):
     audit_log: str | None = None  # a file; None: with the other logs
     traces: Traces = Traces()
 
-    def __hash__(self) -> int:
-        """Settings are keys of caches, and a dict has no hash of its own."""
-        return hash((frozenset(self.keys.items()), self.oauth))
-
     @property
     def authenticates(self) -> bool:
         return bool(self.keys or self.oauth.issuer)
@@ -84,3 +82,8 @@ class ServiceSettings(Struct, frozen=True, forbid_unknown_fields=True):
     @property
     def all_tiers(self) -> dict[str, Tier]:
         return {PUBLIC_TIER: Tier(), **self.tiers}
+
+    def tier(self, name: str) -> Tier:
+        if name not in self.all_tiers:
+            raise UsageError(f"there is no tier {name}, only {', '.join(self.all_tiers)}; add it to service.tiers")
+        return self.all_tiers[name]

@@ -12,7 +12,7 @@ from api.access.issuer import Issuer
 from api.access.keys import PREFIX, key_hash
 from retrieval.access import Access, owner_access
 from schemas.errors import UsageError
-from schemas.service import PUBLIC_TIER, SCOPES
+from schemas.service import PUBLIC_TIER, SCOPES, Tier
 from schemas.settings import Settings
 
 
@@ -29,6 +29,14 @@ ANONYMOUS = Caller("anonymous", PUBLIC_TIER, frozenset(), Access())
 
 def owner(settings: Settings) -> Caller:
     return Caller("owner", "owner", frozenset(SCOPES), owner_access(settings.licences.held))
+
+
+def local_access(settings: Settings, tier: str | None) -> Access:
+    """For someone who can read the home, and may choose to pass on less of it."""
+    if tier is None:
+        return owner(settings).access
+    _check(settings)
+    return _access(settings.service.tier(tier))
 
 
 class Callers:
@@ -74,8 +82,11 @@ class Callers:
 
     def _caller(self, name: str, tier_name: str, scopes: Iterable[str]) -> Caller:
         tier = self._tiers[tier_name]
-        access = Access(frozenset(tier.vocabularies), Access().texts.union(tier.texts))
-        return Caller(name, tier_name, frozenset(scopes), access, tier.requests_per_minute)
+        return Caller(name, tier_name, frozenset(scopes), _access(tier), tier.requests_per_minute)
+
+
+def _access(tier: Tier) -> Access:
+    return Access(frozenset(tier.vocabularies), Access().texts.union(tier.texts))
 
 
 def _invalid(detail: str) -> NotAuthorizedException:

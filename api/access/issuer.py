@@ -7,9 +7,9 @@ from typing import Any
 
 import httpx
 import jwt
-import structlog
 from litestar.exceptions import ServiceUnavailableException
 
+from api.observability.logs import logger
 from schemas.service import OAuth
 
 FRESH_SECONDS = 300  # so long a key that the issuer has withdrawn is still accepted
@@ -18,7 +18,7 @@ STALE_SECONDS = 3600  # so long the known keys serve while the issuer is down
 _FETCH_SECONDS = 3
 _CLOCK_SKEW_SECONDS = 10
 
-_log = structlog.get_logger(__name__)
+_log = logger(__name__)
 
 
 class Issuer:

@@ -19,8 +19,7 @@ def issue_key(
     """A new key, and its entry for the settings."""
     if name in service.keys:
         raise UsageError(f"service.keys already has {name}; choose another name, or remove that key first")
-    if tier not in service.all_tiers:
-        raise UsageError(f"there is no tier {tier}, only {', '.join(service.all_tiers)}; add it to service.tiers")
+    service.tier(tier)
     if days and days > _MOST_DAYS:
         raise UsageError(f"--days is at most {_MOST_DAYS:,}; leave it out for a key that does not expire")
     key = PREFIX + secrets.token_urlsafe(32)

@@ -14,20 +14,15 @@ from schemas.errors import UsageError
 AUDIT = "audit"  # the logger's name
 
 
+def logger(name: str) -> structlog.stdlib.BoundLogger:
+    """Not from structlog's global configuration, whose default prints local variables."""
+    processors = [*_processors(), structlog.stdlib.ProcessorFormatter.wrap_for_formatter]
+    return structlog.stdlib.BoundLogger(logging.getLogger(name), processors, {})
+
+
 def start_logging(audit_file: str | None = None) -> None:
-    shared: list[Processor] = [
-        structlog.processors.TimeStamper("iso", key="time"),
-        structlog.stdlib.add_log_level,
-        structlog.stdlib.add_logger_name,
-        _without_messages,
-    ]
-    structlog.configure(
-        [*shared, structlog.stdlib.ProcessorFormatter.wrap_for_formatter],
-        logger_factory=structlog.stdlib.LoggerFactory(),
-        cache_logger_on_first_use=True,
-    )
     formatter = structlog.stdlib.ProcessorFormatter(
-        processor=structlog.processors.JSONRenderer(), foreign_pre_chain=shared
+        processor=structlog.processors.JSONRenderer(), foreign_pre_chain=_processors()
     )
     to_stderr = logging.StreamHandler(sys.stderr)
     to_stderr.setFormatter(formatter)
@@ -44,6 +39,11 @@ def start_logging(audit_file: str | None = None) -> None:
         to_file.setFormatter(formatter)
         audit = logging.getLogger(AUDIT)
         audit.handlers, audit.propagate = [to_file], False
+
+
+def _processors() -> list[Processor]:
+    stamp = structlog.processors.TimeStamper("iso", key="time")
+    return [stamp, structlog.stdlib.add_log_level, structlog.stdlib.add_logger_name, _without_messages]
 
 
 def _without_messages(_logger: WrappedLogger, _level: str, event: EventDict) -> EventDict:

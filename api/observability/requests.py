@@ -6,7 +6,6 @@ from importlib.metadata import version
 from time import perf_counter
 from uuid import uuid4
 
-import structlog
 from litestar.datastructures import Headers
 from litestar.types import ASGIApp, Message, Receive, Scope, Send
 from opentelemetry.trace import Span, SpanKind, StatusCode
@@ -14,7 +13,7 @@ from opentelemetry.trace.propagation.tracecontext import TraceContextTextMapProp
 
 from api.exchange import Exchange
 from api.observability import metrics
-from api.observability.logs import AUDIT
+from api.observability.logs import AUDIT, logger
 from api.observability.traces import span
 
 VERSION = version("medkg")
@@ -28,7 +27,7 @@ _ON_EVERY_REPLY = {
 _VARY = (b"vary", b"Authorization, X-API-Key")
 _PROPAGATOR = TraceContextTextMapPropagator()
 
-_log, _audit = structlog.get_logger(__name__), structlog.get_logger(AUDIT)
+_log, _audit = logger("api.requests"), logger(AUDIT)
 
 
 def recorded(app: ASGIApp) -> ASGIApp:

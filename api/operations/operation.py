@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Mapping
-from typing import Any, Literal
+from typing import Any, get_type_hints
 
 from msgspec import Struct
 
@@ -29,19 +29,33 @@ class Reader(Struct, frozen=True):
     access: Access
 
 
-class Operation(Struct, frozen=True, kw_only=True):
+class Operation(Struct, frozen=True):
     name: str
-    group: str
-    method: Literal["GET", "POST"] = "GET"  # the request's fields are the query string of one, the body of the other
+    method: str  # the request's fields are the query string of a GET, and the body of a POST
     path: str
-    scope: Scope = "retrieve:read"
-    summary: str
-    description: str = ""
+    description: str  # its first sentence is its title
+    example: Mapping[str, Any]  # a request that the demo's records answer
+    scope: Scope
     request: type[Struct]
     reply: type[Struct]
     run: Callable[[Reader, Any], Struct]
-    example: Mapping[str, Any]  # a request that the demo's records answer
+
+    @property
+    def title(self) -> str:
+        return self.description.partition(". ")[0]
 
     @property
     def path_fields(self) -> list[str]:
         return re.findall(r"{(\w+)}", self.path)
+
+
+def operation(
+    run: Callable[[Reader, Any], Struct],
+    route: str,
+    description: str,
+    example: Mapping[str, Any],
+    scope: Scope = "retrieve:read",
+) -> Operation:
+    """Named and typed by its function."""
+    (method, path), types = route.split(), get_type_hints(run)
+    return Operation(run.__name__, method, path, description, example, scope, types["request"], types["return"], run)

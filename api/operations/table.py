@@ -1,5 +1,13 @@
-"""All the operations, in the order of the reference."""
+"""All the operations, under the headings of the reference."""
 
-from api.operations.operation import Operation
+from api.operations import concepts, documents, facts, searching, studies, texts
 
-OPERATIONS: tuple[Operation, ...] = ()
+GROUPS = {
+    "Search and answers": searching.OPERATIONS,
+    "Documents": documents.OPERATIONS,
+    "Studies": studies.OPERATIONS,
+    "Facts": facts.OPERATIONS,
+    "Concepts": concepts.OPERATIONS,
+    "Your own text": texts.OPERATIONS,
+}
+OPERATIONS = {operation.name: operation for group in GROUPS.values() for operation in group}

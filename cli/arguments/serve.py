@@ -9,6 +9,9 @@ def declare(commands: Commands) -> None:
     serve.add_argument("--host", default="127.0.0.1", help="any but 127.0.0.1, the default, needs authentication")
     serve.add_argument("--port", type=_port, default=8000, metavar="N", help="0 takes a free one (default 8000)")
 
+    tools = commands.add("mcp", "serve search, answers and evidence as MCP tools, on stdin and stdout", json=False)
+    tools.add_argument("--tier", help="show only what this one of service.tiers may see (default: everything)")
+
     keys = Commands(commands.add("keys", "make API keys for the service", json=False), "action")
     new = keys.add("new", "print a new key, and its hash for the settings")
     new.add_argument("name", metavar="NAME", help="whose it is, as the audit log will call them")

@@ -14,10 +14,15 @@ def reading_of(built: DocumentBuilder, catalog: Catalog) -> Reading:
 
 
 def read_text(
-    text: str, catalog: Catalog, source: str = "text", path: str = "", section_code: str | None = None
+    text: str,
+    catalog: Catalog,
+    source: str = "text",
+    path: str = "",
+    section_code: str | None = None,
+    wrapped: bool = False,
 ) -> Reading:
     """As if the text stood in that section of a document from that source."""
     built = DocumentBuilder(Document(source=source, source_id="passage"))
     with built.section(path, "", section_code, heading=False):
-        add_plain_text(built, text, wrapped=False)
+        add_plain_text(built, text, wrapped=wrapped)
     return reading_of(built, catalog)

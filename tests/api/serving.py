@@ -28,6 +28,16 @@ def bearer(credential):
     return {"Authorization": f"Bearer {credential}"}
 
 
+def routes(client):
+    """Each method and template, with its scope."""
+    return [
+        (method, route.path_format, handler.opt.get("scope"))
+        for route in client.app.routes
+        for method, (handler, _) in route.route_handler_map.items()
+        if method != "OPTIONS"
+    ]
+
+
 def wait_until(holds, seconds=60):
     deadline = time.monotonic() + seconds
     while not holds():

@@ -1,0 +1,172 @@
+"""Search under open-loop load: latency at each rate, where it saturates, and a run while a snapshot is published.
+
+    python benchmarks/load.py HOME [--rates 50 100 150 200 250] [--seconds 20]
+
+It starts `med serve` on a copy of HOME, with an API key. Requests arrive at random (Poisson) times whether or not
+earlier ones are answered, and each is timed from when it was due. Queries are runs of 3 to 10 words from the home's
+titles and passages, and none is sent twice. The client shares the machine. CPU time is read from /proc (Linux).
+"""
+
+import asyncio
+import json
+import os
+import random
+import re
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from argparse import ArgumentParser, Namespace
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from itertools import islice, repeat
+from pathlib import Path
+from typing import NamedTuple
+
+import aiohttp
+import msgspec
+import uvloop
+
+from api.access.keys import issue_key
+from retrieval.snapshot import Snapshot
+from schemas.home import find_home
+from schemas.service import ServiceSettings
+
+MED = Path(sys.executable).with_name("med")
+KEY, STORED_KEY = issue_key(ServiceSettings(), "load", "public")
+WORD = re.compile(r"[A-Za-z][\w-]+")
+NEW_DOCUMENTS = 200
+HEADER = "run            sent/s  served/s  p50 ms  p95 ms  p99 ms  refused  their p95 ms  errors  CPU ms/served"
+
+
+class Outcome(NamedTuple):
+    status: int  # 0 for no reply
+    seconds: float
+
+
+def distinct_queries(snapshot: Snapshot) -> Iterator[str]:
+    chance, seen, documents = random.Random(0), set(), snapshot.rows("documents")
+    while True:
+        document = chance.choice(documents)
+        start = chance.choice([0, chance.randrange(document["characters"] + 1)])
+        words = WORD.findall(snapshot.text(document["doc_id"], start, start + 300))[bool(start) :]
+        query = " ".join(words[: chance.randint(3, 10)])
+        if len(words) >= 3 and query.lower() not in seen:
+            seen.add(query.lower())
+            yield query
+
+
+@contextmanager
+def serving(home: Path, options: list[str]) -> Iterator[tuple[str, int]]:
+    settings = msgspec.to_builtins(find_home(str(home)).settings)
+    tier = {"texts": ["non_commercial", "restricted"], "requests_per_minute": 10**7}
+    settings["service"] |= {"keys": {"load": STORED_KEY}, "tiers": {"public": tier}, "audit_log": None}
+    (config := home / "load.yaml").write_bytes(msgspec.yaml.encode(settings))
+    with (log := home / "serve.log").open("w") as errors:
+        command = [MED, "--home", home, "--config", config, "serve", "--port", "0", *options]
+        with subprocess.Popen(command, stderr=errors) as server:
+            try:
+                while "snapshot in use" not in (logged := log.read_text()):
+                    if server.poll() is not None or "no usable snapshot" in logged:
+                        sys.exit(logged)
+                    time.sleep(0.1)
+                yield re.findall(r"http://[0-9.:]+", logged)[0], server.pid
+            finally:
+                server.terminate()
+
+
+def cpu_seconds(pid: int) -> float:
+    user, system = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[11:13]
+    children = (child for file in Path(f"/proc/{pid}/task").glob("*/children") for child in file.read_text().split())
+    return (int(user) + int(system)) / os.sysconf("SC_CLK_TCK") + sum(cpu_seconds(int(child)) for child in children)
+
+
+async def send(client: aiohttp.ClientSession, query: str, due: float) -> Outcome:
+    try:
+        async with client.post("/v1/search", json={"q": query}) as reply:
+            await reply.read()
+            return Outcome(reply.status, time.perf_counter() - due)
+    except (aiohttp.ClientError, TimeoutError):
+        return Outcome(0, time.perf_counter() - due)
+
+
+async def run(
+    client: aiohttp.ClientSession, pid: int, queries: Iterator[str], rate: float, goes_on: Callable[[float], bool]
+) -> str:
+    """One row of the table. `goes_on` is given the seconds so far."""
+    chance, sent, cpu = random.Random(rate), [], cpu_seconds(pid)
+    due = started = time.perf_counter()
+    while goes_on(due - started):
+        await asyncio.sleep(max(0, due - time.perf_counter()))
+        sent.append(asyncio.create_task(send(client, next(queries), due)))
+        due += chance.expovariate(rate)
+    outcomes = await asyncio.gather(*sent)
+    served = sorted(outcome.seconds for outcome in outcomes if outcome.status == 200)
+    refused = sorted(outcome.seconds for outcome in outcomes if outcome.status in (429, 503))
+    return (
+        f"{len(sent) / (due - started):>7.1f} {len(served) / (time.perf_counter() - started):>9.1f}"
+        f"{percentile(served, 50):>8}{percentile(served, 95):>8}{percentile(served, 99):>8}"
+        f"{len(refused):>9,}{percentile(refused, 95):>14}{len(sent) - len(served) - len(refused):>8,}"
+        f"{(cpu_seconds(pid) - cpu) * 1000 / max(len(served), 1):>15.1f}"
+    )
+
+
+def percentile(ordered: list[float], rank: int) -> str:
+    return f"{ordered[(len(ordered) * rank - 1) // 100] * 1000:,.0f}" if ordered else "-"
+
+
+async def publish(client: aiohttp.ClientSession, home: Path, texts: list[str]) -> float:
+    """Adds documents with `med run`, and ends once the service uses them. Gives the seconds that took."""
+    started, file = time.perf_counter(), home / "new.jsonl"
+    file.write_text("".join(json.dumps({"_id": f"load-{n}", "text": text}) + "\n" for n, text in enumerate(texts)))
+    command = ["--home", home, "run", "--skip", "embed", file]
+    adding = await asyncio.create_subprocess_exec(MED, *command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE)
+    _, errors = await adding.communicate()
+    if adding.returncode:
+        raise RuntimeError(errors.decode())
+    async with asyncio.timeout(120):
+        while not (await client.head("/v1/documents/text:load-0")).ok:
+            await asyncio.sleep(0.2)
+    seconds = time.perf_counter() - started
+    await asyncio.sleep(3)  # the new snapshot's first requests count too
+    return seconds
+
+
+async def measure(address: str, pid: int, home: Path, queries: Iterator[str], options: Namespace) -> None:
+    headers, timeout = {"Authorization": f"Bearer {KEY}"}, aiohttp.ClientTimeout(30)
+    connector = aiohttp.TCPConnector(limit=0)  # a request never waits for a connection
+    async with aiohttp.ClientSession(address, connector=connector, headers=headers, timeout=timeout) as client:
+        await run(client, pid, queries, 20, lambda seconds: seconds < 3)
+        print(HEADER)
+        for rate in options.rates:
+            row = await run(client, pid, queries, rate, lambda seconds: seconds < options.seconds)
+            print(f"{'distinct':<14}{row}", flush=True)
+        # Search then only looks in its cache, which leaves the service's own cost: key, logs, JSON and gzip.
+        row = await run(client, pid, repeat("heart failure mortality"), 250, lambda seconds: seconds < 5)
+        print(f"{'one query':<14}{row}", flush=True)
+        texts = [". ".join(islice(queries, 10)) for _ in range(NEW_DOCUMENTS)]
+        publishing = asyncio.create_task(publish(client, home, texts))
+        print(f"{'publishing':<14}{await run(client, pid, queries, options.rates[0], lambda _: not publishing.done())}")
+        print(f"{NEW_DOCUMENTS} new documents were in use {publishing.result():.1f} s after `med run` began")
+
+
+def main() -> None:
+    parser = ArgumentParser(description=__doc__.partition("\n")[0])
+    parser.add_argument("home", type=Path)
+    parser.add_argument("--rates", type=float, nargs="+", default=[50, 100, 150, 200, 250])
+    parser.add_argument("--seconds", type=float, default=20)
+    options, for_the_service = parser.parse_known_args()
+    with tempfile.TemporaryDirectory() as folder:
+        home = Path(shutil.copytree(options.home, Path(folder, "home")))
+        snapshot = Snapshot(home / "snapshot")
+        print(f"{snapshot.manifest.chunks:,} chunks, {snapshot.manifest.vectors:,} embedded; {os.cpu_count()} cores")
+        # Made beforehand, so that the client has little to do under load.
+        needed = int(1.2 * (sum(options.rates) * options.seconds + options.rates[0] * 300)) + 10 * NEW_DOCUMENTS
+        queries = iter(list(islice(distinct_queries(snapshot), needed)))
+        with serving(home, for_the_service) as (address, pid):
+            uvloop.run(measure(address, pid, home, queries, options))
+
+
+if __name__ == "__main__":
+    main()
