@@ -1,10 +1,12 @@
 """Replies in FHIR's media type, errors among them."""
 
 from collections.abc import Mapping
+from typing import Any
 
-from litestar import Response
+from litestar import Request, Response
 
 from fhir_export.elements import Json, encode
+from schemas.errors import UsageError
 
 FHIR_JSON = "application/fhir+json"
 _ISSUE_TYPES = {
@@ -24,6 +26,10 @@ _ISSUE_TYPES = {
 }
 
 
+class TooCostlyError(UsageError):
+    """A request that is sound, and asks for more than one reply may cost."""
+
+
 def fhir_response(resource: Json, status: int = 200, headers: Mapping[str, str] | None = None) -> Response[bytes]:
     return Response(encode(resource), status_code=status, headers=headers, media_type=f"{FHIR_JSON}; charset=utf-8")
 
@@ -36,3 +42,7 @@ def outcome(severity: str, code: str, *details: str) -> Json:
 def outcome_response(status: int, detail: str, headers: Mapping[str, str] | None = None) -> Response[bytes]:
     code = _ISSUE_TYPES.get(status, "exception" if status >= 500 else "processing")
     return fhir_response(outcome("error", code, detail or f"HTTP status {status}"), status, headers)
+
+
+def too_costly_response(_: Request[Any, Any, Any], error: TooCostlyError) -> Response[bytes]:
+    return fhir_response(outcome("error", "too-costly", str(error)), 400)
