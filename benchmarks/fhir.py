@@ -1,6 +1,6 @@
 """Times the FHIR index, the export and the API, and fhir.resources writing the same Evidence.
 
-python benchmarks/fhir.py HOME
+python -m benchmarks.fhir HOME
 """
 
 import json
@@ -59,7 +59,7 @@ def main(home: Home) -> None:
     print(f"         {len(built) / seconds:,.0f} through fhir.resources, from finished dictionaries to JSON")
 
     structlog.configure(logger_factory=structlog.ReturnLoggerFactory())
-    with TestClient(create_app(home), base_url="http://127.0.0.1", headers={"Accept-Encoding": "identity"}) as client:
+    with TestClient(create_app(home), base_url="http://127.0.0.1") as client:
         for path in (f"Evidence/{built[0]['id']}", *SEARCHES):
             runs = [cpu_seconds(lambda path=path: client.get(f"/fhir/{path}")) for _ in range(REPEATS)]
             reply = runs[0][1].raise_for_status().json()

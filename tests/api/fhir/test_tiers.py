@@ -3,11 +3,13 @@ import json
 import pytest
 
 from fhir_export.entries import RESOURCE_TYPES
+from fhir_export.indexing import document_entries
+from retrieval.snapshot import Snapshot
 from tests.api.fhir.asking import bulk, entries, estimates, every, get
 from tests.api.serving import bearer, key_entry
 from tests.fhir_export.conformance import assert_closed, text_of
-from tests.fhir_export.library import NON_COMMERCIAL, SECRET
-from tests.records import article, hazard_ratio, outcome, study
+from tests.fhir_export.library import SECRET
+from tests.records import hazard_ratio, outcome, study
 
 pytestmark = pytest.mark.xdist_group("fhir")
 
@@ -72,13 +74,20 @@ def test_includes_keep_to_the_tier(client, path):
     ]
 
 
-def test_arms_read_from_a_licensed_body_hide_the_abstracts_result(med, serve):
-    abstract = "<abstract><p>The hazard ratio for death was 0.66 (95% CI 0.51 to 0.86).</p></abstract>"
-    body = "<sec><title>Methods</title><p>Patients were randomly assigned to receive zorbotide or placebo.</p></sec>"
-    med.add("paper.xml", article(body, NON_COMMERCIAL + abstract))
-    assert med.column("SELECT intervention FROM effects") == ["zorbotide"]
-    client = serve(med, service=service(texts=["non_commercial"]))
-    assert ["zorbotide" in words(list(bulk(client, headers=each)[1].values())) for each in (PUBLIC, LICENSED)] == [False, True]  # fmt: skip
+@pytest.mark.parametrize(
+    ("change", "terms"),
+    [({}, "open"), ({"time_frame_end": 10**6}, "non_commercial"), ({"arms": [SECRET]}, "non_commercial")],
+)
+def test_an_abstracts_result_is_hidden_if_part_of_it_was_read_from_the_body(library, monkeypatch, change, terms):
+    snapshot = Snapshot(library.home / "snapshot")
+    scan = snapshot.scan
+
+    def changed(table, **where):
+        return (row | change if table == "effects" else row for row in scan(table, **where))
+
+    monkeypatch.setattr(snapshot, "scan", changed)
+    indexed = document_entries(snapshot, "pmc:PMC999999001")
+    assert [entry.terms for entry in indexed if entry.measure == "HR"] == [terms]
 
 
 def test_a_restricted_vocabularys_names_are_neither_shown_nor_searched(med, serve):
