@@ -34,7 +34,7 @@ RANKING_PRIOR = {
     ),
     **{f"{kind} {where}": 0.7 for kind in ("topic", "group", "hint") for where in ("section", "first section")},
     **dict.fromkeys(("named terms lacking", "in patient", "other group", "animals", "pointer", "short"), -1.0),
-    **dict.fromkeys(("in package", "row without values", "adjustment unasked"), -1.5),
+    **dict.fromkeys(("in package", "row without values", "adjustment unasked", "of adults"), -1.5),
 }
 ANSWERING_PRIOR = {
     "constant": 2.5,

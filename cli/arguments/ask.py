@@ -1,5 +1,7 @@
-from cli.arguments.commands import Commands
+from cli.arguments.commands import Commands, count
 
 
 def declare(commands: Commands) -> None:
-    pass
+    ask = commands.add("ask", "answer a question in the source's own words")
+    ask.add_argument("question", nargs="+", metavar="QUESTION")
+    ask.add_argument("-k", "--top-k", type=count, metavar="N", help="how many answers (default 3; more of a list)")

@@ -1,23 +1,27 @@
 """Verbatim answers: a question in, the source's own sentences out, or the reason why there are none."""
 
 from retrieval.access import Access
-from retrieval.answers.drugs import drugs_in, labels_for
-from retrieval.answers.labels import from_labels
-from retrieval.answers.reply import LONGEST_QUESTION, Interpretation
+from retrieval.answers.reply import MOST_ANSWERS
 from retrieval.answers.reply import AnswerReply as AnswerReply
 from retrieval.answers.reply import AnswerRequest as AnswerRequest
+from retrieval.answers.steps import Inquiry
+from retrieval.answers.vocabulary import fillers, synonyms
+from retrieval.request import checked_query
 from retrieval.snapshot import Snapshot
+from retrieval.spelling import SPELLED_WORD, corrected
 from schemas.errors import UsageError
 from schemas.settings import Settings
 
+_MOST_CORRECTIONS = 20  # words tried in one question
+
 
 def answer(snapshot: Snapshot, settings: Settings, request: AnswerRequest, access: Access) -> AnswerReply:
-    text = " ".join(request.q.split())
-    if not text:
-        raise UsageError("the question is empty; ask one, such as “What is the half-life of warfarin?”")
-    if len(text) > LONGEST_QUESTION:
-        raise UsageError(f"the question has {len(text):,} characters; shorten it to {LONGEST_QUESTION:,}")
-    labels, reasons = labels_for(text, drugs_in(text, snapshot, access), snapshot)
-    if labels:
-        return from_labels(text, labels, snapshot, access, None, request.top_k)
-    return AnswerReply(interpretation=Interpretation(), reason=" ".join(reasons) or "The question names no drug.")
+    text = " ".join(checked_query(request.q, "question").split())
+    if request.top_k is not None and not 1 <= request.top_k <= MOST_ANSWERS:
+        raise UsageError(f"the number of answers must be from 1 to {MOST_ANSWERS}, not {request.top_k}")
+    words = [word for word in SPELLED_WORD.findall(text) if word.lower() not in fillers() | synonyms().keys()]
+    corrections = {word: name for word in words[:_MOST_CORRECTIONS] if (name := corrected(word, snapshot))}
+    text = SPELLED_WORD.sub(lambda word: corrections.get(word[0], word[0]), text)
+    reply = Inquiry(text, snapshot, settings, access, request.top_k).reply()
+    reply.interpretation.corrections = corrections
+    return reply

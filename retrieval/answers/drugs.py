@@ -1,23 +1,16 @@
 """Which labels a question is about. A label that only mentions the drug, or holds it among others, is not its label."""
 
-import re
-from collections.abc import Iterator
-from string import ascii_lowercase
 from typing import NamedTuple
 
-from ontology.word_lists import english_words, words
-from ontology.words import name_key
+from ontology.word_lists import english_words
 from retrieval.access import Access
-from retrieval.answers.question import Span, concept_named, lower_case
-from retrieval.answers.vocabulary import TOKEN, fillers, plain, routes, synonyms
+from retrieval.answers.forms import in_form
+from retrieval.answers.question import Span, concept_named
+from retrieval.answers.vocabulary import lower_case, plain, word_runs
 from retrieval.rows import Row, SnapshotRows
 from schemas.concepts import Concept
 
-_LONGEST_NAME = 6  # words
 _MOST_LABELS = 4  # of one drug
-_SHORTEST_MISSPELLING = 5
-_TWO_ERRORS_FROM = 8  # letters
-_RELEASE = frozenset({"er", "xr", "xl", "sr", "cr", "la"})
 
 
 class Drug(NamedTuple):
@@ -26,7 +19,6 @@ class Drug(NamedTuple):
     name: str
     rows: list[Row]  # of `label_names`
     concept: Concept | None = None
-    is_corrected: bool = False
 
 
 class Label(NamedTuple):
@@ -37,31 +29,16 @@ class Label(NamedTuple):
 
 
 def drugs_in(text: str, snapshot: SnapshotRows, access: Access) -> list[Drug]:
-    tokens = list(TOKEN.finditer(lower_case(text)))
-    runs = {
-        (first, last): " ".join(token[0] for token in tokens[first : last + 1])
-        for first in range(len(tokens))
-        for last in range(first, min(first + _LONGEST_NAME, len(tokens)))
-        if tokens[first][0] not in fillers() and tokens[last][0] not in fillers()
-    }
-    labels = snapshot.rows("label_names", names=set(runs.values()))
-    drugs, taken = [], set[int]()
-    for (first, last), name in sorted(runs.items(), key=lambda run: run[0][0] - run[0][1]):
-        if taken.isdisjoint(range(first, last + 1)):
-            start, end = tokens[first].start(), tokens[last].end()
-            rows = [row for row in labels if name in row["names"]]
-            concept = (
-                None
-                if name in english_words() and not rows
-                else concept_named(text[start:end], snapshot.catalog, access)
-            )
-            concept = concept if concept and concept.family == "drug" else None
-            if rows or concept:
-                drugs.append(Drug(start, end, name, rows, concept))
-                taken.update(range(first, last + 1))
-    if not any(drug.rows for drug in drugs):
-        unknown = (token for at, token in enumerate(tokens) if at not in taken)
-        drugs += _corrected([token for token in unknown if _may_be_misspelled(token[0], snapshot)], snapshot)
+    runs = word_runs(text)
+    labels = snapshot.rows("label_names", names={name for _, name in runs})
+    drugs: list[Drug] = []
+    for (start, end), name in runs:
+        rows = [row for row in labels if name in row["names"]]
+        if any(start < drug.end and drug.start < end for drug in drugs) or (name in english_words() and not rows):
+            continue
+        concept = concept_named(text[start:end], snapshot.catalog, access)
+        if rows or (concept and concept.family == "drug"):
+            drugs.append(Drug(start, end, name, rows, concept if concept and concept.family == "drug" else None))
     return sorted(drugs, key=lambda drug: drug.start)
 
 
@@ -88,7 +65,7 @@ def labels_for(text: str, drugs: list[Drug], snapshot: SnapshotRows) -> tuple[li
         else:
             single = [row for row in rows if len(row["substances"]) <= 1]
             rows = [row for row in single if drug.name in row["substances"]] or single
-        rows, form = _in_form(rows, drug, lower)
+        rows, form = in_form(rows, lower, (drug.start, drug.end), bool(own))
         for document, row in _documents(rows, snapshot):
             if all(document["work_id"] != label.document["work_id"] for label in labels):
                 labels.append(Label(document, row, [*spans, *form], drugs.index(drug)))
@@ -120,38 +97,6 @@ def _combinations(drug: Drug, drugs: list[Drug]) -> list[Row]:
     return [row for left, row in lacking if left == fewest and (left <= 0 or len(row["substances"]) > 3)]
 
 
-def _in_form(rows: list[Row], drug: Drug, lower: str) -> tuple[list[Row], list[Span]]:
-    """A salt or a route beside the name must be the label's. Elsewhere in the question, a route only chooses."""
-    before = list(TOKEN.finditer(lower, 0, drug.start))[-1:]
-    after = list(TOKEN.finditer(lower, drug.end))[:2]
-    beside = [*before, *after[:1]] + (after[1:] if after[:1] and after[0][0] in routes().keys() | _RELEASE else [])
-    if dose_of := re.search(r"(\w+) dos\w+ of $", lower[: drug.start]):
-        beside += TOKEN.finditer(lower, *dose_of.span(1))
-    spans = []
-    salts = [word for word in drug.name.split()[1:] if word in words("salts.txt") - {"hcl"}]
-    rows = [row for row in rows if all(salt in row["wording"] for salt in salts)]
-    for token in beside:
-        is_finding = re.match(
-            r" (?:problem|toxicit|exam|pain|infect|disorder|damage|mucos|candid|site|contracep|congest|bleed|bioavail)",
-            lower[token.end() :],
-        )
-        if token[0] in routes() and not is_finding:
-            fitting = [row for row in rows if routes()[token[0]] in row["routes"] or not row["routes"]]
-            rows = fitting or [
-                row for row in rows if _is_brand(drug, row) and token[0] not in ("tablets", "tablet", "oral")
-            ]
-            spans.append(token.span())
-        elif token[0] in _RELEASE or (
-            token.start() > drug.start
-            and any(f" {token[0]} " in f" {row['wording'][:80]} " for row in rows)
-            and token[0] in words("salts.txt")
-        ):
-            rows = [row for row in rows if token[0] in row["wording"].split()] or rows
-            spans += [token.span()] if all(token[0] in row["wording"].split() for row in rows) else []
-    asked = {routes()[word] for word in TOKEN.findall(lower) if word in routes()}
-    return [row for row in rows if asked.intersection(row["routes"])] or rows, spans
-
-
 def _documents(rows: list[Row], snapshot: SnapshotRows) -> list[tuple[Row, Row]]:
     """The newest of each work."""
     names = {row["doc_id"]: row for row in rows}
@@ -168,43 +113,3 @@ def _no_label(text: str, drug: Drug, form: list[Span], snapshot: SnapshotRows) -
     titles = "; ".join(document["title"] for document, _ in _documents(others, snapshot))
     reason = f"There is no label for {text[min(edges) : max(edges)]} in this corpus."
     return f"{reason} Other products with that substance: {titles}." if titles else reason
-
-
-def _may_be_misspelled(word: str, snapshot: SnapshotRows) -> bool:
-    is_known = word in english_words() or word in fillers() or word in synonyms()
-    return (
-        len(word) >= _SHORTEST_MISSPELLING
-        and word.isalpha()
-        and not is_known
-        and not snapshot.catalog.with_key(name_key(word))
-    )
-
-
-def _corrected(tokens: list[re.Match[str]], snapshot: SnapshotRows) -> Iterator[Drug]:
-    """A word is corrected only if one drug is nearer to it than any other, whether that other has a label or not."""
-    if not tokens:
-        return
-    from rapidfuzz import process
-    from rapidfuzz.distance import OSA
-
-    rows = snapshot.rows("label_names")
-    names = sorted({name for row in rows for name in row["names"] if name.isalpha()})
-    for token in tokens:
-        word = token[0]
-        near = process.extract(word, names, scorer=OSA.distance, score_cutoff=1 + (len(word) >= _TWO_ERRORS_FROM))
-        nearest = {name for name, distance, _ in near if distance == near[0][1]}
-        if len(nearest) != 1:
-            continue
-        (name,) = nearest
-        meant = {concept.concept_id for concept in snapshot.catalog.with_key(name_key(name))}
-        rivals = (concept for other in _one_error_away(word) for concept in snapshot.catalog.with_key(name_key(other)))
-        if all(rival.concept_id in meant for rival in rivals):
-            yield Drug(*token.span(), name, [row for row in rows if name in row["names"]], None, True)
-
-
-def _one_error_away(word: str) -> set[str]:
-    cuts = [(word[:at], word[at:]) for at in range(len(word) + 1)]
-    changed = {
-        f"{head}{letter}{tail[skip:]}" for head, tail in cuts for letter in ["", *ascii_lowercase] for skip in (0, 1)
-    }
-    return changed | {f"{head}{tail[1]}{tail[0]}{tail[2:]}" for head, tail in cuts if len(tail) > 1}

@@ -111,6 +111,9 @@ def in_detail(question: Question, passage: Passage) -> Iterator[tuple[str, float
             "adjustment unasked",
             float(bool(_ADJUSTING.search(f"{words} {passage.frame_lower}")) and not question.terms),
         )
+    if "children" in asked:
+        framed = f"{words} {passage.frame_lower}"
+        yield "of adults", float("adult" in framed and not re.search("pediatric|child|adolescent", framed))
     if question.number is not None:
         yield "covers number", float(_covers(f"{words} {passage.frame_lower}", question.number))
 

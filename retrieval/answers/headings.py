@@ -9,7 +9,7 @@ _SECTION_NAME = re.compile(rf"{_NUMBER}[A-Z/&, ]+")
 _CAPITALISED = r"[A-Z(][\w/’'()‑-]*,?"
 _JOINING = "(?:of|and|in|with|for|on|to|or|the|from|due|by)"
 _TITLE_CASE = re.compile(rf"{_NUMBER}{_CAPITALISED}(?: (?:{_JOINING} ){{0,2}}{_CAPITALISED}){{1,16}}")
-_WITH_COLON = re.compile(rf"{_NUMBER}[A-Z][\w/’'(),-]*(?: [\w/’'(),-]+){{0,5}} ?(?::| [–—-](?= [A-Z]))")
+_WITH_COLON = re.compile(rf"{_NUMBER}[A-Z][\w/’'(),-]*(?: [\w/’'(),.<>≥≤-]+){{0,9}} ?(?::| [–—-](?= [A-Z]))")
 _OPENER = re.compile(
     r"(?:The|A|An|In|If|For|When|After|Following|Because|Based|There|This|These|It|No|Do|Use|Take|Give|Administer|Store"
     r"|Avoid|Advise|Monitor|Reduce|Discontinue|Withhold|Resume|Continue|Initiate|Inform|Instruct|Each|Although|Since|As"
@@ -21,7 +21,7 @@ _SHORTEST_SENTENCE = 25  # characters; "None." means nothing without the name of
 def section_name_end(sentence: str, path: str) -> int:
     """Where the sentence begins, if it opens with the name that `path` already gives its section."""
     name = re.escape(path.rpartition(PATH_SEPARATOR)[2])
-    found = re.match(rf"{_NUMBER}{name}:?(?: (?=(?-i:[A-Z]))|$)", sentence, re.IGNORECASE)
+    found = re.match(rf"{_NUMBER}{name}(?:/ ?storage and handling)?:?(?: (?=(?-i:[A-Z]))|$)", sentence, re.IGNORECASE)
     if found and (found.end() == len(sentence) or len(sentence) - found.end() >= _SHORTEST_SENTENCE):
         return found.end()
     return len(sentence) if _SECTION_NAME.fullmatch(sentence) and sentence[0].isdigit() else 0
@@ -35,6 +35,8 @@ def run_in_heading(sentence: str) -> int:
         return found.end()
     if not (found := _TITLE_CASE.match(sentence)):
         return 0
+    if re.match(r" ?(?:\[|\( ?[0-9]|$)", sentence[found.end() :]):
+        return 0  # an item of a list, with its cross-reference
     words = found[0].split(" ")
     opener = next(
         (

@@ -19,6 +19,7 @@ from retrieval.answers.ranking import (
 )
 from retrieval.answers.reading import read_document
 from retrieval.answers.reply import AnswerReply, Interpretation
+from retrieval.answers.vocabulary import topics
 from retrieval.rows import SnapshotRows
 
 _USUAL_ANSWERS = 3
@@ -79,7 +80,7 @@ def rankings(
     for start, end in left_out:
         text = f"{text[:start]}{' ' * (end - start)}{text[end:]}"
     for label in labels:
-        question = read_question(text, label.spans, snapshot.catalog, access)
+        question = read_question(text, label.spans, snapshot.catalog, access, topics())
         ranking = rank(label, read_document(snapshot, label.document, access), question, weights)
         is_worth_it = scores and is_possible(ranking)
         yield rerank(ranking, scores, weights, max(RERANKED // len(labels), 6)) if scores and is_worth_it else ranking

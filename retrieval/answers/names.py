@@ -58,6 +58,8 @@ def label_names(snapshot: SnapshotRows, doc_id: str) -> Iterator[LabelNames]:
     if len(substances) == 1:
         spelled += (_without_salt(plain(name)) for name in generics)
     first_words = (word for name in spelled if name and _is_coined(word := name.split()[0]))
+    # Trastuzumab, which is sold under other brands, is no short name for trastuzumab emtansine.
+    short_names = [word for word in first_words if not _is_sold_apart(word, known, snapshot.catalog)]
     openings: dict[str | None, str] = {}
     for block in blocks:
         part = sections().get(block["section_code"])
@@ -68,7 +70,7 @@ def label_names(snapshot: SnapshotRows, doc_id: str) -> Iterator[LabelNames]:
     yield LabelNames(
         sorted(set(brands)),
         substances,
-        sorted({*spelled, *first_words, *(concept.concept_id for concept in known)} - {""}),
+        sorted({*spelled, *short_names, *(concept.concept_id for concept in known)} - {""}),
         sorted({routes()[word] for word in front.split() if word in routes()}),
         plain(" ".join([*products, *generics, *ingredients, listing[:_OPENING]])),
     )
@@ -79,19 +81,24 @@ def drug_named(name: str, catalog: Catalog) -> Concept | None:
     return min(found, key=lambda concept: name not in plain(concept.label), default=None)
 
 
+def _is_sold_apart(word: str, substances: Sequence[Concept], catalog: Catalog) -> bool:
+    drug = drug_named(word, catalog)
+    if not drug or plain(drug.label) != word or drug in substances:
+        return False
+    own = {name.text.lower() for substance in substances for name in substance.synonyms}
+    return any(name.kind == "brand" and name.text.lower() not in own for name in drug.synonyms)
+
+
 def _is_coined(word: str) -> bool:
     return len(word) > 3 and word.isalpha() and word not in english_words() and word not in words("salts.txt")
 
 
 def _without_salt(name: str) -> str:
     parts = name.split()
-    while (
-        len(parts) > 1 and parts[-1] in words("salts.txt") and parts[-2] not in words("salts.txt") | words("ions.txt")
-    ):
+    halves = words("salts.txt") | words("ions.txt")  # neither half of sodium benzoate is a drug of its own
+    while len(parts) > 1 and parts[-1] in words("salts.txt") and (len(parts) > 2 or parts[0] not in halves):
         parts.pop()
-    while len(parts) > 2 and parts[-1] in words("salts.txt"):
-        parts.pop()
-    return _without_salt(shorter) if (shorter := " ".join(parts)) != name else name
+    return " ".join(parts)
 
 
 def _listed_drugs(listing: str, catalog: Catalog) -> list[str]:

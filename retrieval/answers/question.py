@@ -6,10 +6,12 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from ontology.catalog import Catalog
+from ontology.licences import may_see, redacted
 from ontology.linking.candidates import ranked_candidates
+from ontology.word_lists import english_words
 from retrieval.access import Access
-from retrieval.answers.vocabulary import TOKEN, Synonyms, Topic, fillers, plain, stems, synonyms, topics
-from schemas.concepts import DEFAULT_VOCABULARIES, FINDINGS, Concept
+from retrieval.answers.vocabulary import TOKEN, Synonyms, Topic, fillers, lower_case, plain, stems, synonyms, topics
+from schemas.concepts import FINDINGS, Concept
 
 Span = tuple[int, int]
 
@@ -29,9 +31,13 @@ class Term(NamedTuple):
     is_named: bool = False  # a drug or a finding: a text that lacks it speaks of something else
     is_object: bool = False  # follows "with", "for" or the like
 
+    @property
+    def is_specific(self) -> bool:
+        return self.is_named or not english_words().issuperset(plain(self.words).split())
+
     def found_in(self, stemmed: str) -> float:
         if any(phrase in stemmed for phrase in self.same):
-            return 1.0
+            return 1.0 if self.same[0] in stemmed else 0.9
         return 0.7 if any(phrase in stemmed for phrase in self.wider) else 0.0
 
 
@@ -41,24 +47,30 @@ class Question(NamedTuple):
     terms: tuple[Term, ...]
     number: float | None  # the patient's age, weight or clearance
 
+    def asks(self, *names: str) -> bool:
+        return any(topic.name in names for topic in self.topics)
+
 
 def read_question(
-    text: str, subject: Sequence[Span], catalog: Catalog, access: Access, wanted: Sequence[Topic] | None = None
+    text: str, subject: Sequence[Span], catalog: Catalog, access: Access, known: Sequence[Topic]
 ) -> Question:
     """`subject` is where the text names the drug or trial whose documents will be read."""
     rest = _blanked(lower_case(text), subject)
     asked, spans = [], list[Span]()
-    for topic in topics() if wanted is None else wanted:
+    # "QT interval" asks for no dosing interval, and "response rate" for no incidence.
+    phrases = [span for span, term in _terms(text, rest, catalog, access) if " " in term.words]
+    for topic in known:
+        taken = spans + phrases if topic.kind == "hint" else spans
         found = [match.span() for match in re.finditer(topic.asked, rest)]
-        if found := [(start, end) for start, end in found if not any(a < end and start < b for a, b in spans)]:
+        if found := [(start, end) for start, end in found if not any(a < end and start < b for a, b in taken)]:
             asked.append(topic)
             spans += found
     age, measured = _AGE.search(rest), _MEASURED.search(rest)
     if measured:
         spans.append(measured.span(1 if measured[1] else 2))
     number = float(measured[1] or measured[2]) if measured else float(age[1]) if age else None
-    terms = _terms(text, _blanked(rest, spans), catalog, access)
-    return Question(_renamed(text, subject), tuple(asked), tuple({term.same: term for term in terms}.values()), number)
+    terms = {term.same: term for _, term in _terms(text, _blanked(rest, spans), catalog, access)}
+    return Question(_renamed(text, subject), tuple(asked), tuple(terms.values()), number)
 
 
 def parts_of(text: str, subject: Sequence[Span]) -> list[list[Span]]:
@@ -78,27 +90,21 @@ def parts_of(text: str, subject: Sequence[Span]) -> list[list[Span]]:
     return [[(0, start), (end, len(lower))] for start, end in pairwise(edges)]
 
 
-def lower_case(text: str) -> str:
-    """Of the same length, which `str.lower` does not promise."""
-    return "".join(letter.lower()[0] for letter in text)
-
-
 def concept_named(words: str, catalog: Catalog, access: Access) -> Concept | None:
-    allowed = DEFAULT_VOCABULARIES | access.vocabularies
     for candidate in ranked_candidates(words, catalog, in_prose=True):
-        if candidate.is_users or allowed.intersection(candidate.vocabularies):
-            return candidate.concept
+        if any(may_see(vocabulary, access.vocabularies) for vocabulary in candidate.vocabularies):
+            return redacted(candidate.concept, access.vocabularies)
     return None
 
 
-def _terms(text: str, rest: str, catalog: Catalog, access: Access) -> Iterator[Term]:
+def _terms(text: str, rest: str, catalog: Catalog, access: Access) -> Iterator[tuple[Span, Term]]:
     tokens = list(TOKEN.finditer(rest))
     at = 0
     while at < len(tokens):
         for last in reversed(range(at, min(at + _LONGEST_NAME, len(tokens)))):
             start, end = tokens[at].start(), tokens[last].end()
             if "_" not in rest[start:end] and (term := _term(text[start:end], last == at, catalog, access)):
-                yield term._replace(is_object=bool(_BEFORE_OBJECT.search(lower_case(text[:start]))))
+                yield (start, end), term._replace(is_object=bool(_BEFORE_OBJECT.search(lower_case(text[:start]))))
                 at = last
                 break
         at += 1
@@ -115,11 +121,10 @@ def _term(words: str, is_single: bool, catalog: Catalog, access: Access) -> Term
     if not (listed or concept or is_single):
         return None
     same, wider = listed or (concept and synonyms().get(plain(concept.label))) or Synonyms((), ())
-    allowed = DEFAULT_VOCABULARIES | access.vocabularies | set(concept.user_tables if concept else ())
     names = [
         name.text
         for name in (concept.synonyms if concept else ())
-        if name.vocabulary in allowed and name.kind not in ("related", "systematic", "code")
+        if name.kind not in ("related", "systematic", "code")
         if len(name.text) >= _SHORTEST_SYNONYM or (name.text.isupper() and len(name.text) == 3)
     ]
     phrases = tuple(phrase for phrase in dict.fromkeys([stems(words), *same, *map(stems, names)]) if phrase.strip())

@@ -24,6 +24,7 @@ _BLOCK_COLUMNS = (
     "page",
 )
 _MOST_ITEMS = 20
+_LEAD = 500  # characters around a span, for its caption, lead-in and footnotes
 
 
 class Passage(NamedTuple):
@@ -40,6 +41,11 @@ class Reading(NamedTuple):
     document: Row
     text: str
     passages: Sequence[Passage]
+
+    def around(self, start: int, end: int) -> Unit | None:
+        """A fact's own span, framed as the unit that it begins in."""
+        unit = next((found.unit for found in self.passages if start < found.unit.end and found.unit.start < end), None)
+        return unit and unit._replace(start=start, end=end, text=self.text[start:end])
 
     def answer(self, unit: Unit, **more: Any) -> Answer:
         items = [
@@ -75,7 +81,8 @@ def read_document(
     blocks = tuple(
         tuple(row[column] for column in _BLOCK_COLUMNS)
         for row in snapshot.scan("blocks", doc_id=document["doc_id"])
-        if row["end_char"] <= readable and start <= row["end_char"] and row["start_char"] <= (end or readable)
+        if row["end_char"] <= readable
+        if start - _LEAD <= row["end_char"] and row["start_char"] <= (end or readable) + _LEAD
     )
     return Reading(document, text, _passages(text, blocks))
 

@@ -4,17 +4,18 @@ from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct
 
-LONGEST_QUESTION = 1000  # characters
+from retrieval.request import MAX_QUERY_CHARACTERS
+
 MOST_ANSWERS = 50
 
-Step = Literal["label_section", "label", "facts", "trial_record", "search"]
+Step = Literal["label_section", "label", "facts", "document", "search"]
 UnitKind = Literal["sentence", "list_item", "table_row"]
-ContextRole = Literal["heading", "lead_in", "caption", "header", "footnote", "item", "outcome"]
+ContextRole = Literal["heading", "lead_in", "caption", "header", "footnote", "item"]
 
 
 class AnswerRequest(Struct, frozen=True, forbid_unknown_fields=True, rename="camel"):
-    q: Annotated[str, Meta(description=f"The question, of at most {LONGEST_QUESTION} characters")]
-    top_k: Annotated[int, Meta(ge=1, le=MOST_ANSWERS)] | None = None  # None: 3 sentences, or 10 facts
+    q: Annotated[str, Meta(min_length=1, max_length=MAX_QUERY_CHARACTERS)]
+    top_k: Annotated[int, Meta(ge=1, le=MOST_ANSWERS)] | None = None  # None: 3 sentences; more of a list
 
 
 class Context(Struct, frozen=True):
@@ -34,7 +35,6 @@ class Estimate(Struct, frozen=True):
     ci_level: float | None
     p_operator: str | None
     p_value: float | None
-    text: str  # with the digits that the source prints
 
 
 class Outcome(Struct, frozen=True):

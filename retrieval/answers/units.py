@@ -14,6 +14,7 @@ LONGEST = 600  # characters; a longer stretch is a list or a table that lost its
 _LONGEST_ROW = 450
 _LONGEST_LEAD = 300
 _MOST_HEADER_ROWS = 4
+_HEADING_REACH = 5  # sentences; further on, the next heading has often passed unnoticed
 
 _REFERENCE = r"\( ?[0-9]{1,2}(?:\.[0-9]{1,2})?(?: ?, ?[0-9]{1,2}(?:\.[0-9]{1,2})?)* ?\)"  # ( 2.1 , 5.3 )
 _LEADING_REFERENCE = re.compile(rf"(?:(?:{_REFERENCE}|\[ ?[Ss]ee [^\[\]]{{0,200}}\]|[.•]) ?)+")
@@ -60,7 +61,7 @@ def units_of(blocks: Sequence[Block]) -> list[Unit]:
     for index, block in enumerate(blocks):
         if block.block_type == "table":
             near = [other for other in blocks[max(index - 2, 0) : index + 20] if other.table_id == block.table_id]
-            units += _rows(block, near)
+            units += _rows(block, near, headings.get(block.path))
             leads = []
         elif block.block_type in ("paragraph", "list_item", "footnote"):
             depth = block.depth if block.block_type == "list_item" else 0
@@ -75,7 +76,7 @@ def units_of(blocks: Sequence[Block]) -> list[Unit]:
 
 
 def _prose(block: Block, lead: Frame | None, headings: dict[str, Frame]) -> Iterator[Unit]:
-    heading = None
+    heading, reach = None, 0
     is_item = block.block_type == "list_item"
     for number, (start, end) in enumerate(_pieces(block)):
         words = block.text[start - block.start_char : end - block.start_char]
@@ -84,10 +85,11 @@ def _prose(block: Block, lead: Frame | None, headings: dict[str, Frame]) -> Iter
             start, words = start + skipped, words[skipped:]
         own = run_in_heading(words)
         if own:
-            heading = Frame("heading", start, start + own)
-            if words[0].isdigit():
+            heading, reach = Frame("heading", start, start + own), number + _HEADING_REACH
+            if number == 0 and block.path[-1:].isdigit():
                 headings[block.path] = heading
-        if not words:
+        heading = heading if number <= reach else None
+        if not re.search(r"[^\W\d]", words):
             continue
         above = dict.fromkeys(frame for frame in (headings.get(block.path), heading) if frame and frame.start < start)
         is_listed = is_item or _is_fragment(words)
@@ -124,13 +126,15 @@ def _shortened(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
     yield start, end
 
 
-def _rows(table: Block, near: Sequence[Block]) -> Iterator[Unit]:
+def _rows(table: Block, near: Sequence[Block], heading: Frame | None) -> Iterator[Unit]:
     lines = table.text.split("\n")
     starts = [table.start_char]
     for line in lines:
         starts.append(starts[-1] + len(line) + 1)
     header_rows = table.header_rows or _header_rows(lines)
     frames = [Frame("caption", block.start_char, block.end_char) for block in near if block.block_type == "caption"]
+    if heading:
+        frames.insert(0, heading)
     if header_rows:
         frames.append(Frame("header", starts[0], starts[min(header_rows, len(lines))] - 1))
     notes = {mark[0]: block for block in near if block.block_type == "footnote" and (mark := _MARK.match(block.text))}

@@ -6,12 +6,13 @@ from pathlib import Path
 from typing import Literal, NamedTuple, cast
 
 from ontology.word_lists import rows
-from retrieval.lexical import index_words
+from retrieval.words import index_words
 
 DATA = Path(__file__).parent / "data"
 TOKEN = re.compile(r"[^\W_]+")
 TopicKind = Literal["fact", "group", "section", "hint"]
 
+_LONGEST_NAME = 6  # words
 # CYP3A4, CYP 3A4, 3A4 and CYP3A are written for one another.
 _ENZYME = re.compile(r"\b(?:cyp ?-?)?(?:(3a)(?:4/5|4|5)?|([12][a-e][0-9]{1,2}))\b")
 
@@ -40,11 +41,27 @@ def plain(text: str) -> str:
     return " ".join(TOKEN.findall(text.lower()))
 
 
-@cache
-def topics() -> list[Topic]:
+def lower_case(text: str) -> str:
+    """Of the same length, which `str.lower` does not promise."""
+    return "".join(letter.lower()[0] for letter in text)
+
+
+def word_runs(text: str) -> list[tuple[tuple[int, int], str]]:
+    """Each run of words that could be a name, with its place, the longest first."""
+    tokens = list(TOKEN.finditer(lower_case(text)))
     return [
-        Topic(name, cast(TopicKind, kind), tuple(sections.split()), rf"(?<!\w)(?:{asked})(?!\w)", said, full)
-        for name, kind, sections, asked, said, full in rows("topics.tsv", DATA)
+        ((run[0].start(), run[-1].end()), " ".join(token[0] for token in run))
+        for length in range(_LONGEST_NAME, 0, -1)
+        for first in range(len(tokens) - length + 1)
+        if (run := tokens[first : first + length])[0][0] not in fillers() and run[-1][0] not in fillers()
+    ]
+
+
+@cache
+def topics(file: str = "topics.tsv") -> list[Topic]:
+    return [
+        Topic(name, cast(TopicKind, kind), tuple(sections.split()), rf"(?<![^\W_])(?:{asked})(?![^\W_])", said, full)
+        for name, kind, sections, asked, said, full in rows(file, DATA)
     ]
 
 
