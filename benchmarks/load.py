@@ -20,7 +20,7 @@ import time
 from argparse import ArgumentParser, Namespace
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from itertools import islice, repeat
+from itertools import chain, islice, repeat
 from pathlib import Path
 from typing import NamedTuple
 
@@ -122,7 +122,11 @@ async def publish(client: aiohttp.ClientSession, home: Path, texts: list[str]) -
     file.write_text("".join(json.dumps({"_id": f"load-{n}", "text": text}) + "\n" for n, text in enumerate(texts)))
     command = ["--home", home, "run", "--skip", "embed", file]
     adding = await asyncio.create_subprocess_exec(MED, *command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE)
-    _, errors = await adding.communicate()
+    try:
+        _, errors = await adding.communicate()
+    except asyncio.CancelledError:
+        adding.terminate()
+        raise
     if adding.returncode:
         raise RuntimeError(errors.decode())
     async with asyncio.timeout(120):
@@ -159,11 +163,13 @@ def main() -> None:
     options, for_the_service = parser.parse_known_args()
     with tempfile.TemporaryDirectory() as folder:
         home = Path(shutil.copytree(options.home, Path(folder, "home")))
+        # Or the run under load would also do whatever was pending.
+        subprocess.run([MED, "--home", home, "run", "--skip", "embed"], stdout=subprocess.DEVNULL, check=True)
         snapshot = Snapshot(home / "snapshot")
         print(f"{snapshot.manifest.chunks:,} chunks, {snapshot.manifest.vectors:,} embedded; {os.cpu_count()} cores")
         # Made beforehand, so that the client has little to do under load.
-        needed = int(1.2 * (sum(options.rates) * options.seconds + options.rates[0] * 300)) + 10 * NEW_DOCUMENTS
-        queries = iter(list(islice(distinct_queries(snapshot), needed)))
+        queries = distinct_queries(snapshot)
+        queries = chain(list(islice(queries, int(sum(options.rates) * options.seconds) + 5000)), queries)
         with serving(home, for_the_service) as (address, pid):
             uvloop.run(measure(address, pid, home, queries, options))
 
