@@ -5,7 +5,7 @@ from fhir_export.elements import Json, element, markdown, notes, one_line, prese
 from fhir_export.source import Source
 from fhir_export.statistic import statistic
 from fhir_export.variables import Variable, effect_variables
-from fhir_export.wording import NO_OUTCOME, is_registered, margin_test, recommendation_words
+from fhir_export.wording import NO_OUTCOME, is_registered, margin_test, recommendation_words, short_label
 from retrieval.rows import Row
 
 _RETRACTED = "The source was retracted. Do not rely on this."
@@ -14,7 +14,7 @@ _EXTRACTED = "Read by software from the source's text or tables. Check the quote
 
 def effect_evidence(source: Source, entry: Row) -> Json:
     effect = source.facts("effects")[entry["fact_id"]]
-    definitions = [_definition(variable) for variable in effect_variables(effect)]
+    definitions = [_definition(variable, effect) for variable in effect_variables(effect)]
     if effect["subgroup"]:
         subgroup = {"description": markdown(effect["subgroup"]), "variableRole": coded("role", "subgroup")}
         definitions.insert(1, subgroup)
@@ -60,12 +60,16 @@ def recommendation_evidence(source: Source, entry: Row) -> Json:
     )
 
 
-def _definition(variable: Variable) -> Json:
-    return {
-        "description": markdown(variable.words),
-        "variableRole": coded("role", variable.role),
-        "observed": reference(variable.address, variable.words),
-    }
+def _definition(variable: Variable, effect: Row) -> Json:
+    # Under a composite's title may stand an analysis of death alone, and a table's row may be of a subgroup.
+    may_narrow = variable.kind == "outcome" or (variable.kind == "population" and not is_registered(effect))
+    label = may_narrow and short_label(effect)
+    return element(
+        description=markdown(variable.words),
+        note=notes(f"This result's own label may narrow it: {label}" if label else None),
+        variableRole=coded("role", variable.role),
+        observed=reference(variable.address, variable.words),
+    )
 
 
 def _contexts(source: Source, entry: Row) -> list[Json]:

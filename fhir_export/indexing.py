@@ -174,7 +174,7 @@ class _DocumentIndex:
             self._read_by[address] = row["activity_id"]
 
     def _terms(self, *facts: Row) -> str:
-        """Open only if all that was read for it is: a result in an abstract may have its arms from the methods."""
+        """Open only if all that was read for it is, since a row's arms and outcome may lie outside its quote."""
         ends = (end for fact in facts for name, end in fact.items() if name == "end_char" or name.endswith("_end"))
         names = (name for fact in facts for name in fact.get("arms", ()))
         is_open = self._document["text_terms"] == "open" or (

@@ -15,9 +15,10 @@ NAME_PREFIX = "name "
 DRUGS: tuple[Family, ...] = ("drug", "drug_class")
 _ALREADY_TAKEN = re.compile(
     r"\b(?:added to|add-on to|addition to|top of|on|despite|receiving|taking|using|controlled (?:with|by)|background"
-    r"|(?:refractory|resistant|intolerant) to|after|without|with)(?: \w+)? $",
+    r"|(?:refractory|resistant|intolerant) to|after|plus|without|(?<!compared )(?<!treatment )with)(?: \w+)? $",
     re.IGNORECASE,
 )
+_HEAD_TO_HEAD = re.compile(r"\b(?:vs|versus|compared)\b", re.IGNORECASE)
 _HEADING_LENGTH = 50  # characters in which a label's subsection names its condition, before its prose runs on
 
 
@@ -107,13 +108,15 @@ class ProseSubjects:
 
     @cached_property
     def _own_drugs(self) -> list[str]:
-        """A label's product; the one drug that a paper's title names, other than as what people already take."""
+        """A label's product; the drug that a title names, or the two that it compares, but not as background."""
         if self._is_label:
             terms = self._rows.rows("stated_terms", doc_id=self._doc_id, kind="generic_name")
             return list(dict.fromkeys(drug for term in terms for drug in _linked(term["name"], self._rows.catalog)))
         title = self._document["title"] or ""
-        named = _ids([each for each in self._in_title(DRUGS) if not _ALREADY_TAKEN.search(title[: each["start_char"]])])
-        return named if len(named) == 1 else []
+        mentions = self._in_title(DRUGS)
+        taken = _ids([each for each in mentions if _ALREADY_TAKEN.search(title[: each["start_char"]])])
+        named = [drug for drug in _ids(mentions) if drug not in taken]
+        return named if len(named) <= (2 if _HEAD_TO_HEAD.search(title) else 1) else []
 
     def _in_title(self, families: tuple[Family, ...]) -> list[Row]:
         return self._mentions(families, 0, len(self._document["title"] or ""))

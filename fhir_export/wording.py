@@ -67,12 +67,17 @@ def comparison_words(effect: Row) -> str:
     return f"{'; '.join(arms)}, comparator not identified" if arms[0] else "groups not identified"
 
 
+def short_label(effect: Row) -> str | None:
+    """A table's headings, or what tells a record's analyses of one outcome apart."""
+    label = one_line(effect["analysis_label"])
+    return label if len(label) <= _LONGEST_LABEL or not is_registered(effect) else None
+
+
 def effect_title(effect: Row) -> str:
     test = margin_test(effect)
-    label = one_line(effect["analysis_label"])
     narrowing = [
         effect["subgroup"] and f"subgroup: {effect['subgroup']}",
-        label if len(label) <= _LONGEST_LABEL else None,
+        short_label(effect),
         test and f"test of {test}",
     ]
     title = _subject(effect)

@@ -58,7 +58,7 @@ def bundle_entry(base: str, resource: Json, mode: str | None = None) -> Json:
 def ignored_entry(resource_type: str, names: list[str]) -> Json:
     """FHIR lets a server ignore what it does not know. It must not pass for a narrower search than it was."""
     warning = outcome(
-        "warning", "not-supported", *(f"{resource_type} has no parameter {name}; it was ignored" for name in names)
+        "warning", "not-supported", *(f"{name} was ignored: it is not supported for {resource_type}" for name in names)
     )
     warning_id = digest(resource_type, *names)
     return {"fullUrl": canonical(warning_id), "resource": {**warning, "id": warning_id}, "search": {"mode": "outcome"}}
@@ -68,6 +68,8 @@ def subset(resource: Json, elements: Collection[str]) -> Json:
     if not elements:
         return resource
     kept = {name: value for name, value in resource.items() if name in _KEPT or name in elements}
+    if "content" in kept and "content" not in elements:  # a DocumentReference needs one, but not its text
+        kept["content"] = [{"attachment": element(**each["attachment"] | {"data": None})} for each in kept["content"]]
     return kept | {"meta": {**resource.get("meta", {}), "tag": [CODINGS["security", "subsetted"]]}}
 
 

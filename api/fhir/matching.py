@@ -1,9 +1,7 @@
 """Finds a search's matches, and one page of them."""
 
-import heapq
 from base64 import urlsafe_b64decode, urlsafe_b64encode
 from collections.abc import Iterator, Sequence
-from functools import cmp_to_key
 from itertools import groupby, islice
 from typing import NamedTuple
 
@@ -18,6 +16,7 @@ from schemas.errors import UsageError
 
 SORT_COLUMNS = {"_id": "id", "_lastUpdated": "last_updated", "date": "last_updated", "title": "title"}
 MOST_EXAMINED = 200_000  # entries that a search may read one by one, where no index serves
+_SORTED_LENGTH = 200  # of a title, which a cursor must carry
 _BAD_CURSOR = "in the parameter _cursor: it is not one that this search gave; follow the Bundle's next link as it is"
 
 
@@ -88,18 +87,19 @@ def _page_in_order(entries: Iterator[Row], size: int, after: list[str], total: i
 def _sorted_page(entries: list[Row], sort: list[str], size: int, after: list[str]) -> Page:
     """A cursor is the last entry's keys, which hold their place in any snapshot."""
     columns = [SORT_COLUMNS[key.removeprefix("-")] for key in sort]
-    signs = [-1 if key.startswith("-") else 1 for key in sort]
+    keyed: list[tuple[list[str], Row | None]] = [([_sort_key(at, column) for column in columns], at) for at in entries]
+    keyed += [(after, None)] if after else []
+    # Sorting is stable, so the cursor ends up just behind the entry that it was made from, or where that was.
+    for place, key in reversed(list(enumerate(sort))):
+        keyed.sort(key=lambda pair: pair[0][place], reverse=key.startswith("-"))
+    start = next((place + 1 for place, (_, entry) in enumerate(keyed) if entry is None), 0)
+    shown = keyed[start : start + size]
+    cursor = _encoded(shown[-1][0]) if shown and start + size < len(keyed) else None
+    return Page([entry for _, entry in shown if entry], len(entries), cursor)
 
-    def compare(one: Sequence[str], other: Sequence[str]) -> int:
-        differing = (sign * (1 if a > b else -1) for a, b, sign in zip(one, other, signs, strict=True) if a != b)
-        return next(differing, 0)
 
-    keyed = (([folded(entry[column] or "")[:200] for column in columns], entry) for entry in entries)
-    later = (pair for pair in keyed if not after or compare(pair[0], after) > 0)
-    order = cmp_to_key(compare)
-    first = heapq.nsmallest(size + 1, later, key=lambda pair: order(pair[0]))
-    cursor = _encoded(first[size - 1][0]) if 0 < size < len(first) else None
-    return Page([entry for _, entry in first[:size]], len(entries), cursor)
+def _sort_key(entry: Row, column: str) -> str:
+    return folded(entry[column] or "")[:_SORTED_LENGTH] if column == "title" else str(entry[column])
 
 
 def _encoded(keys: list[str]) -> str:

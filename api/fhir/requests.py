@@ -18,7 +18,11 @@ _OTHER_VERSION = re.compile(r"fhirVersion=\"?(?!\"|5\.0)", re.IGNORECASE)
 
 
 def base_url(request: FhirRequest) -> str:
-    return f"{str(request.base_url).rstrip('/')}/fhir"
+    """Behind a proxy that ends TLS, a link to http:// would have the client send its credential in the clear."""
+    base = request.base_url
+    if request.headers.get("x-forwarded-proto", "").startswith("https"):
+        base = base.with_replacements(scheme="https")
+    return f"{str(base).rstrip('/')}/fhir"
 
 
 def parameters(request: FhirRequest, form: bytes = b"") -> Pairs:
@@ -46,4 +50,4 @@ def preferences(request: FhirRequest) -> set[str]:
 
 def refuse_if_strict(request: FhirRequest, resource_type: str, ignored: list[str]) -> None:
     if ignored and "handling=strict" in preferences(request):
-        raise UsageError(f"{resource_type} has no parameter {', '.join(ignored)}; /fhir/metadata lists those it has")
+        raise UsageError(f"not supported for {resource_type}: {', '.join(ignored)}; /fhir/metadata lists what is")

@@ -8,6 +8,7 @@ from functools import cache
 from hashlib import sha1
 
 import jsonschema_rs
+import msgspec
 from fhir.resources import get_fhir_model_class
 
 from api.fhir.definitions import DEFINITIONS
@@ -15,6 +16,7 @@ from ontology.units import is_ucum
 
 EXTENSIONS = "http://hl7.org/fhir/StructureDefinition/"
 DEFINITION_KINDS = ("Reference", "Canonical", "CodeableConcept", "Id", "ByTypeAndValue", "ByCombination")
+decode = msgspec.json.Decoder(float_hook=Decimal).decode
 
 
 def read_export(folder):
@@ -22,7 +24,7 @@ def read_export(folder):
     found = {}
     for file in sorted(folder.glob("*.ndjson")):
         for line in file.read_bytes().splitlines():
-            resource = json.loads(line, parse_float=Decimal)
+            resource = decode(line)
             assert resource["resourceType"] == file.stem
             assert found.setdefault(f"{file.stem}/{resource['id']}", resource) is resource, "an id is used twice"
     return found
@@ -70,7 +72,7 @@ def assert_closed(resources):
     """Every reference resolves, and every quote is where it says."""
     texts = {at: text_of(resource) for at, resource in resources.items() if at.startswith("DocumentReference/")}
     for at, resource in resources.items():
-        assert not references(resource) - resources.keys(), at
+        assert not [each for each in references(resource) if each not in resources], at
         for document, offset, length, words in quotes(resource):
             assert texts[document][offset : offset + length] == words, at
 

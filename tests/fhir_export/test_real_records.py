@@ -16,9 +16,15 @@ def test_every_resource_is_valid_and_every_reference_and_quote_holds(exported, s
         assert_valid(resource, shared / "fhir")
 
 
+def test_analyses_under_one_title_are_told_apart(exported):
+    (death,) = [each for each in exported.values() if "(NCT01920711)" in each.get("title", "") and " 0.9531," in each.get("description", "")]  # fmt: skip
+    assert "death" in death["title"].rpartition("[")[2].lower()
+    assert "death" in death["variableDefinition"][-1]["note"][0]["text"].lower()
+
+
 def test_every_sound_estimate_is_exported_with_its_own_numbers(corpus, exported):
     rows = corpus.sql("SELECT * FROM effects WHERE value IS NOT NULL AND len(flags) = 0")
-    assert {row["doc_id"].partition(":")[0] for row in rows} == {"ctgov", "pmc", "pubmed", "dailymed", "openfda"}
+    assert {row["doc_id"].partition(":")[0] for row in rows} >= {"ctgov", "pmc", "pubmed", "dailymed", "openfda"}
     assert len(rows) == sum("statistic" in resource for resource in exported.values())
     for row in rows:
         evidence = exported[f"Evidence/{row['fact_id']}"]

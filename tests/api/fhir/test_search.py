@@ -37,6 +37,7 @@ def kinds(resources):
         ("study=Citation/NCT99999002", []),
         ("study:missing=true", [0.22, 1.75]),
         ("study.phase=phase-2", [0.61]),
+        ("study.condition=heart failure", EMPAGLIFLOZIN),
         ("study.title:contains=CROSSOVER", [0.61]),
         ("drug=empagliflozin", EMPAGLIFLOZIN),  # and not the trial in which both arms get it
         ("drug=Jardiance", EMPAGLIFLOZIN),
@@ -129,6 +130,11 @@ def test_counts_and_subsets(fhir):
     assert link(get(fhir, "Evidence?_count=99999"), "self").endswith("_count=1000")
     subset = every(fhir, "ResearchStudy?_elements=title")[0]
     assert (sorted(subset), subset["meta"]["tag"][0]["code"]) == (["id", "meta", "resourceType", "status", "title"], "SUBSETTED")  # fmt: skip
+
+
+def test_documents_can_be_listed_without_their_text(fhir):
+    attachments = (every(fhir, f"DocumentReference?_elements={name}")[0]["content"][0]["attachment"] for name in ("id", "content"))  # fmt: skip
+    assert ["data" in attachment for attachment in attachments] == [False, True]
 
 
 def test_post_is_the_same_search(fhir):

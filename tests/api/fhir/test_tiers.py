@@ -5,7 +5,7 @@ import pytest
 from fhir_export.entries import RESOURCE_TYPES
 from fhir_export.indexing import document_entries
 from retrieval.snapshot import Snapshot
-from tests.api.fhir.asking import bulk, entries, estimates, every, get
+from tests.api.fhir.asking import bulk, entries, estimates, every, get, link
 from tests.api.serving import bearer, key_entry
 from tests.fhir_export.conformance import assert_closed, text_of
 from tests.fhir_export.library import SECRET
@@ -28,6 +28,11 @@ def client(library, serve):
 def words(resources):
     texts = [text_of(each) for each in resources if each["resourceType"] == "DocumentReference"]
     return json.dumps([*resources, *texts]).lower()
+
+
+def test_links_keep_to_https_behind_a_proxy(client):
+    bundle = get(client, "Evidence?_count=1", headers=PUBLIC | {"Host": "evidence.example", "X-Forwarded-Proto": "https"})
+    assert link(bundle, "next").startswith("https://evidence.example/fhir/Evidence?")
 
 
 def test_an_export_holds_nothing_from_past_the_readable_end(client):
