@@ -35,7 +35,7 @@ def sample_size(source: Source, effect: Row) -> Json:
     listed = "; ".join(f"{arm}: {size}" for arm, _, size in sorted(sizes, key=lambda size: size[1]))
     return element(
         description=markdown(f"Participants analysed for this outcome. {listed}"),
-        numberOfParticipants=total if is_whole and (len(sizes) == 1 or _are_apart(source, effect, total)) else None,
+        numberOfParticipants=total if is_whole and _may_add(source, effect, total) else None,
     )
 
 
@@ -74,8 +74,10 @@ def _bare(title: str) -> str:
     return _LEAD_IN.sub("", title.strip().casefold())
 
 
-def _are_apart(source: Source, effect: Row, total: int) -> bool:
+def _may_add(source: Source, effect: Row, total: int) -> bool:
     """A crossover's groups are the same people, and so may be those of a split body or a pooled arm."""
+    if len(effect["arms"]) == 1:  # an analysis may name one group and still compare it with another
+        return len({row["group_id"] for row in source.arm_results[effect["outcome_id"]]}) == 1
     enrolled = (source.study or {}).get("enrollment")
     is_pair = len(effect["arms"]) == 2
     return is_pair and not _SHARED_PEOPLE.search(source.design) and (enrolled is None or total <= enrolled)

@@ -90,6 +90,8 @@ def effect_description(effect: Row) -> str:
         result_words(effect),
         margin_test(effect) and "A test against a margin, which does not show benefit",
         effect["margin_text"] and f"Margin: {effect['margin_text']}",
+        # A Bayesian analysis may file a posterior probability as its p-value.
+        effect["ci_kind"] == "credible" and effect["p_comment"] and f"About the p-value: {effect['p_comment']}",
         effect["measure"] == "WIN_RATIO"
         and f"Above 1 favours {effect['intervention'] or 'the group in the numerator'}",
         effect["event_basis"] == "recurrent" and "Counts recurrent events as well as first ones",

@@ -52,7 +52,7 @@ def main_trial(updated="2025-01-01"):
         of("MACE", hazard_ratio("0.97", "0.85", "1.11", **interval, pValue="<0.001", nonInferiorityType="NON_INFERIORITY", nonInferiorityComment="The margin is a hazard ratio of 1.30.")),
         of("Stroke in the Subgroup With Diabetes", hazard_ratio(**interval), populationDescription="Full analysis set"),
         of("One-sided", {"paramType": "Odds Ratio (OR)", "paramValue": "0.7", "ciUpperLimit": "0.95", "ciPctValue": "97.5", "ciNumSides": "ONE_SIDED"}),
-        of("Bayesian", hazard_ratio(statisticalMethod="Bayesian model", ciPctValue="90")),
+        of("Bayesian", hazard_ratio(statisticalMethod="Bayesian model", ciPctValue="90", pValue="0.99", pValueComment="A posterior probability")),
         of("Logarithm", {"paramType": "Hazard Ratio, log", "paramValue": "-0.22", "pValue": "2.50E-20"}),
         of("Wins", {"paramType": "Rate Ratio", "paramValue": "1.11", "statisticalMethod": "Win Ratio"}),
         of("Unnamed groups", hazard_ratio(), groups=("Cohort 1", "Cohort 2")),

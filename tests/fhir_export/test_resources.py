@@ -123,6 +123,7 @@ def test_intervals_say_only_what_the_source_does(titled, valued):
     assert (one_sided["range"], one_sided["level"]) == ({"high": {"value": Decimal("0.95")}}, Decimal("0.975"))
     assert one_sided["attributeEstimate"][0]["quantity"] == {"value": 1}
     assert estimates(titled("Bayesian"))["0000455"]["description"] == "90% credible interval 0.7 to 0.9"
+    assert "About the p-value: A posterior probability" in titled("Bayesian")["description"]
     unlabelled = estimates(*valued("1.75"))[None]
     assert "level" not in unlabelled and "attributeEstimate" not in unlabelled
 

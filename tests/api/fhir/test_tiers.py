@@ -31,7 +31,9 @@ def words(resources):
 
 
 def test_links_keep_to_https_behind_a_proxy(client):
-    bundle = get(client, "Evidence?_count=1", headers=PUBLIC | {"Host": "evidence.example", "X-Forwarded-Proto": "https"})
+    bundle = get(
+        client, "Evidence?_count=1", headers=PUBLIC | {"Host": "evidence.example", "X-Forwarded-Proto": "https"}
+    )
     assert link(bundle, "next").startswith("https://evidence.example/fhir/Evidence?")
 
 
