@@ -56,7 +56,7 @@ def _readings(plan: Plan, in_full: bool) -> Iterator[str]:
         yield from (f"identifier  {one.value}: {', '.join(one.doc_ids) or 'not stored'}" for one in plan.identifiers)
         yield from (f"concept     {one.words}: {one.label} ({one.concept_id})" for one in plan.concepts)
         yield from (f"phrase      {phrase}" for phrase in plan.phrases)
-        yield f"terms       {' '.join(plan.terms)}"
+        yield f"terms       {'; '.join(' or '.join([' '.join(one.terms), *one.other_words]) for one in plan.parts)}"
         yield f"encoded     {plan.encoded_text}"
 
 

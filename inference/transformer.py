@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from platformdirs import user_cache_path
 
 from inference.model_files import ModelUnavailableError, fingerprint, model_file
+from schemas.identity import digest
 from schemas.settings import ModelSettings
 
 # What is read of the network: the first token's state, all states, a classifier's logit, or each word piece's logits.
@@ -77,7 +78,8 @@ class Transformer:
         config = json.loads(model_file(self._model, "config.json").read_bytes())
         if self.window > (longest := config.get("max_position_embeddings", 0) // 8 * 8):  # RoBERTa lists two more
             raise ModelUnavailableError(f"{self._model} reads {longest} tokens at most; lower its window_tokens")
-        graph = user_cache_path("medkg") / f"{self._fingerprint}-{self._head}-{_COMPILER_VERSION}.onnx"
+        recipe = digest(self._fingerprint, json.dumps(config), self._head, _COMPILER_VERSION)
+        graph = user_cache_path("medkg") / f"model-{recipe}.onnx"
         if not graph.exists():
             from inference.bert import compile_bert
 

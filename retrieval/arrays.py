@@ -11,7 +11,10 @@ from retrieval.manifest import CODES_FILE, TERMS_FILE, TRAITS_FILE, VECTORS_FILE
 from retrieval.vectors import Mask, Numbers, Scores, VectorIndex
 
 # `order` settles ties whatever the history of the snapshot; `intents` has a bit for each that the chunk can serve.
-TRAITS = np.dtype([("work", "<u8"), ("order", "<u8"), ("intents", "<u2"), ("embedded", "?")])
+# It is at `place` among its document's `siblings` chunks.
+TRAITS = np.dtype(
+    [("work", "<u8"), ("order", "<u8"), ("intents", "<u2"), ("embedded", "?"), ("place", "<u4"), ("siblings", "<u4")]
+)
 
 
 class ChunkArrays:

@@ -6,7 +6,7 @@ from math import hypot, log
 
 import numpy as np
 
-from retrieval.lexical import Terms
+from retrieval.lexical import Sum, Term
 from retrieval.snapshot import Snapshot
 from retrieval.vectors import Numbers, Scores
 from retrieval.words import index_words
@@ -24,7 +24,7 @@ def exemplars(numbers: Numbers, scores: Scores, snapshot: Snapshot) -> dict[int,
     return dict(zip(numbers[chosen].tolist(), says.tolist(), strict=True))
 
 
-def shared_terms(chosen: Mapping[int, float], snapshot: Snapshot) -> Terms:
+def shared_terms(chosen: Mapping[int, float], snapshot: Snapshot) -> Sum:
     index, total = snapshot.chunk_index, Counter[str]()
     for chunk in snapshot.scan("chunks", number=list(chosen)):
         words = Counter(index_words(snapshot.text(chunk["doc_id"], chunk["start_char"], chunk["end_char"])))
@@ -36,7 +36,7 @@ def shared_terms(chosen: Mapping[int, float], snapshot: Snapshot) -> Terms:
         if (length := hypot(*weights.values())) > 0:
             total.update({word: chosen[chunk["number"]] * weight / length for word, weight in weights.items()})
     best = sorted(total.items(), key=lambda item: (-item[1], item[0]))[:_TERMS]
-    return {("text", word): weight for word, weight in best if weight > 0}
+    return Sum([Term("text", word, weight) for word, weight in best if weight > 0])
 
 
 def closeness(chosen: Mapping[int, float], numbers: Numbers, snapshot: Snapshot) -> tuple[Numbers, Scores]:

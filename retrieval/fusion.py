@@ -22,10 +22,11 @@ class Ranking(NamedTuple):
     scores: Scores  # from 0 to 1, descending
     lists: Mapping[str, Found]
 
-    def components(self, number: int) -> dict[str, float]:
+    def components(self, place: int) -> dict[str, float]:
         """Each retriever's own score, and 0 where the chunk is not in its list."""
         return {
-            name: round(float(scores[numbers == number].sum()), 6) for name, (numbers, scores) in self.lists.items()
+            name: round(float(scores[numbers == self.numbers[place]].sum()), 6)
+            for name, (numbers, scores) in self.lists.items()
         }
 
 

@@ -8,14 +8,14 @@ from typing import Any
 from msgspec import Struct
 
 from retrieval.filters import lowest_grade
+from retrieval.intents import facet_names
 from retrieval.planning import Plan
 from retrieval.rows import Between, Row
 from retrieval.selection import Choice
 from retrieval.snapshot import Snapshot
-from retrieval.words import densest, matching_spans
-from schemas.documents import CELL_SEPARATOR
+from retrieval.words import densest, matching_spans, terms_of
+from schemas.documents import CELL_SEPARATOR, PATH_SEPARATOR
 
-_NEIGHBOUR_SHARE = 0.8  # of the hit's score, for the chunk before or after it to be shown with it
 _MERGED_TOKENS = 1200
 _FACTS = 8  # of each view, and then the rest of a table's row, so that no arm is shown without the others
 _FACT_VIEWS = {
@@ -72,32 +72,33 @@ def hit_of(choice: Choice, plan: Plan, snapshot: Snapshot, grade_min: int | None
             for name in ("doc_id", "source", "source_id", "work_id", "title", "year", "url", "retracted")
         },
         chunk_id=chunk["chunk_id"],
-        path=chunk["path"],
+        path=chunk["path"] if all(each["path"] == chunk["path"] for each in chunks) else _section(chunk),
         score=round(choice.score, 6),
-        components=({"identifier": 1.0} if choice.is_named else {}) | choice.ranking.components(choice.number),
+        components=choice.components,
         start_char=start,
         end_char=end,
         quote=quote,
         header=chunks[0]["header"],
         highlights=[(start + first, start + last) for first, last in spans],
-        facets=kinds,
+        facets=facet_names(int(snapshot.arrays.traits["intents"][choice.number])),
         facts=facts,
         more_facts=len({fact_id for facet in facets for fact_id in facet["fact_ids"]}) - len(facts),
     )
 
 
 def _with_neighbours(chunk: Row, choice: Choice, snapshot: Snapshot) -> list[Row]:
-    """Prose that runs on in the same section, and that scores nearly as well."""
-    numbers, scores, _ = choice.ranking
-    own = scores[numbers == choice.number].sum()
-    near = numbers[(abs(numbers - choice.number) == 1) & (scores >= _NEIGHBOUR_SHARE * own)].tolist()
+    """Prose that runs on in the same section."""
     merged = [chunk]
-    for other in chain.from_iterable(snapshot.rows("chunks", number=number) for number in near if own):
-        same_section = (other["doc_id"], other["path"]) == (chunk["doc_id"], chunk["path"])
+    for other in snapshot.scan("chunks", number=choice.beside) if choice.beside else ():
+        same_section = _section(other) == _section(chunk)
         fits = sum(each["tokens"] for each in (*merged, other)) <= _MERGED_TOKENS
         if same_section and fits and not (_has_table(chunk, snapshot) or _has_table(other, snapshot)):
             merged.append(other)
     return sorted(merged, key=itemgetter("number"))
+
+
+def _section(chunk: Row) -> str:
+    return str(chunk["path"].partition(PATH_SEPARATOR)[0])
 
 
 def _has_table(chunk: Row, snapshot: Snapshot) -> bool:
@@ -106,7 +107,17 @@ def _has_table(chunk: Row, snapshot: Snapshot) -> bool:
 
 def _highlights(plan: Plan, snapshot: Snapshot, doc_id: str, start: int, quote: str) -> list[tuple[int, int]]:
     """The query's words, and other names of its concepts and of those below them."""
-    spans = matching_spans(frozenset(plan.terms), quote)
+    spans = matching_spans(
+        plan.terms
+        | {
+            term
+            for part in plan.parts
+            for other in part.other_words
+            if len(words := list(terms_of(other))) == 1
+            for term in words
+        },
+        quote,
+    )
     if wanted := {concept.concept_id for concept in plan.concepts}:
         for row in snapshot.scan("mentions", doc_id=doc_id, start_char=Between(start, start + len(quote))):
             first, last = row["start_char"] - start, row["end_char"] - start

@@ -26,9 +26,14 @@ def intent_bits(intents: Collection[Intent]) -> int:
     return sum(_rules()[intent].bit for intent in set(intents))
 
 
-def faceted_bits(intents: Collection[Intent]) -> int:
-    """Of those that ask by name for a kind of fact."""
-    return sum(rule.bit for intent in set(intents) if (rule := _rules()[intent]).facet and rule.cues)
+@cache
+def facet_bits() -> int:
+    """Of the intents that a kind of fact serves."""
+    return sum(rule.bit for rule in _rules().values() if rule.facet)
+
+
+def facet_names(served: int) -> list[str]:
+    return [rule.facet for rule in _rules().values() if rule.facet and served & rule.bit]
 
 
 @lru_cache(4096)

@@ -36,7 +36,26 @@ class Phrase(NamedTuple):
 
 
 Condition = Keys | Years | Phrase
-Terms = Mapping[tuple[str, str], float]  # the weight of each field's term
+
+
+class Term(NamedTuple):
+    field: str
+    text: str
+    weight: float
+
+
+class Sum(NamedTuple):
+    parts: Sequence["Match"]
+
+
+class Best(NamedTuple):
+    """Ways of saying one thing. The best counts in full and the others by a share, lest it outweigh the rest."""
+
+    parts: Sequence["Match"]
+    share: float
+
+
+Match = Term | Sum | Best
 
 
 def _key(field: str, text: str) -> str:
@@ -95,12 +114,9 @@ class LexicalIndex:
         self.size = self._searcher.num_docs
         self.frequency = lru_cache(1 << 17)(self._searcher.doc_freq)  # of a field's term, in chunks
 
-    def best(self, terms: Terms, conditions: Sequence[Condition], limit: int) -> tuple[list[int], list[float]]:
-        """The numbers and scores of the chunks that best match any of the terms, of those that meet all conditions."""
-        scored = Query.boolean_query(
-            [(Occur.Should, Query.boost_query(self._term(*term), weight)) for term, weight in terms.items()]
-        )
-        hits = self._searcher.search(self._meeting(scored, conditions), limit, count=False).hits
+    def best(self, match: Match, conditions: Sequence[Condition], limit: int) -> tuple[list[int], list[float]]:
+        """The numbers and scores of the chunks that match best, of those that meet all conditions."""
+        hits = self._searcher.search(self._meeting(self._scored(match), conditions), limit, count=False).hits
         return self._numbers(hits), [score for score, _ in hits]
 
     def passing(self, conditions: Sequence[Condition], limit: int | None = None) -> list[int]:
@@ -113,9 +129,26 @@ class LexicalIndex:
         hits = self._searcher.search(Query.boolean_query(clauses), self.size or 1, count=False).hits
         return sorted({self._searcher.doc(address)["doc_id"][0] for _, address in hits})
 
+    def _scored(self, match: Match) -> Query:
+        if isinstance(match, Term):
+            return Query.boost_query(self._term(match.field, match.text), match.weight)
+        # A term that no chunk has would only cost time.
+        present = (
+            part
+            for part in match.parts
+            if not isinstance(part, Term)
+            or (part.field in WORD_FIELDS and not part.text.isalnum())
+            or self.frequency(part.field, _key(part.field, part.text))
+        )
+        parts = [self._scored(part) for part in present]
+        if isinstance(match, Best):
+            return Query.disjunction_max_query(parts, match.share)
+        return Query.boolean_query([(Occur.Should, part) for part in parts])
+
     def _term(self, field: str, term: str) -> Query:
-        if field in WORD_FIELDS and "." in term:  # a decimal number must match whole
-            return Query.phrase_query(self._schema, field, list(term.split(".")))
+        """An index word or a key; or a phrase as written, such as a decimal number, which must match whole."""
+        if field in WORD_FIELDS and (words := placed_words(term) if not term.isalnum() else [])[1:]:
+            return Query.phrase_query(self._schema, field, list(words))
         return Query.term_query(self._schema, field, _key(field, term), "freq")
 
     def _meeting(self, scored: Query, conditions: Sequence[Condition]) -> Query:
@@ -137,13 +170,8 @@ class LexicalIndex:
                     Query.term_set_query(self._schema, field, [_key(field, key) for key in keys]) for field in fields
                 ]
             case Phrase(text):
-                words = placed_words(text)
-                choices = [
-                    Query.phrase_query(self._schema, field, list(words))
-                    if words[1:]
-                    else self._term(field, words[0][1])
-                    for field in ("text", "rows")
-                ]
+                words = index_words(text)
+                choices = [self._term(field, text if words[1:] else words[0]) for field in ("text", "rows")]
         return Query.boolean_query([(Occur.Should, choice) for choice in choices])
 
     def _numbers(self, hits: list[tuple[float, tantivy.DocAddress]]) -> list[int]:

@@ -13,10 +13,11 @@ from ontology.words import spelled
 from retrieval.access import Access
 from retrieval.intents import intents_of
 from retrieval.named_documents import NamedDocument, named_documents
+from retrieval.other_words import other_words
 from retrieval.snapshot import Snapshot
 from retrieval.spelling import SPELLED_WORD, corrected
 from retrieval.words import DATA, index_words, terms_of
-from schemas.concepts import Concept, Family
+from schemas.concepts import FINDINGS, Concept, Family
 from schemas.intents import Intent
 
 _QUOTED = re.compile(r'(?<!\w)["“„]([^"“”„]+)["”“](?!\w)')
@@ -36,6 +37,15 @@ class QueryConcept(Struct, frozen=True):
     confidence: float
 
 
+class Part(Struct, frozen=True):
+    """One thing that the query says: a word, or words that name something together."""
+
+    terms: tuple[str, ...]  # as the index has them
+    other_words: tuple[str, ...] = ()
+    concept_ids: tuple[str, ...] = ()
+    is_finding: bool = False  # a condition or a symptom, which could be an adverse event
+
+
 class Plan(Struct, frozen=True):
     text: str  # the query, with its spelling mended
     intents: tuple[Intent, ...]
@@ -43,14 +53,18 @@ class Plan(Struct, frozen=True):
     corrections: dict[str, str]
     concepts: tuple[QueryConcept, ...]
     phrases: tuple[str, ...]
-    terms: tuple[str, ...]  # what BM25 looks for, besides the concepts
+    parts: tuple[Part, ...]
     encoded_text: str  # what the encoder is given
+
+    @property
+    def terms(self) -> frozenset[str]:
+        return frozenset(term for part in self.parts for term in part.terms)
 
     @property
     def asks_more(self) -> bool:
         """Whether it has words besides identifiers and their labels."""
         named = terms_of(" ".join([_IDENTIFIER_LABELS, *(named.words for named in self.identifiers)]))
-        return bool(set(self.terms) - set(named))
+        return bool(self.terms - set(named))
 
 
 def plan_query(query: str, snapshot: Snapshot, access: Access, intent: Intent | None = None) -> Plan:
@@ -69,6 +83,14 @@ def plan_query(query: str, snapshot: Snapshot, access: Access, intent: Intent | 
     content = _WORD.sub(
         lambda word: "" if word[0].lower() in _ASKING_WORDS and not word[0].isupper() else word[0], text
     )
+    named_parts = [
+        *(
+            Part(tuple(terms_of(concept.words)), (), (concept.concept_id,), concept.family in FINDINGS)
+            for concept in concepts
+        ),
+        *(_reworded(words, others, snapshot) for words, others in other_words(text, snapshot)),
+        *(Part(tuple(terms_of(name)), (written,)) for written, name in corrections.items()),
+    ]
     return Plan(
         text=text,
         intents=(intent,) if intent else tuple(intents_of(text)),
@@ -76,9 +98,36 @@ def plan_query(query: str, snapshot: Snapshot, access: Access, intent: Intent | 
         corrections=corrections,
         concepts=concepts,
         phrases=phrases,
-        terms=tuple(dict.fromkeys([*(list(terms_of(content)) or terms_of(text)), *terms_of(" ".join(corrections))])),
+        parts=_parts(list(terms_of(content)) or list(terms_of(text)), named_parts),
         encoded_text=_with_labels(text, concepts),
     )
+
+
+def _reworded(words: str, others: tuple[str, ...], snapshot: Snapshot) -> Part:
+    meant = [
+        found
+        for other in others
+        for found in link(other, snapshot.catalog)
+        if found.concept_id and found.quote == other
+    ]
+    concept_ids = tuple(str(found.concept_id) for found in meant)
+    return Part(tuple(terms_of(words)), others, concept_ids, any(found.family in FINDINGS for found in meant))
+
+
+def _parts(terms: list[str], named: list[Part]) -> tuple[Part, ...]:
+    """Named parts with the same words are one; each term that is left is a part of its own."""
+    joined: dict[tuple[str, ...], Part] = {}
+    for part in named:
+        held = joined.get(part.terms, Part(part.terms))
+        others, concept_ids = held.other_words + part.other_words, held.concept_ids + part.concept_ids
+        joined[part.terms] = Part(
+            part.terms,
+            tuple(dict.fromkeys(others)),
+            tuple(dict.fromkeys(concept_ids)),
+            held.is_finding or part.is_finding,
+        )
+    taken = {term for held in joined for term in held}
+    return (*joined.values(), *(Part((term,)) for term in dict.fromkeys(terms) if term not in taken))
 
 
 def _concepts(

@@ -7,7 +7,8 @@ import numpy as np
 
 from inference.encoder import open_encoder
 from inference.sparse import open_expander
-from retrieval.lexical import WORD_FIELDS, Condition, Terms
+from retrieval.lexical import Condition, Match, Sum
+from retrieval.matches import ALL_FIELDS, match_of
 from retrieval.planning import Plan
 from retrieval.snapshot import Snapshot
 from retrieval.vectors import Mask, Numbers, Scores
@@ -17,7 +18,6 @@ from schemas.errors import MedkgError
 from schemas.settings import Settings
 
 DEPTH = 200  # from each retriever, whatever the number of hits asked for, so that the order never depends on it
-_CONCEPT_FIELDS = ("concepts", "classes", "subjects")
 
 Found = tuple[Numbers, Scores]
 Result = TypeVar("Result")
@@ -29,16 +29,10 @@ class Retrievers:
     def __init__(self, snapshot: Snapshot, settings: Settings, plan: Plan, weights: Weights) -> None:
         self.failures: dict[str, str] = {}
         self._snapshot = snapshot
-        self._terms = {
-            (field, term): weight
-            for fields, terms in ((WORD_FIELDS, plan.terms), (_CONCEPT_FIELDS, [c.concept_id for c in plan.concepts]))
-            for field in fields
-            for term in terms
-            if weights.bm25 and (weight := getattr(weights, field))
-        }
-        self._vector = self._expansion = None
+        self._match = Sum([match_of(part, ALL_FIELDS, weights) for part in plan.parts if weights.bm25])
+        self.vector = self._expansion = None
         if snapshot.manifest.vectors and weights.dense:
-            self._vector = self.attempt(
+            self.vector = self.attempt(
                 "dense", lambda: self._same(open_encoder(settings.encoder)).encode_query(plan.encoded_text)
             )
         if snapshot.manifest.vectors and weights.sparse and settings.sparse.model:
@@ -48,16 +42,16 @@ class Retrievers:
 
     def retrieve(self, conditions: Sequence[Condition], allowed: Callable[[], Mask]) -> Iterator[tuple[str, Found]]:
         """`allowed` gives the embedded chunks that meet the conditions."""
-        snapshot, vector, expansion = self._snapshot, self._vector, self._expansion
-        runs: dict[str, Callable[[], Found]] = {"bm25": lambda: self.lexical(self._terms, conditions)}
+        snapshot, vector, expansion = self._snapshot, self.vector, self._expansion
+        runs: dict[str, Callable[[], Found]] = {"bm25": lambda: self.lexical(self._match, conditions)}
         if vector is not None:
             runs["dense"] = lambda: snapshot.arrays.nearest(vector, allowed(), DEPTH)
         if expansion is not None:
             runs["sparse"] = lambda: snapshot.arrays.best_expanded(expansion, allowed(), DEPTH)
         return ((name, found) for name, run in runs.items() if (found := self.attempt(name, run)))
 
-    def lexical(self, terms: Terms, conditions: Sequence[Condition]) -> Found:
-        numbers, scores = self._snapshot.chunk_index.best(terms, conditions, DEPTH)
+    def lexical(self, match: Match, conditions: Sequence[Condition]) -> Found:
+        numbers, scores = self._snapshot.chunk_index.best(match, conditions, DEPTH)
         return np.array(numbers, np.int64), np.array(scores, np.float32)
 
     def attempt(self, name: str, work: Callable[[], Result]) -> Result | None:

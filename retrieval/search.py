@@ -13,7 +13,7 @@ from retrieval.planning import Plan, plan_query
 from retrieval.request import MAX_HITS, Filters, SearchRequest, checked_query
 from retrieval.reranking import RERANKED, reranked
 from retrieval.retrievers import Retrievers
-from retrieval.selection import choose
+from retrieval.selection import Selection
 from retrieval.snapshot import Snapshot
 from retrieval.weights import Weights, fitted_weights
 from schemas.errors import UsageError
@@ -54,7 +54,7 @@ def _search(
         else:
             warnings.append("no passage has the quoted words in that order, so they were searched for one by one")
     retrievers = Retrievers(snapshot, settings, plan, weights)
-    chosen = choose(snapshot, retrievers, plan, tuple(conditions), weights)
+    chosen = Selection(snapshot, retrievers, plan, conditions, weights)
     wanted = max(request.top_k, RERANKED * request.reranker)
     hits = [hit_of(choice, plan, snapshot, filters.grade_min) for choice in islice(chosen, wanted)]
     if request.reranker:

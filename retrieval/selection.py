@@ -1,7 +1,9 @@
 """Walks down the ranking, and chooses the passages that become hits."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import cache, partial
+from itertools import islice
+from operator import attrgetter
 from typing import NamedTuple
 
 import numpy as np
@@ -9,8 +11,9 @@ from numpy.typing import NDArray
 
 from retrieval.filters import tagged
 from retrieval.fusion import Ranking, rank
-from retrieval.intents import faceted_bits, intent_bits
+from retrieval.intents import facet_bits, intent_bits
 from retrieval.lexical import Condition, Keys
+from retrieval.passages import Passages, passages_of
 from retrieval.planning import Plan
 from retrieval.retrievers import DEPTH, Retrievers
 from retrieval.snapshot import Snapshot
@@ -18,60 +21,103 @@ from retrieval.vectors import Mask
 from retrieval.weights import Weights
 
 NAMED_SCORE = 2.0  # above any fused score
+_BATCH = 10  # works whose passages are compared in one pass over the index
+# As shares of the likelihood of a document's best passage
+_LIKELY = 0.1
+_NEIGHBOUR = 0.3
+# A work's further passage scores this share of its first, times this power of its likelihood.
+_FURTHER = 0.8
+_DAMPING = 0.25
 
 
 class Choice(NamedTuple):
     number: int
     score: float
-    ranking: Ranking
-    is_named: bool = False
+    components: dict[str, float]
+    beside: tuple[int, ...] = ()  # the chunks next to it that are nearly as likely to answer
 
 
-def choose(
-    snapshot: Snapshot, retrievers: Retrievers, plan: Plan, conditions: tuple[Condition, ...], weights: Weights
-) -> Iterator[Choice]:
-    """Best first. A work comes again only for a kind of fact that is asked for, and that its earlier hits lack."""
-    traits = snapshot.arrays.traits
-    # Any passage may say who was given what, so that intent prefers none.
-    intents = intent_bits([intent for intent in plan.intents if intent != "pico"])
-    facets, shown = faceted_bits(plan.intents), dict[int, int]()
+class Selection:
+    """Iterates over one query's choices, best first."""
 
-    def ranking(further: Sequence[Condition], feedback: bool) -> Ranking:
-        allowed = cache(lambda: _allowed(snapshot, conditions, further))
-        return rank(snapshot, retrievers, [*conditions, *further], allowed, intents, weights, feedback)
+    def __init__(
+        self, snapshot: Snapshot, retrievers: Retrievers, plan: Plan, conditions: Sequence[Condition], weights: Weights
+    ) -> None:
+        self._snapshot, self._retrievers, self._plan = snapshot, retrievers, plan
+        self._conditions, self._weights = conditions, weights.for_query(len(plan.parts))
+        self._traits = snapshot.arrays.traits
 
-    for choice in _named(snapshot, plan, conditions, ranking):
-        if (work := int(traits["work"][choice.number])) not in shown:
-            shown[work] = int(traits["intents"][choice.number]) & facets
-            yield choice
-    # A long label can fill a retriever's list alone, so each further round asks again without the works seen.
-    ceiling, found = 1.0, ranking((), True)
-    while len(found.numbers):
-        for place, (work, _, served, _) in enumerate(traits[found.numbers].tolist()):
-            if work not in shown or served & facets & ~shown[work]:
-                shown[work] = shown.get(work, 0) | served & facets
-                yield Choice(int(found.numbers[place]), ceiling * float(found.scores[place]), found)
-        if all(len(numbers) < DEPTH for numbers, _ in found.lists.values()):
-            return
-        ceiling *= float(found.scores[-1])
-        found = ranking([tagged("work", shown, absent=True)], False)
+    def __iter__(self) -> Iterator[Choice]:
+        leads, waiting = self.leads(), list[Choice]()
+        while batch := list(islice(leads, _BATCH)):
+            long = [lead.number for lead in batch if self._traits["siblings"][lead.number] > 1]
+            passages = dict(zip(long, self.passages(long), strict=True)) if long else {}
+            for lead in batch:
+                while waiting and waiting[-1].score > lead.score:
+                    yield waiting.pop()
+                best, *further = self._within(lead, passages[lead.number]) if lead.number in passages else [lead]
+                waiting = sorted([*further, *waiting], key=attrgetter("score"))
+                yield best
+        yield from reversed(waiting)
 
+    def leads(self) -> Iterator[Choice]:
+        """Each work's best chunk by the fused score, after the documents that identifiers name."""
+        seen: set[int] = set()
+        for lead in self._named():
+            if (work := int(self._traits["work"][lead.number])) not in seen:
+                seen.add(work)
+                yield lead
+        # A long label can fill a retriever's list alone, so each further round asks again without the works seen.
+        ceiling, found = 1.0, self._ranking((), feedback=True)
+        while len(found.numbers):
+            for place, work in enumerate(self._traits["work"][found.numbers].tolist()):
+                if work not in seen:
+                    seen.add(work)
+                    yield Choice(
+                        int(found.numbers[place]), ceiling * float(found.scores[place]), found.components(place)
+                    )
+            if all(len(numbers) < DEPTH for numbers, _ in found.lists.values()):
+                return
+            ceiling *= float(found.scores[-1])
+            found = self._ranking([tagged("work", seen, absent=True)])
 
-def _named(
-    snapshot: Snapshot,
-    plan: Plan,
-    conditions: tuple[Condition, ...],
-    ranking: Callable[[Sequence[Condition], bool], Ranking],
-) -> Iterator[Choice]:
-    """For each document that an identifier names, its passage that best fits the query's other words, or its first."""
-    for named in plan.identifiers:
-        for doc_id in named.doc_ids:
+    def passages(self, leads: Sequence[int]) -> Iterator[Passages]:
+        return passages_of(leads, self._plan, self._snapshot, self._retrievers, self._conditions, self._weights)
+
+    def _named(self) -> Iterator[Choice]:
+        for doc_id in (doc_id for named in self._plan.identifiers for doc_id in named.doc_ids):
             within = Keys(("doc_id",), frozenset([doc_id]))
-            found = ranking([within], False)
-            passing = snapshot.chunk_index.passing([*conditions, within])
-            if passing:
-                best = int(found.numbers[0]) if plan.asks_more and len(found.numbers) else min(passing)
-                yield Choice(best, NAMED_SCORE, found, is_named=True)
+            if passing := self._snapshot.chunk_index.passing([*self._conditions, within]):
+                yield Choice(min(passing), NAMED_SCORE, {"identifier": 1.0})
+
+    def _within(self, lead: Choice, passages: Passages) -> Iterator[Choice]:
+        """The likeliest passage; then any that is nearly as likely, and holds a kind of fact that those before lack."""
+        if not self._weights.passage or ("identifier" in lead.components and not self._plan.asks_more):
+            yield lead
+            return
+        likelihoods, shown = passages.likelihoods(self._weights), 0
+        likely = {
+            int(passages.numbers[at]): float(likelihoods[at])
+            for at in np.argsort(-likelihoods, kind="stable")
+            if likelihoods[at] >= _LIKELY
+        }
+        for place, (number, likelihood) in enumerate(likely.items()):
+            facets = int(self._traits["intents"][number]) & facet_bits()
+            if not place or facets & ~shown:
+                shown |= facets
+                beside = tuple(
+                    near for near in (number - 1, number + 1) if likely.get(near, 0) >= _NEIGHBOUR * likelihood
+                )
+                score = min(lead.score, 1) * _FURTHER * likelihood**_DAMPING if place else lead.score
+                yield Choice(number, score, lead.components | {"passage": round(likelihood, 6)}, beside)
+
+    def _ranking(self, further: Sequence[Condition], feedback: bool = False) -> Ranking:
+        # Any passage may say who was given what, so that intent prefers none.
+        intents = intent_bits([intent for intent in self._plan.intents if intent != "pico"])
+        allowed = cache(lambda: _allowed(self._snapshot, self._conditions, further))
+        return rank(
+            self._snapshot, self._retrievers, [*self._conditions, *further], allowed, intents, self._weights, feedback
+        )
 
 
 def _allowed(snapshot: Snapshot, conditions: Sequence[Condition], further: Sequence[Condition]) -> Mask:

@@ -76,11 +76,15 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True):
 
 def load_settings(file: Path, variables: Mapping[str, str] = os.environ) -> Settings:
     values = _read_yaml(file) if file.exists() else {}
-    settings = _validate(values, str(file))
+    origins = {section: [str(file)] for section in values}
     for name in sorted(name for name in variables if name.startswith(VARIABLE_PREFIX)):
-        values = _overridden(values, Settings, name.removeprefix(VARIABLE_PREFIX).lower().split("__"), variables[name])
-        settings = _validate(values, name)
-    return settings
+        keys = name.removeprefix(VARIABLE_PREFIX).lower().split("__")
+        values = _overridden(values, Settings, keys, variables[name])
+        origins.setdefault(keys[0], []).append(name)
+    # A section is judged whole, since its keys may need each other, and alone, so that an error names its origins.
+    for section, held in values.items():
+        _validate({section: held}, " or ".join(origins[section]))
+    return msgspec.convert(values, Settings, strict=False)
 
 
 def _overridden(held: Any, kind: Any, keys: list[str], variable: str) -> Any:
@@ -107,8 +111,8 @@ def _read_yaml(file: Path) -> dict[str, Any]:
     return {section: keys for section, keys in values.items() if keys is not None}
 
 
-def _validate(values: dict[str, Any], origin: str) -> Settings:
+def _validate(values: dict[str, Any], origin: str) -> None:
     try:
-        return msgspec.convert(values, Settings, strict=False)
+        msgspec.convert(values, Settings, strict=False)
     except msgspec.ValidationError as error:
         raise UsageError(f"bad setting in {origin}: {error}; see docs/settings.md") from error

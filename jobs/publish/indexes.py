@@ -56,7 +56,8 @@ def write_chunks(
         for doc_id, chunks in groupby(enumerate(views.stream(sql, {"encoder": encoder})), lambda at: at[1]["doc_id"]):
             (document,) = written.rows("documents", doc_id=doc_id)
             work, order = work_key(document["work_id"]), int(digest(doc_id)[:8], 16) << 32
-            for place, chunk in chunks:
+            siblings = list(chunks)
+            for place, chunk in siblings:
                 classes = {
                     field: {above for concept in chunk[source] or () for above in ancestors(concept)}
                     for field, source in (("classes", "concepts"), ("subjects", "subjects"))
@@ -64,7 +65,14 @@ def write_chunks(
                 keys = {"concepts": chunk["concepts"] or (), "tags": chunk_tags(document, chunk), **classes}
                 index.add(doc_id, _words(document, chunk), keys, number=first + place, year=document["year"])
                 intents = served_intents(chunk["path"], tuple(chunk["facet_types"] or ()))
-                traits[place] = work, order | chunk["start_char"], intents, bool(chunk["vector"])
+                traits[place] = (
+                    work,
+                    order | chunk["start_char"],
+                    intents,
+                    bool(chunk["vector"]),
+                    place - siblings[0][0],
+                    len(siblings),
+                )
                 if vector := chunk["vector"]:
                     vectors.seek(place * len(vector))
                     vectors.write(vector)

@@ -14,7 +14,7 @@ def test_a_hit_quotes_and_highlights_its_document(demo):
     (text,) = demo.column(f"SELECT text FROM documents WHERE doc_id = '{hit['doc_id']}'")
     assert (hit["source_id"], hit["quote"]) == ("PMC999999901", text[hit["start_char"] : hit["end_char"]])
     assert [text[start:end] for start, end in hit["highlights"]] == ["platelet", "count"]
-    assert set(hit["components"]) == {"bm25", "dense", "term_feedback", "vector_feedback"}
+    assert set(hit["components"]) == {"bm25", "dense", "term_feedback", "vector_feedback", "passage"}
     assert "**platelet** **count**" in demo("search", "platelet counts").out
 
 

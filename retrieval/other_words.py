@@ -1,0 +1,88 @@
+"""Other ways to write a query's words: the corpus's abbreviations, medical words for lay ones, American spelling."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from functools import cache
+
+from msgspec import Struct
+
+from ontology.word_lists import english_words, rows
+from ontology.words import spelled
+from retrieval.snapshot import Snapshot
+from retrieval.words import DATA, terms_of
+
+_WORD = re.compile(r"[^\W_]+(?:-[^\W_]+)*")
+_LONGEST = 6  # words
+_READ = 60  # words of a query
+
+
+class Abbreviation(Struct):
+    short: str
+    short_key: str
+    long: str
+    long_key: str
+
+
+def long_key(words: str) -> str:
+    return " ".join(terms_of(words))
+
+
+def other_words(text: str, snapshot: Snapshot) -> Iterator[tuple[str, tuple[str, ...]]]:
+    """Stretches of the text, none overlapping, each with what else it could be called."""
+    words = list(_WORD.finditer(text))[:_READ]
+    at = 0
+    while at < len(words):
+        for last in range(min(at + _LONGEST, len(words)) - 1, at - 1, -1):
+            written = text[words[at].start() : words[last].end()]
+            if (
+                long_key(words[at][0])
+                and long_key(words[last][0])
+                and (others := _others(written, last > at, snapshot))
+            ):
+                yield written, others
+                at = last
+                break
+        at += 1
+
+
+def _others(written: str, is_several: bool, snapshot: Snapshot) -> tuple[str, ...]:
+    key = long_key(written)
+    found = list(_synonyms().get(key, ()))
+    if " " in key:
+        found += _usual(snapshot, "short", long_key=key)
+    if (
+        not is_several
+        and len(written) <= 12
+        and (not written[1:].islower() or (len(written) <= 6 and written.lower() not in english_words()))
+    ):
+        found += _usual(
+            snapshot,
+            "long",
+            short_key=written.lower().removesuffix("s")
+            if written[-2:-1].isupper() and written.endswith("s")
+            else written.lower(),
+        )
+    if not is_several and written.isalpha() and len(written) > 5:
+        found.append(" ".join(spelled(written)))
+    return tuple({other_key: other for other in found if (other_key := long_key(other)) not in ("", key)}.values())
+
+
+def _usual(snapshot: Snapshot, form: str, **key: str) -> list[str]:
+    """The form that most definitions give, if most agree."""
+    found, _ = snapshot.page("abbreviations", None, 25, **key)
+    votes = Counter(long_key(row[form]) for row in found)
+    return [
+        next(row[form] for row in found if long_key(row[form]) == usual)
+        for usual, count in votes.most_common(1)
+        if 2 * count > len(found)
+    ]
+
+
+@cache
+def _synonyms() -> dict[str, list[str]]:
+    found: defaultdict[str, list[str]] = defaultdict(list)
+    for asked, same, *_ in rows("synonyms.tsv", DATA):
+        for words in asked.split(", "):
+            found[long_key(words)] += filter(None, same.split(", "))
+    return dict(found)

@@ -1,0 +1,112 @@
+"""Which of a document's chunks answers.
+
+The words that found the document name its drug and condition, and recur all through it. What tells its passages apart
+is the rest of the query, so within a document each part counts by how rare it is there.
+"""
+
+from collections.abc import Iterator, Sequence
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from retrieval.intents import intent_bits
+from retrieval.lexical import Condition, Keys
+from retrieval.matches import OWN_FIELDS, match_of
+from retrieval.planning import Plan
+from retrieval.retrievers import Retrievers
+from retrieval.snapshot import Snapshot
+from retrieval.vectors import Numbers
+from retrieval.weights import Weights
+from schemas.intents import Intent
+
+_KINDS: tuple[Intent, ...] = ("pico", "endpoint", "adverse_event", "dose", "eligibility", "contraindication")
+
+
+class Passages(NamedTuple):
+    numbers: Numbers
+    features: dict[str, NDArray[np.floating]]
+
+    def likelihoods(self, weights: Weights) -> NDArray[np.float64]:
+        """Of holding the answer, as a share of the likeliest's."""
+        logits = sum((weight * self.features[name] for name, weight in weights.passage), np.zeros(len(self.numbers)))
+        return np.asarray(np.exp(logits - logits.max()))
+
+
+def passages_of(
+    leads: Sequence[int],
+    plan: Plan,
+    snapshot: Snapshot,
+    retrievers: Retrievers,
+    conditions: Sequence[Condition],
+    weights: Weights,
+) -> Iterator[Passages]:
+    """For each lead, the chunks of its document that meet the conditions."""
+    traits, index = snapshot.arrays.traits, snapshot.chunk_index
+    spans = [np.arange(traits["siblings"][lead]) + lead - int(traits["place"][lead]) for lead in leads]
+    numbers = np.sort(np.concatenate(spans))
+    within = Keys(("doc_id",), frozenset(chunk["doc_id"] for chunk in snapshot.scan("chunks", number=leads)))
+    matched = np.zeros((len(plan.parts), len(numbers)))
+    for row, part in zip(matched, plan.parts, strict=True):
+        if found := retrievers.attempt(
+            "bm25", partial(index.best, match_of(part, OWN_FIELDS, weights), [*conditions, within], len(numbers))
+        ):
+            row[numbers.searchsorted(found[0])] = found[1]
+    passing = index.passing([*conditions, within]) if conditions else numbers
+    is_finding = np.array([part.is_finding for part in plan.parts], bool)
+    for span in spans:
+        served = traits["intents"][span]
+        features = {
+            **_by_words(matched[:, numbers.searchsorted(span)], served, is_finding),
+            **_by_meaning(span, snapshot, retrievers),
+            **_by_kind(served, plan),
+        }
+        kept = np.isin(span, passing) if conditions else slice(None)
+        yield Passages(span[kept], {name: values[kept] for name, values in features.items()})
+
+
+def _by_words(
+    matched: NDArray[np.float64], served: NDArray[np.uint16], is_finding: NDArray[np.bool_]
+) -> dict[str, NDArray[np.floating]]:
+    has = matched > 0
+    chunks = has.shape[1]
+    rarity = np.log((chunks + 1) / (has.sum(axis=1) + 0.5)) / np.log(2 * chunks + 2)
+    beyond_title = ~has[:, 0]
+    beyond_summary = beyond_title & ~has[:, served & intent_bits(["pico"]) > 0].any(axis=1)
+    strength = np.sqrt(matched)
+
+    def evidence(counts: NDArray[np.floating]) -> NDArray[np.floating]:
+        return np.asarray(np.log1p(counts @ strength))
+
+    return {
+        "words": evidence(np.ones(len(has))),
+        "rare_words": evidence(rarity),
+        "words_beyond_title": evidence(rarity * beyond_title),
+        "words_beyond_summary": evidence(rarity * beyond_summary),
+        "event_named": evidence(rarity * beyond_title * is_finding) * (served & intent_bits(["adverse_event"]) > 0),
+    }
+
+
+def _by_meaning(span: Numbers, snapshot: Snapshot, retrievers: Retrievers) -> dict[str, NDArray[np.floating]]:
+    names = ("meaning", "meaning_beyond_title")
+    if retrievers.vector is None or not snapshot.arrays.embedded[span].all():
+        return dict.fromkeys(names, np.zeros(len(span)))
+    vectors = snapshot.arrays.vectors(span)
+    whole, opening = np.vecdot(vectors, retrievers.vector), np.vecdot(vectors, vectors[0])
+    # In units of their spread, which suits any encoder.
+    return {
+        name: (values - values.mean()) / (values.std() + 1e-6)
+        for name, values in zip(names, (whole, whole - whole[0] * opening), strict=True)
+    }
+
+
+def _by_kind(served: NDArray[np.uint16], plan: Plan) -> dict[str, NDArray[np.floating]]:
+    cued = intent_bits([intent for intent in plan.intents if intent != "pico"])
+    kinds = {kind: (served & intent_bits([kind]) > 0).astype(float) for kind in _KINDS}
+    return {
+        "asked_for": (served & cued > 0).astype(float),
+        "first": (np.arange(len(served)) == 0).astype(float),
+        **{f"asked_for_{kind}": holds * (kind in plan.intents) for kind, holds in kinds.items()},
+        **{f"is_{kind}": holds for kind, holds in kinds.items()},
+    }
