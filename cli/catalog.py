@@ -1,3 +1,4 @@
+import sys
 from argparse import Namespace
 
 from msgspec import structs
@@ -20,7 +21,7 @@ def main(home: Home, options: Namespace) -> int:
         case "load":
             _report(load_vocabulary(home, options.kind, options.path), options.json)
         case "update":
-            _report(update_catalog(home), options.json)
+            return _update(home, options)
         case "unload":
             _report(unload_vocabulary(home, options.name), options.json)
         case "list":
@@ -30,6 +31,26 @@ def main(home: Home, options: Namespace) -> int:
         case "show":
             _show(home, " ".join(options.concept), options.json)
     return 0
+
+
+def _update(home: Home, options: Namespace) -> int:
+    """A home that has never fetched a vocabulary makes no request unless it is told to."""
+    from cli.fetching import announcer
+    from jobs.catalog.fetching import fetch_vocabularies, fetched_loads
+    from jobs.fetch.session import Fetching
+
+    before, succeeded = current_release(Lakehouse(home.lakehouse_uri)), True
+    names = options.fetch if options.fetch is not None else [load.kind for load in fetched_loads(home)]
+    if options.fetch is not None or (names and not options.offline):
+        fetching = Fetching(home, announcer(sys.stderr if options.json else sys.stdout))
+        fetch_vocabularies(fetching, names)
+        succeeded = fetching.succeeded
+    report = update_catalog(home)
+    report.is_new = not before or report.release != before.release
+    _report(report, options.json)
+    if options.fetch is None and not names and not options.offline and not options.json:
+        print("`med catalog update --fetch` also downloads the open vocabularies, from then on.", file=sys.stderr)
+    return 0 if succeeded else 1
 
 
 def _report(report: ReleaseReport, as_json: bool) -> None:

@@ -1,6 +1,6 @@
 from argparse import Namespace
 
-from cli.printing import counted, print_json
+from cli.printing import counted, print_json, printable
 from jobs.status import status
 from lakehouse.sql import explained
 from schemas.home import Home
@@ -21,6 +21,12 @@ def main(home: Home, options: Namespace) -> int:
     print(f"rows          {counted({view: count for view, count in found.rows.items() if count}) or 'none'}")
     print(f"pending       {counted({stage: count for stage, count in found.pending.items() if count}) or 'nothing'}")
     print(f"dead letters  {found.dead_letters:,}")
+    if found.pdfs_waiting:
+        print(f"PDFs          {found.pdfs_waiting:,} stored and not read")
+    if found.saved_requests:
+        print(f"kept current  {found.saved_requests:,} topics and requests; `med sources saved` lists them")
+    for source, error in found.failed_fetches.items():
+        print(printable(f"fetch failed  {source}: {error}"))
     if snapshot := found.snapshot:
         state = "current" if found.snapshot_is_current else "behind the lakehouse"
         print(f"snapshot      {state}; published {snapshot.published_at}")

@@ -10,7 +10,7 @@ from inference.model_files import ModelUnavailableError
 from jobs.chunk import CHUNK
 from jobs.embed import EMBED
 from jobs.extract import EXTRACT
-from jobs.ingest import ingest
+from jobs.ingest import Intake, ingest
 from jobs.ingest.tally import InputTally, tally_inputs
 from jobs.link import LINK
 from jobs.parse import PARSE
@@ -46,8 +46,11 @@ class RunReport(Struct):
 def run(home: Home, paths: Sequence[Path], skip: Collection[str] = ()) -> RunReport:
     if missing := [str(path) for path in paths if not path.exists()]:
         raise UsageError(f"there is no file or folder {', '.join(missing)}")
+    return run_stages(home, ingest(home, paths) if paths else None, skip)
+
+
+def run_stages(home: Home, intake: Intake | None, skip: Collection[str] = ()) -> RunReport:
     report = RunReport()
-    intake = ingest(home, paths) if paths else None
     with Runner(home) as runner:
         for name in STAGE_NAMES:
             # A run that found no work writes nothing at all.

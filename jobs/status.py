@@ -14,6 +14,10 @@ from retrieval.snapshot import Manifest, read_manifest
 from schemas.home import Home
 
 _COUNTED = ("chunks", "studies", *FACT_VIEWS)
+_FAILED_FETCHES = """
+    SELECT source, last(error ORDER BY updated_at) FROM fetch_runs
+    GROUP BY source HAVING last(status ORDER BY updated_at) = 'failed' ORDER BY source
+"""
 
 
 class Status(Struct):
@@ -23,6 +27,9 @@ class Status(Struct):
     rows: dict[str, int]
     pending: dict[str, int]
     dead_letters: int
+    pdfs_waiting: int
+    saved_requests: int
+    failed_fetches: dict[str, str]  # each source whose last request failed, with the error
     snapshot: Manifest | None
     snapshot_is_current: bool
 
@@ -49,6 +56,9 @@ def status(home: Home) -> Status:
             for name, stage in DOCUMENT_STAGES.items()
         },
         dead_letters=views.value("SELECT count(*) FROM dead_letters"),
+        pdfs_waiting=views.value("SELECT count(DISTINCT source_id) FROM stored_ledger WHERE status = 'pdf_downloaded'"),
+        saved_requests=views.value("SELECT count(*) FROM saved_requests"),
+        failed_fetches=dict(views.query(_FAILED_FETCHES).fetchall()),
         snapshot=manifest,
         snapshot_is_current=manifest is not None and manifest.watermark == watermark(views),
     )

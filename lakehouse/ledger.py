@@ -13,7 +13,7 @@ from lakehouse.store import Lakehouse
 from lakehouse.tables import to_arrow
 from schemas.errors import MedkgError
 from schemas.identity import digest
-from schemas.ledger import LedgerEntry
+from schemas.ledger import LedgerEntry, Status
 
 Rows = Mapping[type[Struct], Sequence[Struct]]
 
@@ -36,6 +36,7 @@ class Outcome(Struct):
     rows: Rows = field(default_factory=dict)
     failure: str | None = None
     unchanged: LedgerEntry | None = None  # the earlier attempt whose rows stand
+    status: Status = "done"
 
 
 class Activity(Struct, frozen=True):
@@ -73,7 +74,7 @@ def commit(lake: Lakehouse, activity: Activity, outcomes: Sequence[Outcome], gra
             attempt_id=attempt_id,
             activity_id=activity_id,
             software=_software(),
-            status="failed" if outcome.failure else "done",
+            status="failed" if outcome.failure else outcome.status,
             reason=outcome.failure,
             row_count=sum(map(len, outcome.rows.values())),
             finished_at=finished,

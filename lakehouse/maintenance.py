@@ -11,10 +11,10 @@ from lakehouse.ledger import attempt_time
 from lakehouse.sql import Views
 from lakehouse.store import WRITER, Lakehouse
 from lakehouse.tables import STAGE_TABLES, TABLES
-from schemas.catalog import Release
-from schemas.ledger import LedgerEntry
+from schemas.catalog import ConceptAncestor, ConceptRow, LoadedTerm, VocabularyLoad
 from schemas.settings import MEGABYTE, Maintenance
 
+_CATALOG_TABLES = (VocabularyLoad, LoadedTerm, ConceptRow, ConceptAncestor)
 _FILE_SIZE = 16 * MEGABYTE  # compressed; a batch reads whole row groups, so files stay modest
 
 # An attempt is dead once it has lost, or has gone uncommitted, for the whole grace period.
@@ -43,7 +43,7 @@ def maintain(lake: Lakehouse, settings: Maintenance, now: datetime | None = None
             continue
         # A conflict means that another run is at work on this table; the next maintenance takes it up.
         with suppress(CommitFailedError):
-            if kind not in (LedgerEntry, Release):
+            if kind in STAGE_TABLES or kind in _CATALOG_TABLES:
                 query = _DEAD_ATTEMPTS if kind in STAGE_TABLES else _DEAD_CATALOG_ATTEMPTS
                 dead = views.query(query.format(table=table.name), {"cutoff": cutoff}).fetchall()
                 done["dead rows removed"] += _remove_attempts(delta, [attempt for (attempt,) in dead])

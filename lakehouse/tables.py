@@ -18,6 +18,7 @@ from schemas.eligibility import Criterion, Threshold
 from schemas.facets import Facet
 from schemas.facts import AdverseEvent, Arm, ArmResult, Effect, Fact, Study, StudyCondition, StudyIntervention
 from schemas.faers import FaersDrug, FaersReaction, FaersReport
+from schemas.fetching import FetchedItem, FetchRun, Lookup, SavedRequest
 from schemas.ledger import LedgerEntry, RawRecord
 from schemas.links import MentionRow, StudyLink
 from schemas.pico import Pico
@@ -38,6 +39,10 @@ TABLES: dict[type[Struct], Table] = {
     LoadedTerm: Table("vocabulary_terms", None),
     ConceptRow: Table("concepts", None),
     ConceptAncestor: Table("concept_ancestors", None),
+    FetchRun: Table("fetch_runs", None),
+    FetchedItem: Table("fetch_items", None),
+    Lookup: Table("lookups", None),
+    SavedRequest: Table("saved_requests", None),
     RawRecord: Table("raw", "ingest"),
     Document: Table("documents", "parse"),
     Block: Table("blocks", "parse"),

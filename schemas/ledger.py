@@ -19,13 +19,18 @@ Format = Literal[
     "text",
     "markdown",
     "json_text",
+    "fetched_page",
+    "mapped",
+    "withdrawal",
+    "pdf",
     "rejected",
 ]
+Status = Literal["done", "failed", "pdf_downloaded"]  # the next stage takes up only what is done
 
 
 class RawRecord(Struct):
     format: Format
-    origin: str  # the file, then `!/` before an archive's member, and `#` before a record's place in the file
+    origin: str  # the file or address, then `!/` before an archive's member, and `#` before a record's place
     content_hash: str  # SHA-256
     content: bytes
     received_at: datetime
@@ -37,7 +42,7 @@ class LedgerEntry(Struct, kw_only=True):
     version_id: str
     attempt_id: str
     stage: str
-    status: Literal["done", "failed"]
+    status: Status
     recipe: str  # the versions of this stage, its model and the stages before it
     holds_for: str | None = None  # a later recipe that was found to give these same rows
     activity_id: str

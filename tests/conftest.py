@@ -14,6 +14,7 @@ from ontology.catalog import Catalog
 from ontology.compilation import compile_catalog
 from ontology.merge import merge
 from schemas.home import Home
+from tests.replay.guard import no_live_sources  # noqa: F401
 
 ROOT = Path(__file__).resolve().parents[1]
 SHARED = ROOT.parent / "shared" / "data"

@@ -12,7 +12,12 @@ def declare(commands: Commands) -> None:
     load.add_argument("kind", choices=KINDS, metavar="KIND", help=", ".join(KINDS))
     load.add_argument("path", type=Path, metavar="PATH")
     actions.add("unload", "take a vocabulary out again").add_argument("name", metavar="KIND_OR_PATH")
-    actions.add("update", "add the drug names and classes that the stored records state")
+    update = actions.add("update", "refresh the fetched vocabularies, and add the names that the stored records state")
+    network = update.add_mutually_exclusive_group()
+    network.add_argument(
+        "--fetch", nargs="*", metavar="NAME", help="fetch these open vocabularies, or all, from now on"
+    )
+    network.add_argument("--offline", action="store_true", help="fetch nothing this time")
     actions.add("list", "show the release and what was loaded")
     concepts = actions.add("search", "find concepts by name or code")
     concepts.add_argument("query", nargs="+", metavar="QUERY")

@@ -1,5 +1,51 @@
-from cli.arguments.commands import Commands
+from argparse import ArgumentTypeError
+from datetime import date
+
+from cli.arguments.commands import Commands, count
+from cli.arguments.pipeline import shard
+from schemas.stages import STAGE_NAMES
+
+_ID_OPTIONS = ("--id", "--nct", "--pmid", "--pmcid", "--setid", "--doi", "--url")
 
 
 def declare(commands: Commands) -> None:
-    pass
+    ingest = commands.add("ingest", "fetch records from a live source, by topic, id, query or date")
+    ingest.add_argument("source", metavar="SOURCE", help="topic, updates, enrich, pdf, or one that `med sources` lists")
+    # With "*", argparse would not find words that follow an option.
+    ingest.add_argument("words", nargs="+", default=[], metavar="WORD", help="the topic, or ids").required = False
+    ingest.add_argument("--query", metavar="Q", help="in the source's own query language")
+    ingest.add_argument(*_ID_OPTIONS, action="extend", nargs="+", default=[], metavar="ID", help="ids or addresses")
+    ingest.add_argument("--since", type=day, metavar="DATE", help="changed on or after this day, as 2026-01-31")
+    ingest.add_argument("--until", type=day, metavar="DATE", help="changed on or before this day")
+    ingest.add_argument("--all", action="store_true", help="every record of the source")
+    ingest.add_argument("--max", type=count, metavar="N", help="at most N records; the rest are counted as left out")
+    ingest.add_argument("--shard", type=shard, metavar="I/N", help="fetch share I of N, counting from 0")
+    ingest.add_argument("--uri", metavar="U", help="for pdf: its address or path")
+    ingest.add_argument("--doc-key", metavar="K", help="for pdf: the name to store it under")
+    ingest.add_argument("--pdfs", action="store_true", help="for topic and enrich: also store openly licensed PDFs")
+    ingest.add_argument("--save", action="store_true", help="have `med ingest updates` repeat it, as it does a topic")
+    ingest.add_argument("--again", action="store_true", help="download even what seems unchanged")
+    ingest.add_argument("--dry-run", action="store_true", help="show the queries and counts, and store nothing")
+    ingest.add_argument("--yes", action="store_true", help="fetch a large topic without asking")
+    ingest.add_argument("--auto", action="store_true", help="then run the stages")
+    ingest.add_argument(
+        "--skip", action="append", default=[], choices=STAGE_NAMES, metavar="STAGE", help="with --auto: not this stage"
+    )
+
+    sources = commands.add("sources", "list the live sources, try them, or add your own")
+    sources.add_argument(
+        "action",
+        nargs="?",
+        default="list",
+        choices=("list", "check", "validate", "add", "schema", "saved", "forget"),
+        help="check: one request to each source or adapter file; validate, add: an adapter file; schema: its JSON "
+        "Schema; saved, forget: what `med ingest updates` repeats",
+    )
+    sources.add_argument("names", nargs="+", default=[], metavar="NAME_OR_FILE").required = False
+
+
+def day(text: str) -> date:
+    try:
+        return date.fromisoformat(text)
+    except ValueError:
+        raise ArgumentTypeError(f"{text!r} is not a date such as 2026-01-31") from None

@@ -11,6 +11,7 @@ def declare(commands: Commands) -> None:
     brief = commands.add("brief", "write a briefing on the trials of a drug, condition or title", json=False)
     brief.add_argument("topic", nargs="+", metavar="TOPIC")
     brief.add_argument("--out", type=Path, required=True, metavar="DIR")
+    brief.add_argument("--fetch", action="store_true", help="first gather the topic from the live sources")
     brief.add_argument(
         "--max-trials", type=count, default=30, metavar="N", help="how many to show in full (default 30)"
     )

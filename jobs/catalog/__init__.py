@@ -47,8 +47,12 @@ def load_vocabulary(home: Home, kind: str, path: Path) -> ReleaseReport:
     if not path.exists():
         raise UsageError(f"there is no file or folder {path}")
     terms = read_vocabulary(kind, path, home.settings.licences.held)
+    return load_terms(home, kind, str(path.resolve()), terms)
+
+
+def load_terms(home: Home, kind: str, origin: str, terms: Iterable[Term]) -> ReleaseReport:
     with lock_catalog(home) as lake:
-        return _release_with(home, lake, kind, str(path.resolve()), terms)
+        return _release_with(home, lake, kind, origin, terms)
 
 
 def update_catalog(home: Home) -> ReleaseReport:
@@ -68,7 +72,7 @@ def unload_vocabulary(home: Home, name: str) -> ReleaseReport:
     """`name` is a kind, or the path that was loaded."""
     with lock_catalog(home) as lake:
         loads = current_loads(lake)
-        gone = [load for load in loads if load.kind == name or load.origin == str(Path(name).resolve())]
+        gone = [load for load in loads if name in (load.kind, load.origin) or load.origin == str(Path(name).resolve())]
         if not gone:
             raise UsageError(f"nothing was loaded as {name}; `med catalog list` shows what was")
         report = make_release(home, lake, [load for load in loads if load not in gone])

@@ -1,7 +1,7 @@
 """Stores the records found in files as raw bytes, each once."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import UTC, datetime
 from hashlib import sha256
 from pathlib import Path
@@ -21,8 +21,8 @@ from schemas.ledger import RawRecord
 from schemas.settings import MEGABYTE
 
 _ACTIVITY = Activity("ingest", "ingest 1")
-_PACK_BYTES = 16 * MEGABYTE
-_PACK_RECORDS = 20_000
+PACK_BYTES = 16 * MEGABYTE
+PACK_RECORDS = 20_000
 
 _ALREADY_STORED = """
     SELECT version_id, max(revision) FROM stored_ledger
@@ -44,17 +44,21 @@ def ingest(home: Home, paths: Iterable[Path]) -> Intake:
     intake = Intake()
     with progress("ingest") as bar:
         for pack in _packs(read_paths(paths, home.settings.limits, home.folder), intake.skipped):
-            outcomes = {each.version.version_id: each for each in sorted(map(_outcome, pack), key=_saved_at)}
-            intake.skipped["repeated in the input"] += len(pack) - len(outcomes)
-            known = dict(Views(lake).query(_ALREADY_STORED, {"ids": list(outcomes)}).fetchall())
-            # Text that we know is entered again when it was saved later: it may have been edited and changed back.
-            fresh = [each for key, each in outcomes.items() if key not in known or _saved_at(each) > (known[key] or "")]
-            if fresh:
-                commit(lake, _ACTIVITY, fresh, home.settings.maintenance.grace)
-            intake.new.append(pa.array(outcomes.keys() - known.keys(), pa.string()))
-            intake.known.append(pa.array(list(known), pa.string()))
+            store_pack(home, lake, pack, intake)
             bar.update(len(pack))
     return intake
+
+
+def store_pack(home: Home, lake: Lakehouse, pack: Sequence[Record | Rejected], intake: Intake) -> None:
+    outcomes = {each.version.version_id: each for each in sorted(map(_outcome, pack), key=_saved_at)}
+    intake.skipped["repeated in the input"] += len(pack) - len(outcomes)
+    known = dict(Views(lake).query(_ALREADY_STORED, {"ids": list(outcomes)}).fetchall())
+    # Text that we know is entered again when it was saved later: it may have been edited and changed back.
+    fresh = [each for key, each in outcomes.items() if key not in known or _saved_at(each) > (known[key] or "")]
+    if fresh:
+        commit(lake, _ACTIVITY, fresh, home.settings.maintenance.grace)
+    intake.new.append(pa.array(outcomes.keys() - known.keys(), pa.string()))
+    intake.known.append(pa.array(list(known), pa.string()))
 
 
 def _packs(inputs: Iterable[Found], skipped: Counter[str]) -> Iterator[list[Record | Rejected]]:
@@ -66,7 +70,7 @@ def _packs(inputs: Iterable[Found], skipped: Counter[str]) -> Iterator[list[Reco
             continue
         pack.append(found)
         size += len(found.content)
-        if size >= _PACK_BYTES or len(pack) >= _PACK_RECORDS:
+        if size >= PACK_BYTES or len(pack) >= PACK_RECORDS:
             yield pack
             pack, size = [], 0
     if pack:
@@ -83,6 +87,9 @@ def _outcome(found: Record | Rejected) -> Outcome:
     version_id = digest(content_hash, found.place) if found.place else content_hash[:32]
     version = Version(version_id=version_id, origin=found.origin, size=len(found.content), revision=found.saved_at)
     raw = RawRecord(found.format, found.origin, content_hash, found.content, now)
+    if found.format == "pdf":  # no parser takes it up, so it is named here
+        version.doc_id, version.source, version.source_id = f"pdf:{found.place}", "pdf", found.place
+        return Outcome(version, {RawRecord: [raw]}, status="pdf_downloaded")
     return Outcome(version, {RawRecord: [raw]})
 
 

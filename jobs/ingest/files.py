@@ -59,15 +59,19 @@ def _read_path(path: Path, origin: str, limits: Limits, named: bool) -> Iterator
     with path.open("rb") as stream:
         status = path.stat()
         file = InputFile(origin, _printable(path.name), stream, status.st_size, status.st_mtime, named)
-        unpacker = _Unpacker(limits, file.size)
-        try:
-            yield from unpacker.read(file, depth=0)
-        except _UnpackLimitError:
-            yield unpacker.reject(
-                file,
-                f"too large: unpacks to over {limits.unpacked_mb} MB and over {limits.unpack_ratio} times its size; "
-                "unpack it yourself, or raise limits.unpacked_mb",
-            )
+        yield from read_file(file, limits)
+
+
+def read_file(file: InputFile, limits: Limits) -> Iterator[Found]:
+    unpacker = _Unpacker(limits, file.size)
+    try:
+        yield from unpacker.read(file, depth=0)
+    except _UnpackLimitError:
+        yield unpacker.reject(
+            file,
+            f"too large: unpacks to over {limits.unpacked_mb} MB and over {limits.unpack_ratio} times its size; "
+            "unpack it yourself, or raise limits.unpacked_mb",
+        )
 
 
 class _Unpacker:

@@ -68,4 +68,4 @@ def _refuse_non_text(head: bytes) -> None:
     if head.startswith(_IMAGE):
         raise NotARecordError("image: medkg reads no images")
     if head.startswith(b"%PDF"):
-        raise BadInputError("unknown format: a PDF; use the article's JATS XML or the label's SPL")
+        raise BadInputError("unknown format: a PDF; use the article's JATS XML or the label's SPL, or `med ingest pdf`")

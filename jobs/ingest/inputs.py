@@ -21,7 +21,8 @@ class Record(NamedTuple):
     origin: str
     content: bytes
     saved_at: str | None = None
-    place: str | None = None  # where the same bytes elsewhere are another record: a text file's path, a deletion's file
+    # Where the same bytes elsewhere are another record: a text file's path, a deletion's file, a PDF's key.
+    place: str | None = None
 
 
 class Rejected(NamedTuple):
@@ -49,4 +50,8 @@ def check_size(size: int, limit_mb: int, setting: str) -> None:
 
 def text_revision(file: InputFile, line: int = 0) -> str:
     """Text has no version of its own, so the file saved later wins, and within a file the later line."""
-    return f"{max(file.saved_at, 0):018.6f}:{line:010}"
+    return revision_at(file.saved_at, line)
+
+
+def revision_at(moment: float, line: int = 0) -> str:
+    return f"{max(moment, 0):018.6f}:{line:010}"

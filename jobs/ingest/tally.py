@@ -13,7 +13,8 @@ _EXAMPLES = 20
 _FATES = """
     CREATE TEMPORARY TABLE fates AS
     SELECT bool_or(is_new) AS is_new, min(origin) AS origin, min(reason) AS reason, max(attempt.source) AS source,
-        bool_or(deleted) AS deleted, bool_or(version_id IN (SELECT version_id FROM current_versions)) AS is_current
+        bool_or(status = 'pdf_downloaded') AS waits, bool_or(deleted) AS deleted,
+        bool_or(version_id IN (SELECT version_id FROM current_versions)) AS is_current
     FROM inputs
     JOIN winning_attempts AS attempt USING (version_id)
     GROUP BY version_id
@@ -24,6 +25,7 @@ _COUNTS = """
         CASE
             WHEN reason IS NOT NULL THEN split_part(reason, ':', 1)
             WHEN NOT is_new THEN 'already stored'
+            WHEN waits THEN 'PDFs, not read'
             WHEN deleted THEN 'deletions'
             WHEN source IS NULL THEN 'not parsed yet'
             WHEN NOT is_current THEN 'superseded by another version'

@@ -7,10 +7,12 @@ from msgspec import structs
 from extraction.building.builder import DocumentBuilder
 from jobs.parse.ctgov import parse_ctgov
 from jobs.parse.faers import parse_faers
+from jobs.parse.fetched import parse_fetched_page, parse_withdrawal
 from jobs.parse.gudid import parse_gudid
 from jobs.parse.guideline_page import parse_guideline_page
 from jobs.parse.guideline_summary import parse_guideline_summary
 from jobs.parse.jats import parse_jats
+from jobs.parse.mapped import parse_mapped
 from jobs.parse.openfda import parse_openfda
 from jobs.parse.pubmed import parse_pubmed
 from jobs.parse.spl import parse_spl
@@ -36,6 +38,9 @@ PARSERS: dict[Format, Callable[[RawRecord], DocumentBuilder]] = {
     "text": parse_text,
     "markdown": parse_markdown,
     "json_text": parse_json_text,
+    "fetched_page": parse_fetched_page,
+    "mapped": parse_mapped,
+    "withdrawal": parse_withdrawal,
 }
 
 

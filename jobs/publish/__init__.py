@@ -37,7 +37,13 @@ from retrieval.spelling import drug_names
 from schemas.home import Home
 
 _LOCK_FILE = "publish.lock"
-_WATERMARK = "SELECT count(*) || '-' || coalesce(hex(bit_xor(md5_number(version_id || recipe))), '') FROM live_attempts"
+# A retraction that only an index of papers knows of changes the views without an attempt.
+_WATERMARK = """
+    SELECT count(*) || '-' || coalesce(hex(bit_xor(md5_number(mark))), '') FROM (
+        SELECT version_id || recipe AS mark FROM live_attempts
+        UNION ALL SELECT DISTINCT coalesce(doi, pmcid) FROM paper_lookups WHERE retracted
+    )
+"""
 # Part-way through a change of encoder, only the new one's vectors are comparable with a query's.
 _LATEST_ENCODER = "SELECT arg_max(model, attempt_id) FROM live_attempts WHERE stage = 'embed'"
 

@@ -1,0 +1,76 @@
+"""How near to its permitted rate `med ingest` fetches, and in how much memory, from the tests' loopback services.
+
+    python benchmarks/fetching.py STUDIES [RECORDS...]    # a tar of real registry records; 10,000 records by default
+
+The rate is that of requests as they arrive, from the first to the last. Memory is the command's peak (Linux).
+"""
+
+import json
+import os
+import subprocess
+import sys
+import tarfile
+import tempfile
+import time
+from itertools import cycle
+from pathlib import Path
+from types import ModuleType
+
+# One of the peers that the benchmarks install has a top-level `tests` package of its own.
+sys.modules["tests"] = ModuleType("tests")
+sys.modules["tests"].__path__ = [str(Path(__file__).parents[1] / "tests")]
+
+from tests.records import citation  # noqa: E402
+from tests.replay import Replay, variables  # noqa: E402
+
+MED = Path(sys.executable).with_name("med")
+PEAK = (
+    "import os, sys; _, _, used = os.wait4(os.spawnv(os.P_NOWAIT, sys.argv[1], sys.argv[1:]), 0); print(used.ru_maxrss)"
+)
+
+
+def stock(live: Replay, source: str, records: int, studies: list[dict]) -> list[str]:
+    """Returns the arguments that fetch them all."""
+    if source == "ctgov":
+        for number, study in zip(range(records), cycle(studies)):
+            names = study["protocolSection"]["identificationModule"] | {"nctId": f"NCT{number:08}"}
+            live.ctgov.add(study | {"protocolSection": study["protocolSection"] | {"identificationModule": names}})
+    elif source == "pubmed":
+        live.pubmed.add(*(citation(number + 1, "Words of an abstract. " * 400) for number in range(records)))
+    else:
+        live.gudid.devices = {f"{n:014}": {"gudid": {"device": {"brandName": f"{n} " * 600}}} for n in range(records)}
+        return list(live.gudid.devices)
+    return ["--all"]
+
+
+def measure(source: str, records: int, studies: list[dict], latency: float, rate: float, **settings: int) -> str:
+    live = Replay()
+    arguments, service = stock(live, source, records, studies), live.services[source]
+    service.latency = latency
+    given = variables(all__requests_per_second=rate, **{f"all__{name}": value for name, value in settings.items()})
+    with tempfile.TemporaryDirectory() as home:
+        command = [MED, "--home", home, "ingest", source, *arguments]
+        started = time.perf_counter()
+        # Through a small parent, since a child's peak starts at its parent's.
+        done = subprocess.run(
+            [sys.executable, "-c", PEAK, *command], env=os.environ | live.variables | given, capture_output=True
+        )
+        seconds = time.perf_counter() - started
+    live.close()
+    assert len(set(service.gave)) == records, done.stderr
+    times = sorted(request.arrived for request in service.log)
+    share = (len(times) - 1) / (times[-1] - times[0]) / rate
+    window, megabytes = 1 if rate >= 1 else 60, int(done.stdout.split()[-1]) // 1024
+    return (
+        f"{source:<7} {records:>7,} records in {seconds:5.1f} s, {len(times):>6,} requests, {share:.3f} of "
+        f"{rate * window:.0f} in {window} s, at most {service.busiest(window)}; {megabytes} MB"
+    )
+
+
+if __name__ == "__main__":
+    with tarfile.open(sys.argv[1]) as archive:
+        real = [json.load(archive.extractfile(each)) for each in archive if each.name.endswith(".json")]
+    for count in map(int, sys.argv[2:] or ["10000"]):
+        print(measure("ctgov", count, real, latency=0.2, rate=50 / 60), flush=True)
+        print(measure("pubmed", count, real, latency=0.2, rate=3), flush=True)
+        print(measure("gudid", count, real, latency=0.05, rate=100, connections=8), flush=True)

@@ -1,0 +1,93 @@
+"""What the commands that fetch print and ask alike."""
+
+import sys
+from collections.abc import Callable
+from typing import TextIO
+
+import msgspec
+
+from cli.printing import counted, printable
+from jobs.fetch.entries import Extent
+from jobs.fetch.harvest import Harvested
+from jobs.fetch.saved import TOPIC, save_request, saved_topic
+from jobs.fetch.session import Fetching
+from jobs.fetch.topics import Topic, TopicPlan, count_records, fetch_topic, plan_topic
+from jobs.pipeline import RunReport
+from schemas.errors import UsageError
+
+_LARGE = 5000  # records
+
+
+def announcer(results: TextIO) -> Callable[[Harvested], None]:
+    """Counts go to `results` as each source finishes, and failures to stderr."""
+
+    def announce(result: Harvested) -> None:
+        run = result.run
+        if run.status == "skipped":
+            print(printable(f"med: skipped {run.source}: {run.error}"), file=sys.stderr)
+            return
+        if run.found or run.deleted or not run.error:
+            counts = {"stored": run.stored, "unchanged": run.unchanged, "deleted": run.deleted, "failed": run.failed}
+            fates = ", ".join(f"{count:,} {fate}" for fate, count in counts.items() if count)
+            line = f"{run.source:<16} {run.found:>7,} {run.step or 'found'}" + (f": {fates}" if fates else "")
+            print(
+                printable(line + (f"; left out: {counted(result.left_out)}" if result.left_out else "")), file=results
+            )
+            results.flush()
+        for problem in result.problems:
+            print(printable(f"med: {run.source}: {problem}"), file=sys.stderr)
+        if run.status == "failed":
+            cause = f"{run.failed:,} records were not fetched" if run.error in result.problems else run.error
+            print(printable(f"med: {run.source} failed: {cause}; run again to resume"), file=sys.stderr)
+
+    return announce
+
+
+def counted_plan(fetching: Fetching, topic: Topic) -> TopicPlan:
+    plan = plan_topic(fetching, topic)
+    plan.counts = {ask.source: count_records(fetching, ask) for ask in plan.asks}
+    return plan
+
+
+def describe_plan(plan: TopicPlan) -> str:
+    lines = [
+        f"“{facet.words}” "
+        + (f"is {facet.concept_id}, by {len(facet.names)} names" if facet.concept_id else "is a word")
+        for facet in plan.facets
+    ]
+    counts = [f"{source} {'unknown' if count is None else f'{count:,}'}" for source, count in plan.counts.items()]
+    lines += [f"Matching at most: {', '.join(counts)}. The trials' papers and the open full texts come on top."]
+    lines += [] if any(facet.drugs for facet in plan.facets) else ["It names no drug, so no labels are fetched."]
+    return "\n".join(map(printable, lines))
+
+
+def gather_topic(fetching: Fetching, topic: Topic, extent: Extent, agreed: bool) -> None:
+    """A topic is counted when it is new, and saved once the user knows its size."""
+    known = saved_topic(fetching.home, topic.words)
+    topic = msgspec.structs.replace(topic, words=known.words if known else " ".join(topic.words.split()))
+    if topic == known:
+        plan = plan_topic(fetching, topic)
+    else:
+        plan = counted_plan(fetching, topic)
+        print(describe_plan(plan), file=sys.stderr)
+        if plan.size > _LARGE and not agreed and not _agrees(plan.size):
+            raise UsageError(
+                f"the topic has up to {plan.size:,} records; narrow it, or give `med ingest topic` --max N or --yes"
+            )
+        save_request(fetching.home, topic.words, TOPIC, topic)
+    fetch_topic(fetching, plan, extent)
+
+
+def warn_of_stages(stages: RunReport) -> None:
+    sys.stdout.flush()
+    for error in stages.errors:
+        print(f"med: {error}", file=sys.stderr)
+    if not stages.succeeded and not stages.errors:
+        print('med: some records were rejected: med sql "SELECT origin, reason FROM dead_letters"', file=sys.stderr)
+
+
+def _agrees(size: int) -> bool:
+    if not sys.stdin.isatty():
+        return False
+    print(f"Fetch up to {size:,} records? [y/N] ", end="", file=sys.stderr, flush=True)
+    return sys.stdin.readline().strip().lower() in ("y", "yes")

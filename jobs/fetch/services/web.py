@@ -1,0 +1,111 @@
+"""Guideline pages and PDFs, by their addresses."""
+
+import time
+from collections.abc import Mapping
+from hashlib import sha256
+from pathlib import Path
+
+import httpx
+
+from jobs.fetch.entries import Entry
+from jobs.fetch.errors import SourceError, TransientError
+from jobs.fetch.http.addresses import shown
+from jobs.fetch.http.client import Call
+from jobs.fetch.http.replies import Reply
+from jobs.fetch.services.payloads import found_in
+from jobs.fetch.services.rest import RestService
+from jobs.fetch.sources import Source
+from jobs.ingest.inputs import Record, check_size, revision_at
+from schemas.errors import UsageError
+from schemas.identity import digest
+
+HIDDEN = "#private-"
+_MARK_WITHIN = 1024  # bytes of either end, as readers of PDFs allow
+
+
+class WebDocuments(RestService):
+    """An id is an address, or else a key that `links` gives an address for."""
+
+    def __init__(self, source: Source, links: Mapping[str, str] = {}, named: bool = True) -> None:
+        """`named` says that the user gave the addresses, which may then be private ones."""
+        super().__init__(source)
+        self._links, self._named = dict(links), named
+        self.refusals: dict[str, str] = {}
+
+    def normal_id(self, text: str) -> str:
+        if text in self._links:
+            return text
+        url = web_address(text).copy_with(fragment=None)
+        # What is hidden may be all that tells two pages apart.
+        address = shown(url) if shown(url) == str(url) else f"{shown(url)}{HIDDEN}{digest(url)[:8]}"
+        self._links[address] = text.strip()
+        return address
+
+    def fetch(self, entries: list[Entry]) -> list[Entry]:
+        return [
+            entry.settled("left_out", self.refusals[entry.id]) if entry.id in self.refusals else self._document(entry)
+            for entry in entries
+        ]
+
+    def _document(self, entry: Entry) -> Entry:
+        try:
+            url = web_address(self._links.get(entry.id, entry.id))
+        except UsageError as error:
+            raise SourceError(str(error)) from None
+        entry.version = shown(url)
+
+        def read(reply: Reply) -> Entry:
+            if reply.status == 304:
+                return entry.settled("unchanged")
+            content = reply.body.read()
+            if _is_pdf(content):
+                entry.payload = [_pdf_record(shown(url), content, entry.id)]
+            elif self.source.name == "pdf":
+                raise SourceError("the reply is not a PDF; it may be a page that leads to one")
+            elif not reply.is_delimited and b"</html" not in content.lower():
+                raise TransientError("the page is cut short")
+            else:
+                reply.body.seek(0)
+                entry.payload = [
+                    each._replace(format="fetched_page", place=entry.id)
+                    if isinstance(each, Record) and each.format == "guideline_page"
+                    else each
+                    for each in found_in(self.source, entry.id, "page.html", reply.body, reply.size)
+                ]
+            entry.digest = sha256(content).hexdigest()[:32]
+            return self.stamped(entry, reply).settled("stored")
+
+        call = Call(url, limit="record_mb", named=self._named)
+        return self.client.send(self.conditional(call, entry) if entry.is_current else call, read)
+
+
+class SavedPdf(WebDocuments):
+    """A PDF that is a file already."""
+
+    def _document(self, entry: Entry) -> Entry:
+        file = Path(self._links[entry.id])
+        check_size(file.stat().st_size, self.source.limits.record_mb, "record_mb")
+        if not _is_pdf(content := file.read_bytes()):
+            raise SourceError(f"{file} is not a PDF; `med run` takes the other formats")
+        entry.payload, entry.digest = [_pdf_record(str(file), content, entry.id)], sha256(content).hexdigest()[:32]
+        return entry.settled("stored")
+
+
+def web_address(text: str) -> httpx.URL:
+    try:
+        url = httpx.URL(text.strip())
+    except httpx.InvalidURL:
+        url = httpx.URL()
+    if url.scheme not in ("http", "https") or not url.host:
+        raise UsageError(f"{shown(url) or text!r} is no web address; one starts with https://")
+    return url
+
+
+def _is_pdf(content: bytes) -> bool:
+    return b"%PDF-" in content[:_MARK_WITHIN]
+
+
+def _pdf_record(origin: str, content: bytes, key: str) -> Record:
+    if b"%%EOF" not in content.rstrip(b"\0 \r\n")[-_MARK_WITHIN:]:
+        raise TransientError("the PDF is cut short")
+    return Record("pdf", origin, content, revision_at(time.time()), key)
