@@ -27,6 +27,7 @@ from api.problems import problem_response
 from api.routes import route
 from schemas.home import Home
 
+_START_SECONDS = 20  # so long the first clients wait for the snapshot; then they are told that it is not ready
 _GZIP = CompressionConfig("gzip", minimum_size=1000, gzip_compress_level=1)  # it runs on the event loop
 _EXPOSED = ["Content-Location", "ETag", "Retry-After", "X-RateLimit-Limit", "X-RateLimit-Remaining", "X-Request-ID"]
 
@@ -38,7 +39,7 @@ def create_app(home: Home) -> Litestar:
     async def lifespan(_app: Litestar) -> AsyncIterator[None]:
         asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(service.threads + 1))  # one looks up hosts
         with tracing(service.traces), live.following():
-            await asyncio.to_thread(live.looked.wait)  # the first clients wait, and are not refused
+            await asyncio.to_thread(live.looked.wait, _START_SECONDS)
             yield
 
     origins = list(service.cors_origins)

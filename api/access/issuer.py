@@ -71,8 +71,8 @@ class Issuer:
         try:
             async with asyncio.timeout(_FETCH_SECONDS), httpx.AsyncClient() as client:
                 reply = (await client.get(str(self._settings.jwks_url))).raise_for_status()
-            published = jwt.PyJWKSet.from_dict(dict(reply.json()))
-        except (httpx.HTTPError, TimeoutError, ValueError, TypeError, jwt.PyJWTError) as error:
+            published = jwt.PyJWKSet.from_dict(reply.json())
+        except (httpx.HTTPError, TimeoutError, ValueError, TypeError, AttributeError, jwt.PyJWTError) as error:
             _log.error("the keys at service.oauth.jwks_url could not be read", cause=type(error).__name__)
             return
         self._keys = [key for key in published.keys if key.public_key_use in ("sig", None)]
