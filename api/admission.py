@@ -73,7 +73,7 @@ class Admission:
             raise _busy()
         self._waiting_since[ticket := object()] = now
         try:
-            with metrics.WAITING.track_inprogress():
+            with metrics.WAIT.time():
                 async with asyncio.timeout(patience):
                     await self._turns.acquire()
         except TimeoutError:

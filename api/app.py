@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import AsyncIterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import asynccontextmanager
+from pathlib import Path
 
 from litestar import Litestar, Router
 from litestar.config.compression import CompressionConfig
@@ -15,6 +16,7 @@ from litestar.middleware.compression import CompressionMiddleware
 
 from api import fhir, probes, reference
 from api.access.guard import SCOPE, Guard
+from api.access.rates import Rates
 from api.admission import Admission
 from api.dependencies import access_of, snapshot_of
 from api.etags import tagged
@@ -32,7 +34,7 @@ _GZIP = CompressionConfig("gzip", minimum_size=1000, gzip_compress_level=1)  # i
 _EXPOSED = ["Content-Location", "ETag", "Retry-After", "X-RateLimit-Limit", "X-RateLimit-Remaining", "X-Request-ID"]
 
 
-def create_app(home: Home) -> Litestar:
+def create_app(home: Home, shared_rates: Path | None = None) -> Litestar:
     service, live = home.settings.service, LiveSnapshot(home)
 
     @asynccontextmanager
@@ -42,6 +44,7 @@ def create_app(home: Home) -> Litestar:
             await asyncio.to_thread(live.looked.wait, _START_SECONDS)
             yield
 
+    guard = Guard(home.settings, Rates(shared_rates))
     origins = list(service.cors_origins)
     app = Litestar(
         [
@@ -56,7 +59,7 @@ def create_app(home: Home) -> Litestar:
         },
         # The outermost first.
         middleware=[
-            Guard(home.settings),
+            guard,
             DefineMiddleware(CompressionMiddleware, config=_GZIP),
             tagged,
             Admission(service),

@@ -5,11 +5,12 @@ from typing import Any, Literal
 import msgspec
 from litestar import Request, Response, Router, get
 from msgspec import Struct
-from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, generate_latest
+from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4
 
 from api.access.guard import SCOPE
 from api.admission import UNQUEUED
 from api.dependencies import live_of, snapshot_of
+from api.observability.metrics import exposition
 from api.observability.requests import VERSION
 
 
@@ -52,7 +53,7 @@ async def versions(request: Request[Any, Any, Any]) -> Versions:
 
 @get("/metrics", name="metrics", summary="Metrics in Prometheus's text format", opt={SCOPE: "metrics:read"})
 async def scrape() -> Response[bytes]:
-    return Response(generate_latest(), media_type=CONTENT_TYPE_PLAIN_0_0_4)
+    return Response(exposition(), media_type=CONTENT_TYPE_PLAIN_0_0_4)
 
 
 PROBES = (health, liveness, versions, scrape)

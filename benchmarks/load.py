@@ -1,6 +1,6 @@
 """Search under open-loop load: latency at each rate, where it saturates, and a run while a snapshot is published.
 
-    python benchmarks/load.py HOME [--rates 50 100 150 200 250] [--seconds 20]
+    python benchmarks/load.py HOME [--rates 50 100 150 200 250] [--seconds 20] [--workers 1 2]
 
 It starts `med serve` on a copy of HOME, with an API key. Requests arrive at random (Poisson) times whether or not
 earlier ones are answered, and each is timed from when it was due. Queries are runs of 3 to 10 words from the home's
@@ -23,6 +23,7 @@ from contextlib import contextmanager
 from itertools import chain, islice, repeat
 from pathlib import Path
 from typing import NamedTuple
+from uuid import uuid4
 
 import aiohttp
 import msgspec
@@ -58,16 +59,16 @@ def distinct_queries(snapshot: Snapshot) -> Iterator[str]:
 
 
 @contextmanager
-def serving(home: Path, options: list[str]) -> Iterator[tuple[str, int]]:
+def serving(home: Path, workers: int) -> Iterator[tuple[str, int]]:
     settings = msgspec.to_builtins(find_home(str(home)).settings)
     tier = {"texts": ["non_commercial", "restricted"], "requests_per_minute": 10**7}
     settings["service"] |= {"keys": {"load": STORED_KEY}, "tiers": {"public": tier}, "audit_log": None}
     (config := home / "load.yaml").write_bytes(msgspec.yaml.encode(settings))
     with (log := home / "serve.log").open("w") as errors:
-        command = [MED, "--home", home, "--config", config, "serve", "--port", "0", *options]
+        command = [MED, "--home", home, "--config", config, "serve", "--port", "0", "--workers", str(workers)]
         with subprocess.Popen(command, stderr=errors) as server:
             try:
-                while "snapshot in use" not in (logged := log.read_text()):
+                while (logged := log.read_text()).count("snapshot in use") < workers:
                     if server.poll() is not None or "no usable snapshot" in logged:
                         sys.exit(logged)
                     time.sleep(0.1)
@@ -119,7 +120,8 @@ def percentile(ordered: list[float], rank: int) -> str:
 async def publish(client: aiohttp.ClientSession, home: Path, texts: list[str]) -> float:
     """Adds documents with `med run`, and ends once the service uses them. Gives the seconds that took."""
     started, file = time.perf_counter(), home / "new.jsonl"
-    file.write_text("".join(json.dumps({"_id": f"load-{n}", "text": text}) + "\n" for n, text in enumerate(texts)))
+    records = [{"_id": str(uuid4()), "text": text} for text in texts]
+    file.write_text("".join(f"{json.dumps(record)}\n" for record in records))
     command = ["--home", home, "run", "--skip", "embed", file]
     adding = await asyncio.create_subprocess_exec(MED, *command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE)
     try:
@@ -130,7 +132,7 @@ async def publish(client: aiohttp.ClientSession, home: Path, texts: list[str]) -
     if adding.returncode:
         raise RuntimeError(errors.decode())
     async with asyncio.timeout(120):
-        while not (await client.head("/v1/documents/text:load-0")).ok:
+        while not (await client.head(f"/v1/documents/text:{records[0]['_id']}")).ok:
             await asyncio.sleep(0.2)
     seconds = time.perf_counter() - started
     await asyncio.sleep(3)  # the new snapshot's first requests count too
@@ -160,7 +162,8 @@ def main() -> None:
     parser.add_argument("home", type=Path)
     parser.add_argument("--rates", type=float, nargs="+", default=[50, 100, 150, 200, 250])
     parser.add_argument("--seconds", type=float, default=20)
-    options, for_the_service = parser.parse_known_args()
+    parser.add_argument("--workers", type=int, nargs="+", default=sorted({1, os.cpu_count() or 1}))
+    options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         home = Path(shutil.copytree(options.home, Path(folder, "home")))
         # Or the run under load would also do whatever was pending.
@@ -169,9 +172,12 @@ def main() -> None:
         print(f"{snapshot.manifest.chunks:,} chunks, {snapshot.manifest.vectors:,} embedded; {os.cpu_count()} cores")
         # Made beforehand, so that the client has little to do under load.
         queries = distinct_queries(snapshot)
-        queries = chain(list(islice(queries, int(sum(options.rates) * options.seconds) + 5000)), queries)
-        with serving(home, for_the_service) as (address, pid):
-            uvloop.run(measure(address, pid, home, queries, options))
+        needed = int(sum(options.rates) * options.seconds + 5000) * len(options.workers)
+        queries = chain(list(islice(queries, needed)), queries)
+        for workers in options.workers:
+            with serving(home, workers) as (address, pid):
+                print(f"\nmed serve --workers {workers}")
+                uvloop.run(measure(address, pid, home, queries, options))
 
 
 if __name__ == "__main__":

@@ -69,7 +69,7 @@ class ServiceSettings(Struct, frozen=True, forbid_unknown_fields=True):
     tls_certificate: str | None = None
     tls_key: str | None = None
     body_kb: _Positive = 512
-    threads: _Positive = 4  # requests worked on at once
+    threads: _Positive = 2  # requests that a worker works on at once; more only contend for the interpreter
     queue: Annotated[int, Meta(ge=0)] = 100  # as many connections as httpx and aiohttp open at most
     wait_seconds: Annotated[float, Meta(gt=0, le=600)] = 4
     audit_log: str | None = None  # a file; None: with the other logs

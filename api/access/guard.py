@@ -19,8 +19,8 @@ _SET_BY_PROXIES = ("forwarded", "x-forwarded-for", "x-forwarded-host", "x-real-i
 
 
 class Guard:
-    def __init__(self, settings: Settings) -> None:
-        self._callers, self._rates = Callers(settings), Rates()
+    def __init__(self, settings: Settings, rates: Rates) -> None:
+        self._callers, self._rates = Callers(settings), rates
         self._owner = None if settings.service.authenticates else owner(settings)
         self._origins = settings.service.cors_origins
 

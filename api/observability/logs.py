@@ -1,6 +1,7 @@
 """One JSON object a line, from our own code and from libraries alike."""
 
 import logging
+import os
 import sys
 from logging.handlers import WatchedFileHandler
 from pathlib import Path
@@ -43,7 +44,11 @@ def start_logging(audit_file: str | None = None) -> None:
 
 def _processors() -> list[Processor]:
     stamp = structlog.processors.TimeStamper("iso", key="time")
-    return [stamp, structlog.stdlib.add_log_level, structlog.stdlib.add_logger_name, _without_messages]
+    return [stamp, structlog.stdlib.add_log_level, structlog.stdlib.add_logger_name, _with_pid, _without_messages]
+
+
+def _with_pid(_logger: WrappedLogger, _level: str, event: EventDict) -> EventDict:
+    return {**event, "pid": os.getpid()}
 
 
 def _without_messages(_logger: WrappedLogger, _level: str, event: EventDict) -> EventDict:

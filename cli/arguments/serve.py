@@ -8,6 +8,7 @@ def declare(commands: Commands) -> None:
     serve = commands.add("serve", "serve the HTTP and FHIR APIs", json=False)
     serve.add_argument("--host", default="127.0.0.1", help="any but 127.0.0.1, the default, needs authentication")
     serve.add_argument("--port", type=_port, default=8000, metavar="N", help="0 takes a free one (default 8000)")
+    serve.add_argument("--workers", type=count, default=1, metavar="N", help="processes; one a core under heavy load")
 
     tools = commands.add("mcp", "serve search, answers and evidence as MCP tools, on stdin and stdout", json=False)
     tools.add_argument("--tier", help="show only what this one of service.tiers may see (default: everything)")

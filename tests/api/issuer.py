@@ -4,10 +4,15 @@ import json
 import threading
 import time
 from contextlib import contextmanager
+from datetime import UTC, datetime, timedelta
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from ipaddress import ip_address
 
 import jwt
+from cryptography import x509
 from cryptography.hazmat.primitives.asymmetric import ec, rsa
+from cryptography.hazmat.primitives.hashes import SHA256
+from cryptography.hazmat.primitives.serialization import Encoding, NoEncryption, PrivateFormat
 from jwt.algorithms import get_default_algorithms
 
 from schemas.service import SCOPES
@@ -41,6 +46,17 @@ class Issuer:
             get_default_algorithms()[algorithm].to_jwk(key.public_key(), as_dict=True) | {"kid": key_id}
             for key_id, (algorithm, key) in self.keys.items()
         ]
+
+
+def self_signed(folder):
+    """The files of a TLS certificate for 127.0.0.1 and of its key."""
+    key, now = ec.generate_private_key(ec.SECP256R1()), datetime.now(UTC)
+    name = x509.Name.from_rfc4514_string("CN=test")
+    draft = x509.CertificateBuilder(name, name, key.public_key(), 1, now - timedelta(1), now + timedelta(1))
+    draft = draft.add_extension(x509.SubjectAlternativeName([x509.IPAddress(ip_address("127.0.0.1"))]), critical=False)
+    (folder / "tls.crt").write_bytes(draft.sign(key, SHA256()).public_bytes(Encoding.PEM))
+    (folder / "tls.key").write_bytes(key.private_bytes(Encoding.PEM, PrivateFormat.PKCS8, NoEncryption()))
+    return folder / "tls.crt", folder / "tls.key"
 
 
 @contextmanager

@@ -9,7 +9,7 @@ import msgspec
 import uvicorn
 
 from api.access.keys import key_hash
-from api.server import configured
+from api.server import loaded
 from schemas.home import Home
 from schemas.service import SCOPES
 from schemas.settings import Settings
@@ -48,7 +48,7 @@ def wait_until(holds, seconds=60):
 @contextmanager
 def listening(med, **sections):
     """The address of the service on a real socket, for clients that bring their own HTTP library."""
-    server = uvicorn.Server(configured(home_of(med, **sections)))
+    server = uvicorn.Server(loaded(home_of(med, **sections)))
     with create_server(("127.0.0.1", 0)) as listener:
         thread = threading.Thread(target=server.run, args=([listener],))
         thread.start()

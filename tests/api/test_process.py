@@ -1,8 +1,10 @@
 """`med serve` as an operator runs it."""
 
 import json
+import os
 import re
 import signal
+import ssl
 import subprocess
 import sys
 from socket import create_server
@@ -12,7 +14,8 @@ import pytest
 from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import ExportTraceServiceRequest
 from prometheus_client.parser import text_string_to_metric_families
 
-from tests.api.issuer import answering
+from api.access.keys import key_hash
+from tests.api.issuer import answering, self_signed
 from tests.api.serving import bearer, key_entry, wait_until
 
 KEY, WORD = "medkg_a_secret_key", "confidentialitis"
@@ -151,6 +154,61 @@ def test_a_callers_trace_goes_on_through_the_service(run):
     }
     assert spans["link_text"].parent_span_id == spans["POST /v1/link"].span_id
     assert lines_of(run.log, run.replies["link"])[0]["trace_id"] == TRACE_ID
+
+
+def test_workers_share_one_rate_limit_and_one_set_of_metrics(med, monkeypatch):
+    """Set up by variables alone, and over TLS."""
+    certificate, key = self_signed(med.folder)
+    variables = {
+        "KEYS__A__SHA256": key_hash(KEY),
+        "KEYS__A__SCOPES": "retrieve:read",
+        "KEYS__B__SHA256": key_hash("scraper"),
+        "KEYS__B__SCOPES": "metrics:read",
+        "TIERS__PUBLIC__REQUESTS_PER_MINUTE": 2,
+        "TLS_CERTIFICATE": certificate,
+        "TLS_KEY": key,
+    }
+    for name, value in variables.items():
+        monkeypatch.setenv(f"MEDKG__SERVICE__{name}", str(value))
+    log, trusting = med.folder / "log", ssl.create_default_context(cafile=certificate)
+
+    def workers():
+        return {
+            line["pid"]
+            for line in map(json.loads, log.read_text().splitlines())
+            if "no usable snapshot" in line["event"]
+        }
+
+    def by(worker, path, credential):
+        """The others are stopped, so this one must take the connection."""
+        others = workers() - {worker}
+        try:
+            for other in others:
+                os.kill(other, signal.SIGSTOP)
+            return httpx.get(address + path, headers=bearer(credential), verify=trusting, timeout=60)
+        finally:
+            for other in others:
+                os.kill(other, signal.SIGCONT)
+
+    with (
+        log.open("w") as errors,
+        subprocess.Popen([*med.command, "serve", "--port", "0", "--workers", "2"], stderr=errors) as process,
+    ):
+        try:
+            wait_until(lambda: log.read_text().count("no usable snapshot") == 2 or process.poll() is not None)
+            assert process.poll() is None, log.read_text()
+            address, (one, two) = re.search(r"https://[0-9.:]+", log.read_text())[0], workers()
+            assert [by(worker, "/v1/version", KEY).status_code for worker in (one, two, one, two)] == [
+                200,
+                200,
+                429,
+                429,
+            ]
+            wait_until(lambda: log.read_text().count('"status": 429') == 4)  # in the request log and the audit log
+            assert 'http_requests_total{code="200",route="/v1/version"} 2.0' in by(one, "/metrics", "scraper").text
+        finally:
+            process.terminate()
+    assert process.returncode == 0
 
 
 def test_a_port_in_use_is_named(med):
