@@ -56,7 +56,7 @@ def _lines(number: int, found: Answer) -> Iterator[str]:
         (row,) = found.facts
         result = f"{estimate(row)}: {comparison(row)}"
         if found.doc_id.startswith("ctgov:"):  # whose quote says the same at length
-            words, above, below = result, [], [row["analysis_label"]] if row["analysis_label"] else []
+            words, above, below = result, [f"Analysis: {row['analysis_label']}"] if row["analysis_label"] else [], []
         else:
             below.append(f"As extracted: {result}")
     if found.outcome and found.outcome.name:

@@ -36,6 +36,8 @@ def drugs_in(text: str, snapshot: SnapshotRows, access: Access) -> list[Drug]:
         rows = [row for row in labels if name in row["names"]]
         if any(start < drug.end and drug.start < end for drug in drugs) or (name in english_words() and not rows):
             continue
+        if not rows and sum(any(word in row["substances"] for row in labels) for word in set(name.split())) > 1:
+            continue  # the catalog's name for a combination, whose label is found by its parts
         concept = concept_named(text[start:end], snapshot.catalog, access)
         if rows or (concept and concept.family == "drug"):
             drugs.append(Drug(start, end, name, rows, concept if concept and concept.family == "drug" else None))

@@ -10,7 +10,7 @@ from retrieval.answers.drugs import Drug
 from retrieval.answers.fact_answers import stated
 from retrieval.answers.fact_relevance import COLUMNS, relevance
 from retrieval.answers.question import Question
-from retrieval.answers.reading import read_document
+from retrieval.answers.reading import fullest, read_document
 from retrieval.answers.reply import Answer
 from retrieval.answers.vocabulary import stems
 from retrieval.rows import Row, SnapshotRows
@@ -91,9 +91,7 @@ def _documents(study: Row, view: str, snapshot: SnapshotRows) -> list[Row]:
         snapshot.rows("study_documents", study_id=study["study_id"], relation="reports") if view == "effects" else []
     )
     documents = snapshot.rows("documents", doc_id=[study["doc_id"], *(link["doc_id"] for link in links)])
-    retracted = {document["work_id"] for document in documents if document["retracted"]}
-    works = {document["work_id"]: document for document in sorted(documents, key=itemgetter("characters"))}
-    return [document for work, document in works.items() if work not in retracted]
+    return [document for document in fullest(documents) if not document["retracted"]]
 
 
 def _is_asked(view: str, row: Row, question: Question) -> bool:

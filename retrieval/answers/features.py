@@ -7,6 +7,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from ontology.word_lists import english_words
+from retrieval.answers.patients import covers
 from retrieval.answers.question import Question, Term
 from retrieval.answers.reading import Passage
 from retrieval.answers.vocabulary import Topic, topics
@@ -23,12 +24,11 @@ _ADJUSTING = re.compile(
     r"reduc|modif|withh[eo]ld|resume|inhibitors?\b|inducers?\b|\bmiss|toxicit(?:ies|y [^.])|grade [1-4]"
 )
 _STUDY = re.compile(r"\b(?:stud(?:y|ies)|trials?|subjects|volunteers)\b")
-_RANGE = re.compile(r"([0-9]+) ?(?:years?|months?|kg)? ?(?:to|-|–|and|through) ?(?:less than |< ?)?([0-9]+)")
-_BELOW = re.compile(r"(?:less than|below|under|younger than|<|≤)(?: or equal to)?(?: the age of)? ?([0-9]+)")
-_ABOVE = re.compile(
-    r"(?:greater than|more than|over|above|at least|>|≥) ?([0-9]+)"
-    r"|([0-9]+) (?:years?|months?|kg) (?:of age )?(?:and|or) (?:older|more|above|greater)"
+_DOSE_STATEMENT = re.compile(
+    r"(?:recommended|usual|suggested) (?:\S+ ){0,3}dos(?:e|age|ing)s?\b(?: (?:of|for|in) [^.]{0,90}?)?(?: is| are| ?:)"
 )
+_GROUP_SECTIONS = ("pregnancy", "nursing", "pediatric", "geriatric")
+_ASIDES = ("adverse", "nonclinical", "nursing", "package", "overdose")  # which name a group without advising on it
 _SHORTEST_MISSPELLING = 6
 _IN_FRAME = 0.6  # what a heading's word counts for, against the sentence's own
 
@@ -57,7 +57,8 @@ def match(question: Question, passages: Sequence[Passage]) -> Matches:
     framed = {
         frame: [term.found_in(frame) for term in terms] for frame in {passage.frame_stems for passage in passages}
     }
-    said = [[_says(topic, passage) for passage in passages] for topic in question.topics]
+    is_narrow = bool(terms) or question.asks("incidence", "side effects", "common side effects")
+    said = [[_says(topic, passage, is_narrow) for passage in passages] for topic in question.topics]
     needed = [index for index, topic in enumerate(question.topics) if topic.kind != "hint"]
     candidates = []
     for at, passage in enumerate(passages):
@@ -111,23 +112,37 @@ def in_detail(question: Question, passage: Passage) -> Iterator[tuple[str, float
             "adjustment unasked",
             float(bool(_ADJUSTING.search(f"{words} {passage.frame_lower}")) and not question.terms),
         )
+    if asked & {"dose", "starting dose"} and "maximum dose" not in asked:
+        yield "states a dose", float(bool(_DOSE_STATEMENT.search(words) and re.search("[0-9]", words)))
+    yield "footnote", float(passage.unit.block.block_type == "footnote")
     if "children" in asked:
         framed = f"{words} {passage.frame_lower}"
         yield "of adults", float("adult" in framed and not re.search("pediatric|child|adolescent", framed))
-    if question.number is not None:
-        yield "covers number", float(_covers(f"{words} {passage.frame_lower}", question.number))
+    if question.patient and (fits := covers(words, question.patient) or covers(passage.frame_lower, question.patient)):
+        yield "covers number" if fits == "inside" else "other number", 1.0
 
 
-def _says(topic: Topic, passage: Passage) -> float:
-    if topic.kind == "section" and passage.section == topic.sections[0]:
+def _says(topic: Topic, passage: Passage, is_narrow: bool) -> float:
+    if passage.section not in topic.sections:
+        if (
+            (topic.kind == "value"
+            and passage.section)
+            or (topic.kind == "group" and not is_narrow and passage.section in _ASIDES)
+        ):
+            return 0.0
+    elif _is_its_section(topic, passage):
         return 1.0
     if re.search(topic.said, passage.lower):
         return 1.0 if topic.kind != "section" else _IN_FRAME
     return _IN_FRAME if topic.kind != "section" and re.search(topic.said, passage.frame_lower) else 0.0
 
 
+def _is_its_section(topic: Topic, passage: Passage) -> bool:
+    return passage.section == topic.sections[0] and (topic.kind == "section" or passage.section in _GROUP_SECTIONS)
+
+
 def _of_topics(question: Question, passage: Passage, saying: Sequence[float]) -> Iterator[tuple[str, float]]:
-    for kind, kinds in (("topic", ("fact", "section")), ("group", ("group",)), ("hint", ("hint",))):
+    for kind, kinds in (("topic", ("fact", "value", "section")), ("group", ("group",)), ("hint", ("hint",))):
         asked = [(topic, said) for topic, said in zip(question.topics, saying, strict=True) if topic.kind in kinds]
         if asked:
             full = [bool(said and re.search(topic.full, passage.lower)) for topic, said in asked]
@@ -135,9 +150,15 @@ def _of_topics(question: Question, passage: Passage, saying: Sequence[float]) ->
             yield f"{kind} in full", sum(full) / len(asked)
             yield f"{kind} first section", sum(passage.section == topic.sections[0] for topic, _ in asked) / len(asked)
             yield f"{kind} section", sum(passage.section in topic.sections for topic, _ in asked) / len(asked)
+    yield (
+        "group lacking",
+        float(any(t.kind == "group" and not said for t, said in zip(question.topics, saying, strict=True))),
+    )
     if any(topic.kind == "section" and passage.section == topic.sections[0] for topic in question.topics):
         yield "opens asked section", 1 / (1 + passage.place / 2)
-    if any(topic.name == "incidence" for topic in question.topics):
+    if any(topic.kind == "group" and _is_its_section(topic, passage) for topic in question.topics):
+        yield "opens group's section", 1 / (1 + passage.place / 2)
+    if question.asks("incidence"):
         yield "row for incidence", float(passage.unit.kind == "table_row" and passage.section == "adverse")
 
 
@@ -159,14 +180,6 @@ def _of_wording(question: Question, terms: Sequence[Term], passage: Passage) -> 
 
 def _weighted(found: Sequence[float], shares: Sequence[float]) -> float:
     return sum(value * share for value, share in zip(found, shares, strict=True))
-
-
-def _covers(words: str, number: float) -> bool:
-    return (
-        any(int(low) <= number <= int(high) for low, high in _RANGE.findall(words))
-        or any(number < int(high) for high in _BELOW.findall(words))
-        or any(number >= int(low or other) for low, other in _ABOVE.findall(words))
-    )
 
 
 def _as_spelled(term: Term, whole: str) -> Term:

@@ -1,13 +1,14 @@
 """Chooses among one drug's labels by salt, route and release."""
 
 import re
+from itertools import takewhile
 
 from ontology.word_lists import words
 from retrieval.answers.question import Span
 from retrieval.answers.vocabulary import TOKEN, routes
 from retrieval.rows import Row
 
-_RELEASE = frozenset({"er", "xr", "xl", "sr", "cr", "la"})
+_RELEASE = frozenset({"er", "xr", "xl", "sr", "cr", "la", "extended", "delayed", "release", "suspension", "solution"})
 # After a drug's name these are as often a test or another drug as its salt.
 _NOT_ONLY_SALTS = frozenset({"sodium", "potassium", "calcium", "magnesium", "phosphate", "nitrate", "lactate", "hcl"})
 # "eye problems", "infusion time": the word names no form of the drug.
@@ -20,9 +21,10 @@ _OTHER_USE = re.compile(
 def in_form(rows: list[Row], lower: str, name: Span, is_brand: bool) -> tuple[list[Row], list[Span]]:
     """A salt or route beside the name must be the label's; elsewhere a route only chooses. Also, where those stand."""
     start, end = name
-    own, following = list(TOKEN.finditer(lower, start, end))[1:], list(TOKEN.finditer(lower, end))[:2]
-    if following and following[0][0] not in routes().keys() | _RELEASE | words("salts.txt"):
-        following = []
+    salts = words("salts.txt")
+    own = list(TOKEN.finditer(lower, start, end))[1:]
+    known = routes().keys() | _RELEASE | salts
+    following = list(takewhile(lambda token: token[0] in known, TOKEN.finditer(lower, end)))
     leading = list(TOKEN.finditer(lower, 0, start))[-3 if re.search(r" dos\w+ of $", lower[:start]) else -1 :][:1]
     spans = []
     for token in (*leading, *own, *following):
@@ -33,11 +35,9 @@ def in_form(rows: list[Row], lower: str, name: Span, is_brand: bool) -> tuple[li
             rows = fitting or [
                 row for row in rows if is_brand and row["routes"] != ["oral"] and routes()[word] != "oral"
             ]
-        elif (word in words("salts.txt") - _NOT_ONLY_SALTS and token not in leading) or (
-            word in _RELEASE | _NOT_ONLY_SALTS and token not in leading and naming
-        ):
+        elif token not in leading and (word in salts - _NOT_ONLY_SALTS or (word in _RELEASE | salts and naming)):
             rows = naming
-        else:
+        elif word not in _RELEASE or token in leading:
             continue
         spans.append(token.span())
     asked = {routes()[word] for word in TOKEN.findall(lower) if word in routes()}

@@ -18,6 +18,7 @@ from retrieval.answers.ranking import (
     rerank,
 )
 from retrieval.answers.reading import read_document
+from retrieval.answers.reasons import silence_of_labels
 from retrieval.answers.reply import AnswerReply, Interpretation
 from retrieval.answers.vocabulary import topics
 from retrieval.rows import SnapshotRows
@@ -27,6 +28,7 @@ _LISTED_ANSWERS = 10  # for a section that is a list, where three items would pa
 _LISTS = ("contraindications", "indications")
 _FAR_BEHIND = 5.0  # in log odds against the best
 _SECOND_DRUG = 1.0  # what the label of a drug named later is set back by
+_OWN_BEST = 2.0
 _SAME_WORDS = 0.9
 
 
@@ -49,14 +51,12 @@ def from_labels(
         if answering := [ranking for ranking in found if is_possible(ranking) and confidence(ranking, weights) > 0]:
             bundle.append(_best(answering, top_k))
         else:
-            silences.append(_silence(found))
+            silences.append(silence_of_labels(found))
     chosen = [found for rank_alike in zip_longest(*bundle) for found in rank_alike if found][:top_k]
     for ranking, (_, candidate) in chosen:
         answer = ranking.reading.answer(candidate.passage.unit)
-        if ranking.matches.absent:
-            answer.notes.append(
-                f"The label does not have the words: {', '.join(term.words for term in ranking.matches.absent)}."
-            )
+        if lacking := [f"“{term.words}”" for term in ranking.matches.absent if term.is_specific or term.is_object]:
+            answer.notes.append(f"The label does not mention {' or '.join(lacking)}.")
         if answer not in reply.answers:
             reply.answers.append(answer)
     if chosen:
@@ -87,36 +87,40 @@ def rankings(
 
 
 def is_possible(ranking: Ranking) -> bool:
-    return bool(ranking.ranked) and not ranking.matches.unstated
+    """A label that never speaks of the topic, or of the other drug, cannot answer."""
+    lacks_drug = any(term.family == "drug" for term in ranking.matches.absent)
+    return bool(ranking.ranked) and not ranking.matches.unstated and not lacks_drug
 
 
 def _best(answering: list[Ranking], top_k: int | None) -> list[tuple[Ranking, Ranked]]:
     first = min(ranking.label.place for ranking in answering)
-    pooled = sorted(
-        (
-            (ranking, found._replace(score=found.score - _SECOND_DRUG * (ranking.label.place > first)))
-            for ranking in answering
-            for found in ranking.ranked
-        ),
-        key=lambda pair: -pair[1].score,
-    )
+    pooled = []
+    for ranking in answering:
+        for place, found in enumerate(_fitting(ranking)):
+            # A drug's products can differ, so each label's best sentence comes before another's third.
+            lead = _OWN_BEST * (not place and len(answering) > 1) - _SECOND_DRUG * (ranking.label.place > first)
+            pooled.append((ranking, found._replace(score=found.score + lead)))
+    pooled.sort(key=lambda pair: -pair[1].score)
     question, best = pooled[0][0].question, pooled[0][1]
     listed = next((topic.sections[0] for topic in question.topics if topic.name in _LISTS and not question.terms), None)
     chosen: list[tuple[Ranking, Ranked]] = []
     for ranking, found in pooled:
-        features, passage = found.candidate.features, found.candidate.passage
+        passage = found.candidate.passage
         is_in_list = listed is not None and passage.section == listed
-        if len(chosen) >= (top_k or (_LISTED_ANSWERS if is_in_list else _USUAL_ANSWERS)):
-            continue
-        is_weaker = (
-            best.score - found.score > _FAR_BEHIND
-            or features["named terms lacking"] > best.candidate.features["named terms lacking"]
-        )
-        if (is_in_list or not is_weaker) and not any(
-            _repeats(passage.stems, other.candidate.passage.stems) for _, other in chosen
-        ):
+        has_room = len(chosen) < (top_k or (_LISTED_ANSWERS if is_in_list else _USUAL_ANSWERS))
+        earlier = (other.candidate.passage.stems for source, other in chosen if source is ranking)
+        is_new = not any(_repeats(passage.stems, stems) for stems in earlier)
+        if has_room and is_new and (is_in_list or best.score - found.score <= _FAR_BEHIND):
             chosen.append((ranking, found))
     return chosen
+
+
+def _fitting(ranking: Ranking) -> list[Ranked]:
+    """Where some sentence is about the patients or the drug that was named, those that are not could mislead."""
+    ranked = ranking.ranked
+    for fault in ("group lacking", "named terms lacking"):
+        ranked = [found for found in ranked if not found.candidate.features.get(fault)] or ranked
+    return ranked
 
 
 def _repeats(stems: str, earlier: str) -> bool:
@@ -124,14 +128,3 @@ def _repeats(stems: str, earlier: str) -> bool:
     words, known = stems.split(), set(earlier.split())
     new = [word for word in words if word not in known]
     return len(new) <= (1 - _SAME_WORDS) * len(words) and all(word.isalpha() for word in new)
-
-
-def _silence(found: list[Ranking]) -> str:
-    ranking = found[0]
-    lacking = [topic.name for topic in ranking.matches.unstated] or [
-        f"“{term.words}”" for term in ranking.matches.absent
-    ]
-    titles = "; ".join(other.label.document["title"] for other in found)
-    if lacking:
-        return f"Nothing on {' or '.join(lacking)} was found in the label of {titles}."
-    return f"No sentence that answers this was found in the label of {titles}."

@@ -72,7 +72,7 @@ def label_names(snapshot: SnapshotRows, doc_id: str) -> Iterator[LabelNames]:
         substances,
         sorted({*spelled, *short_names, *(concept.concept_id for concept in known)} - {""}),
         sorted({routes()[word] for word in front.split() if word in routes()}),
-        plain(" ".join([*products, *generics, *ingredients, listing[:_OPENING]])),
+        plain(" ".join([*products, *generics, *ingredients, "" if generics else listing[:_OPENING]])),
     )
 
 

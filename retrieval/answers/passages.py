@@ -20,9 +20,10 @@ _LEAST_COVERED_UNREAD = 0.9  # when no reranker reads the sentence
 _LEAST_LOGIT = 3.0
 # A sentence that announces a question has all of its words, and no answer.
 _ANNOUNCES = re.compile(
-    r"\?$|^to \w+ |\b(?:aim(?:s|ed)?|objectives?|purpose|goal|sought|hypothesi[sz]\w+|whether|unclear|unknown|little is known"
+    r"\?$|^to \w+ |\b(?:aim(?:s|ed)?|objectives?|purpose|goal|sought|hypothesi[sz]\w+|whether|unclear|unknown"
+    r"|little is known|will"
     r"|(?:was|were|is) (?:\w+ )?to (?:\w+ )?(?:assess|evaluate|determine|investigate|compare|examine|test|describe)"
-    r"|we (?:\w+ )?(?:assess|evaluat|investigat|compar|examin|test|stud|review)\w*|will)\b"
+    r"|we (?:\w+ )?(?:assess|evaluat|investigat|compar|examin|test|stud|review)\w*)\b"
 )
 _CONCLUDES = re.compile(r"conclusion|interpretation|results|findings|recommendation", re.IGNORECASE)
 _PLANS = re.compile(r"method|design|objective|purpose|\baims?\b|setting|references|keywords", re.IGNORECASE)
@@ -56,22 +57,20 @@ def from_hits(
     found = [
         each._replace(score=each.score + bool(_CONCLUDES.search(each.passage.unit.block.path)) / 4)
         for each in _covering(question, readings, _LEAST_COVERED if scores else _LEAST_COVERED_UNREAD)
-        if question.terms and _states(each.passage, each.reading.document)
+        if len(question.terms) + question.asks("guideline") > 1 and _states(each.passage, each.reading.document)
     ]
-    if question.asks("recommendation"):
+    if question.asks("guideline"):
         found = [each for each in found if _rows("recommendations", each.reading, each.passage, snapshot)]
     if scores:
         found = [
             each
             for each in _reranked(text, found, scores)
-            if each.score >= _LEAST_LOGIT or (question.asks("recommendation") and each.score > 0)
+            if each.score >= _LEAST_LOGIT or (question.asks("guideline") and each.score > 0)
         ]
     works: dict[str, Scored] = {}
     for each in _ordered(found):
         # One guideline recommends different things for different people.
-        works.setdefault(
-            each.passage.stems if question.asks("recommendation") else each.reading.document["work_id"], each
-        )
+        works.setdefault(each.passage.stems if question.asks("guideline") else each.reading.document["work_id"], each)
     return [
         with_facts(each.reading, each.passage, snapshot) for each in list(works.values())[: top_k or _USUAL_ANSWERS]
     ]

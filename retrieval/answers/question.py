@@ -10,8 +10,9 @@ from ontology.licences import may_see, redacted
 from ontology.linking.candidates import ranked_candidates
 from ontology.word_lists import english_words
 from retrieval.access import Access
+from retrieval.answers.patients import Patient, patient_in
 from retrieval.answers.vocabulary import TOKEN, Synonyms, Topic, fillers, lower_case, plain, stems, synonyms, topics
-from schemas.concepts import FINDINGS, Concept
+from schemas.concepts import FINDINGS, Concept, Family
 
 Span = tuple[int, int]
 
@@ -19,8 +20,6 @@ _LONGEST_NAME = 5  # words
 _SHORTEST_SYNONYM = 4  # letters; vocabularies list abbreviations that mean something else in a label
 _NAMED_FAMILIES = FINDINGS | {"drug", "drug_class"}
 _BEFORE_OBJECT = re.compile(r"\b(?:with|for|in|on|of|causes?|contains?|get|got|had|have|to)(?: (?:an?|the|any))? +$")
-_AGE = re.compile(r"([0-9]{1,2})[- ]?(?:(year|month)s?[- ]old|y/?o\b)")
-_MEASURED = re.compile(r"(?:crcl|clcr|gfr|clearance|weigh\w*)\D{0,12}([0-9]{1,3})|([0-9]{1,3}) ?(?:kg|ml/min)")
 _JOINT = re.compile(r",? and (?:also )?|[,;?] ")
 
 
@@ -28,8 +27,13 @@ class Term(NamedTuple):
     words: str
     same: tuple[str, ...]  # as stems
     wider: tuple[str, ...] = ()
-    is_named: bool = False  # a drug or a finding: a text that lacks it speaks of something else
+    family: Family | None = None  # of the concept that it names
     is_object: bool = False  # follows "with", "for" or the like
+
+    @property
+    def is_named(self) -> bool:
+        """A drug or a finding: a text that lacks it speaks of something else."""
+        return self.family in _NAMED_FAMILIES
 
     @property
     def is_specific(self) -> bool:
@@ -45,7 +49,7 @@ class Question(NamedTuple):
     text: str  # with "drug" for the name of its subject
     topics: tuple[Topic, ...]
     terms: tuple[Term, ...]
-    number: float | None  # the patient's age, weight or clearance
+    patient: Patient | None
 
     def asks(self, *names: str) -> bool:
         return any(topic.name in names for topic in self.topics)
@@ -65,12 +69,12 @@ def read_question(
         if found := [(start, end) for start, end in found if not any(a < end and start < b for a, b in taken)]:
             asked.append(topic)
             spans += found
-    age, measured = _AGE.search(rest), _MEASURED.search(rest)
-    if measured:
-        spans.append(measured.span(1 if measured[1] else 2))
-    number = float(measured[1] or measured[2]) if measured else float(age[1]) if age else None
+    if patient := patient_in(rest):
+        spans.append(patient.span)
     terms = {term.same: term for _, term in _terms(text, _blanked(rest, spans), catalog, access)}
-    return Question(_renamed(text, subject), tuple(asked), tuple(terms.values()), number)
+    if not asked and not terms:  # "What is warfarin?"
+        asked = [topic for topic in known if topic.name == "indications"]
+    return Question(_renamed(text, subject), tuple(asked), tuple(terms.values()), patient)
 
 
 def parts_of(text: str, subject: Sequence[Span]) -> list[list[Span]]:
@@ -128,8 +132,8 @@ def _term(words: str, is_single: bool, catalog: Catalog, access: Access) -> Term
         if len(name.text) >= _SHORTEST_SYNONYM or (name.text.isupper() and len(name.text) == 3)
     ]
     phrases = tuple(phrase for phrase in dict.fromkeys([stems(words), *same, *map(stems, names)]) if phrase.strip())
-    is_named = concept is not None and concept.family in _NAMED_FAMILIES
-    return Term(words, phrases, wider, is_named) if phrases else None
+    is_everyday = concept and concept.family == "drug" and key in english_words() and not listed  # water, gold
+    return Term(words, phrases, wider, concept.family if concept and not is_everyday else None) if phrases else None
 
 
 def _blanked(text: str, spans: Sequence[Span]) -> str:

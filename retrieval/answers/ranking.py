@@ -76,6 +76,7 @@ def evidence(ranking: Ranking) -> Features:
         "constant": 1.0,
         "share of terms absent": len(absent) / (len(terms) or 1),
         "object absent": float(any(term.is_object for term in absent)),
+        "rare word absent": float(any(term.is_specific for term in absent)),
         "name absent": float(any(term.is_named for term in absent)),
         "only hints found": float(
             bool(terms) and not is_worded and all(t.kind == "hint" for t in ranking.question.topics)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import lru_cache
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 from retrieval.access import Access
@@ -70,6 +71,13 @@ class Reading(NamedTuple):
             context=[Context(role, start, end, self.text[start:end]) for role, start, end in frames],
             **more,
         )
+
+
+def fullest(documents: Sequence[Row]) -> list[Row]:
+    """One document of each work, retracted if any of them is."""
+    retracted = {document["work_id"] for document in documents if document["retracted"]}
+    works = {document["work_id"]: document for document in sorted(documents, key=itemgetter("characters"))}
+    return [document | {"retracted": work in retracted} for work, document in works.items()]
 
 
 def read_document(

@@ -44,7 +44,7 @@ def trials_in(text: str, drugs: Sequence[Drug], snapshot: SnapshotRows) -> list[
     """Acronyms are everyday words too, so SELECT or "the select trial" is a trial, and "select" is not."""
     runs = word_runs(text)
     known = snapshot.rows("trial_names", names={name for _, name in runs})
-    tested = {study["study_id"] for study in studies_of(drugs, snapshot)} if known else set()
+    tested = {study["study_id"] for drug in drugs if known for study in studies_of(drug, snapshot)}
     found: list[NamedTrial] = []
     for (start, end), name in runs:
         ids = {row["study_id"] for row in known if name in row["names"]}
@@ -68,10 +68,10 @@ def unknown_trials(text: str, found: Sequence[NamedTrial], snapshot: SnapshotRow
     ]
 
 
-def studies_of(drugs: Sequence[Drug], snapshot: SnapshotRows) -> list[Row]:
-    """Those that test the first of the drugs. As background therapy it does not count."""
-    concept = next((drug.concept for drug in drugs if drug.concept), None)
-    given = snapshot.rows("study_interventions", concept_id=concept.concept_id, role="tested") if concept else []
+def studies_of(drug: Drug, snapshot: SnapshotRows) -> list[Row]:
+    """Those that test it. As background therapy it does not count."""
+    concepts = [drug.concept.concept_id] if drug.concept else []
+    given = snapshot.rows("study_interventions", concept_id=concepts, role="tested")
     return snapshot.rows("studies", study_id={row["study_id"] for row in given})
 
 

@@ -35,6 +35,7 @@ _LAST_RESORTS = tuple(
 _LIST_OPENING = re.compile(
     r"[^:]{0,250}\b(?:with|in|of|to|who|for|if|are|is|follow(?:s|ing)[a-z ]{0,60}|includ(?:es?|ing)) ?:"
 )
+_NEXT_NUMBER = re.compile(r"(?<=[a-z)][:.]) [0-9]{1,2}\.$")  # of the next item in a numbered list
 _VALUE = re.compile(r"[<>≤≥−–(-]? ?[0-9.]+(?![0-9.]* ?(?:mg|mcg|g)\b.*\b[Nn] ?=)")
 _MARK = re.compile(r"\^[a-z0-9*†‡§¶#]+|[*†‡§¶#]")
 
@@ -113,7 +114,7 @@ def _pieces(block: Block) -> Iterator[tuple[int, int]]:
             if reference := _LEADING_REFERENCE.match(sentence.text, start, end):
                 start = reference.end()
             for first, last in _shortened(sentence.text, start, end):
-                if words := sentence.text[first:last].rstrip():
+                if words := _NEXT_NUMBER.sub("", sentence.text[first:last].rstrip()):
                     yield sentence.start + first, sentence.start + first + len(words)
 
 

@@ -10,11 +10,12 @@ from retrieval.words import index_words
 
 DATA = Path(__file__).parent / "data"
 TOKEN = re.compile(r"[^\W_]+")
-TopicKind = Literal["fact", "group", "section", "hint"]
+TopicKind = Literal["fact", "value", "group", "section", "hint"]
 
 _LONGEST_NAME = 6  # words
 # CYP3A4, CYP 3A4, 3A4 and CYP3A are written for one another.
 _ENZYME = re.compile(r"\b(?:cyp ?-?)?(?:(3a)(?:4/5|4|5)?|([12][a-e][0-9]{1,2}))\b")
+_BRITISH = re.compile(r"[ao]e(?=[mds][a-z]{2}|a\b)|(?<=[a-z]{4})is(?=ation|e[ds]?\b)")
 
 
 class Topic(NamedTuple):
@@ -33,8 +34,12 @@ class Synonyms(NamedTuple):
 
 def stems(text: str) -> str:
     """Between spaces, so that `stems(phrase) in stems(sentence)` matches whole words."""
-    words = index_words(_ENZYME.sub(r"cyp\1\2", text.lower()))
+    words = index_words(_ENZYME.sub(r"cyp\1\2", _american(text.lower())))
     return f" {' '.join(words)} "
+
+
+def _american(lower: str) -> str:
+    return _BRITISH.sub(lambda found: "iz" if found[0] == "is" else "e", lower)
 
 
 def plain(text: str) -> str:
