@@ -124,10 +124,8 @@ def in_detail(question: Question, passage: Passage) -> Iterator[tuple[str, float
 
 def _says(topic: Topic, passage: Passage, is_narrow: bool) -> float:
     if passage.section not in topic.sections:
-        if (
-            (topic.kind == "value"
-            and passage.section)
-            or (topic.kind == "group" and not is_narrow and passage.section in _ASIDES)
+        if (topic.kind == "value" and passage.section) or (
+            topic.kind == "group" and not is_narrow and passage.section in _ASIDES
         ):
             return 0.0
     elif _is_its_section(topic, passage):

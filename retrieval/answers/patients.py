@@ -10,7 +10,13 @@ _GIVEN = re.compile(
     r"|(?P<number>[0-9]{1,3})[- ]?(?P<unit>(?:year|month)(?=s?[- ]old)|y(?=/?o\b)|kg|ml/min)"
 )
 # A unit's quantity, and its worth in years, kg or mL/min.
-_UNITS = {"y": ("age", 1.0), "year": ("age", 1.0), "month": ("age", 1 / 12), "kg": ("weight", 1.0), "ml/min": ("clearance", 1.0)}
+_UNITS = {
+    "y": ("age", 1.0),
+    "year": ("age", 1.0),
+    "month": ("age", 1 / 12),
+    "kg": ("weight", 1.0),
+    "ml/min": ("clearance", 1.0),
+}
 _UNIT = r" ?(year|month|kg|ml/min)(?:s|ute)?"
 _NUMBER = r"([0-9]+|one)"
 _LESS = r"(?:less than|below|under|younger than|<|≤)(?: or equal to)?(?: the age of)? ?"

@@ -45,7 +45,8 @@ class Inquiry:
 
     def _by_name(self) -> AnswerReply | None:
         """A question that names its trial or document is answered from that, or not at all."""
-        named = list(named_documents(self._text, find_identifiers(self._text), self._snapshot))
+        found = named_documents(self._text, find_identifiers(self._text), self._snapshot)
+        named = [each for each in found if each.scheme != "acronym"]  # `trials_in` also knows those in titles
         if lacking := [each.value for each in named if not each.doc_ids]:
             return AnswerReply(interpretation=Interpretation(), reason=f"{', '.join(lacking)} is not in this corpus.")
         spans = [(at := self._text.find(each.words), at + len(each.words)) for each in named]

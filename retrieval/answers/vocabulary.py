@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Literal, NamedTuple, cast
 
 from ontology.word_lists import rows
+from retrieval.words import DATA as SEARCH_DATA
 from retrieval.words import index_words
 
 DATA = Path(__file__).parent / "data"
@@ -90,7 +91,7 @@ def fillers() -> frozenset[str]:
 def synonyms() -> dict[str, Synonyms]:
     """By the words that ask, in the singular and the plural."""
     found = {}
-    for asked, *columns in rows("synonyms.tsv", DATA):
+    for asked, *columns in rows("synonyms.tsv", SEARCH_DATA):
         same, wider = (tuple(map(stems, filter(None, column.split(", ")))) for column in [*columns, ""][:2])
         for words in map(plain, asked.split(", ")):
             found[words] = found[f"{words}s"] = Synonyms(same, wider)
