@@ -35,7 +35,7 @@ def serve_tools(home: Home, tier: str | None) -> None:
 
     def run(operation: Operation, arguments: dict[str, Any]) -> types.CallToolResult:
         try:
-            request = msgspec.convert(arguments, operation.request)
+            request = msgspec.convert(arguments, operation.request, strict=False)  # models often quote a number
         except msgspec.ValidationError as error:
             raise UsageError(f"the arguments are not valid: {error}") from error
         live.looked.wait()

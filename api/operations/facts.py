@@ -48,6 +48,8 @@ def _is_nullable(field: structs.FieldInfo) -> bool:
 def _operation(view: str) -> Operation:
     name, filters = view.title().replace("_", ""), _filters(FACT_VIEWS[view])
     columns = ["doc_id", "fact_id", *(column for column, _, _ in filters)]
+    # A limit on "AST or ALT" has no one concept.
+    concept_column = "concept_ids" if "concept_ids" in FACT_VIEWS[view].__struct_fields__ else "concept_id"
     request_type = msgspec.defstruct(f"{name}Request", filters, bases=(FactsRequest,), kw_only=True)
     items: Any = GenericAlias(list, (stored_type(view),))
     reply_type = msgspec.defstruct(f"{name}Page", [("items", items), ("next_cursor", NextCursor)])
@@ -57,7 +59,7 @@ def _operation(view: str) -> Operation:
         if request.study_id:
             where["study_id"] = {current_study_id(reader, study_id) for study_id in request.study_id}
         if "concept_id" in where:
-            where["concept_id"] = with_descendants(reader, where["concept_id"])
+            where[concept_column] = with_descendants(reader, where.pop("concept_id"))
 
         def shown(fact: Row) -> bool:
             return (request.include_doubtful or not sieve.is_doubtful(fact)) and sieve.is_readable(fact)

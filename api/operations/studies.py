@@ -43,6 +43,7 @@ class StudiesRequest(PageRequest, kw_only=True):
     tested: Annotated[
         tuple[str, ...], Meta(description="The concept id or code of a drug or class under test: not a comparator")
     ] = ()
+    intervention: Annotated[tuple[str, ...], Meta(description="The same in any role, or in one that is unknown")] = ()
     condition: Annotated[tuple[str, ...], Meta(description="A concept's id or code. It also finds subtypes")] = ()
     status: tuple[Status, ...] = ()
     phase: Annotated[tuple[Phase, ...], Meta(description="`PHASE2` and `PHASE3` both find a study of phase 2/3")] = ()
@@ -95,7 +96,8 @@ _SECTIONS = {
     "arm_results": _section("StudyArmResults", "arm_results"),
     "adverse_events": _section("StudyAdverseEvents", "adverse_events"),
 }
-StudyEvidence: Any = msgspec.defstruct("StudyEvidence", [("study", RegisteredStudy), *_SECTIONS.items()])
+_RECORD: Any = Annotated[RegisteredStudy | None, Meta(description="Null where only papers on the study are stored")]
+StudyEvidence: Any = msgspec.defstruct("StudyEvidence", [("study_id", str), ("study", _RECORD), *_SECTIONS.items()])
 
 
 def list_studies(reader: Reader, request: StudiesRequest) -> Studies:
@@ -110,6 +112,7 @@ def list_studies(reader: Reader, request: StudiesRequest) -> Studies:
             *(both for both in _JOINT_PHASES if set(both.split("/")) & set(request.phase)),
         ]
     matching = [studies_with("study_interventions", request.tested, role="tested")] if request.tested else []
+    matching += [studies_with("study_interventions", request.intervention)] if request.intervention else []
     matching += [studies_with("study_conditions", request.condition)] if request.condition else []
     if matching:
         where["study_id"] = set.intersection(*matching)
@@ -127,11 +130,14 @@ def read_study(reader: Reader, request: StudyRequest) -> StudyDesign:
 
 
 def study_evidence(reader: Reader, request: EvidenceRequest) -> StudyEvidence:
-    study, sieve = _study(reader, request.study_id), FactSieve(reader)
+    study_id, sieve = current_study_id(reader, request.study_id), FactSieve(reader)
+    record = next(reader.snapshot.scan("studies", study_id=study_id), None)
+    if not record and not reader.snapshot.count("study_documents", study_id=study_id, relation="reports"):
+        raise _unknown(request.study_id)
 
     def section(view: str, **where: Any) -> Any:
-        rows = list(filter(sieve.is_readable, reader.snapshot.scan(view, study_id=study["study_id"], **where)))
-        sound = sorted((row for row in rows if not sieve.is_doubtful(row)), key=lambda row: _rank(row, study))
+        rows = list(filter(sieve.is_readable, reader.snapshot.scan(view, study_id=study_id, **where)))
+        sound = sorted((row for row in rows if not sieve.is_doubtful(row)), key=_rank)
         shown: list[Row] = []
         for _, arms in groupby(sound, itemgetter("doc_id", "start_char")):  # one arm's number is no use alone
             if len(shown) < request.limit:
@@ -140,7 +146,7 @@ def study_evidence(reader: Reader, request: EvidenceRequest) -> StudyEvidence:
 
     outcomes = given(request, ("outcome_type",))
     results = section("effects", **outcomes), section("arm_results", **outcomes), section("adverse_events")
-    return StudyEvidence(msgspec.convert(study, RegisteredStudy), *results)
+    return StudyEvidence(study_id, msgspec.convert(record, RegisteredStudy | None), *results)
 
 
 def current_study_id(reader: Reader, study_id: str) -> str:
@@ -153,14 +159,18 @@ def current_study_id(reader: Reader, study_id: str) -> str:
 def _study(reader: Reader, study_id: str) -> Row:
     for row in reader.snapshot.rows("studies", study_id=current_study_id(reader, study_id)):
         return row
-    raise NotFoundError(f"there is no record of the study {study_id[:80]!r}; a search finds a trial's NCT id by name")
+    raise _unknown(study_id)
 
 
-def _rank(row: Row, study: Row) -> tuple[int, bool, bool, bool]:
+def _unknown(study_id: str) -> NotFoundError:
+    return NotFoundError(f"no record of the study {study_id[:80]!r} is stored; a search finds an NCT id by name")
+
+
+def _rank(row: Row) -> tuple[int, bool, bool, bool]:
     """Never by a result's size or significance."""
     return (
         _OUTCOME_ORDER.get(row.get("outcome_type", ""), len(_OUTCOME_ORDER)),
-        row["doc_id"] != study["doc_id"],
+        not row["doc_id"].startswith("ctgov:"),
         not row.get("is_aggregate"),
         not row.get("serious"),
     )

@@ -33,7 +33,7 @@ def _article(doc_id, licence, bird, value):
     body = (
         f"<sec><title>Results in {bird} keepers</title><p>The risk of {bird} fever was lower with empagliflozin than "
         f"with placebo (hazard ratio, {value}; 95% CI, 0.30 to 0.70).</p></sec><sec><title>Methods</title>"
-        f"<p>Patients with a {bird} and asthma received empagliflozin 10 mg once daily.</p></sec>"
+        f"<p>We looked for {bird} fever ({bird[0].upper()}F). Patients with a {bird} and asthma received empagliflozin 10 mg once daily.</p></sec>"
     )
     return article(body, meta, pmcid=doc_id.removeprefix("pmc:"))
 
@@ -48,6 +48,10 @@ def licensed_home(med):
     retracted = "<CommentsCorrectionsList><CommentsCorrections RefType='RetractionIn'/></CommentsCorrectionsList>"
     claim = "The risk of death was lower with aspirin than with placebo (hazard ratio, 0.11; 95% CI, 0.05 to 0.20)."
     med.write("retracted.xml", citations(citation(7, claim, extra=retracted)))
+    med.write(
+        "paper.xml",
+        citations(citation(8, "In this trial (NCT99999003), aspirin lowered the risk of stroke (hazard ratio, 0.77).")),
+    )
     groups = ("Empagliflozin", "Placebo")
     outcomes = [
         outcome(groups, ("5", "9"), hazard_ratio("0.6", "0.5", "0.7"), type="SECONDARY", title="Stroke"),
@@ -66,7 +70,14 @@ def licensed_home(med):
     trial["protocolSection"]["identificationModule"]["nctIdAliases"] = ["NCT99999000"]
     med.write("trial.json", trial)
     arms = [("Aspirin", "EXPERIMENTAL", "Aspirin"), ("Empagliflozin", "ACTIVE_COMPARATOR", "Empagliflozin")]
-    med.write("other.json", study("NCT99999002", arms=arms))
+    med.write(
+        "other.json",
+        study(
+            "NCT99999002",
+            arms=arms,
+            eligibilityModule={"eligibilityCriteria": "Exclusion Criteria:\n\n* AST or ALT > 120 U/L"},
+        ),
+    )
     run = med("--config", settings, "run", "--skip", "embed", med.folder / "input")
     assert run.code == 0, run.err
     return med

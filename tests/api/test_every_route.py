@@ -57,10 +57,14 @@ def _requests(client):
     readable = client.get(f"/v1/documents/{RESTRICTED}", headers=PUBLIC).json()["readable_end"]
     texts = [{"text": "Patients took secretwording agent 10 mg daily. Secretwording heir was stopped.".lower()}]
     special = {
-        "search": [{"q": q, "topK": 50} for q in (QUERY, STUDY, "PMC999999001", "ATC:V", "secretwording agent")],
+        "search": [
+            {"q": q, "topK": 50}
+            for q in (QUERY, STUDY, "PMC999999001", "ATC:V", "secretwording agent", "ZF", "KF fever")
+        ],
         "ask": [
             {"q": "What was the risk of fever with empagliflozin?"},
             {"q": "What dose of empagliflozin did patients with asthma receive?"},
+            {"q": "Does empagliflozin prevent ZF?"},
         ],
         "read_text": [{}, {"start_char": readable}, {"end_char": readable + 100}],
         "read_span": [{"start_char": start, "end_char": start + 1, "context": 9999} for start in (0, readable + 9)],
@@ -119,3 +123,11 @@ def test_a_lower_tier_gets_nothing_of_a_higher_ones_on_any_route(guarded, reques
             for word in words:
                 showing = [request for request, text in replies.items() if word in text]
                 assert bool(showing) == (grant in granted), (word, showing)
+
+
+def test_withheld_words_match_nothing(guarded):
+    def found(headers):
+        hits = guarded.post("/v1/search", json={"q": "zebrafinch"}, headers=headers).json()["hits"]
+        return len(hits), guarded.get("/fhir/Evidence?outcome=zebrafinch", headers=headers).json()["total"]
+
+    assert (found(FULL), found(ACADEMIC)) == ((1, 1), (0, 0))

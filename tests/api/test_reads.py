@@ -74,6 +74,7 @@ def test_studies_are_found_by_what_they_test(guarded):
 
     assert found() == [STUDY, "NCT99999002"]
     assert found(tested="MESH:D000077203") == [STUDY]  # the other has the drug as its comparator
+    assert found(intervention="MESH:D000077203") == found()
     assert found(condition="MESH:D006333", phase="PHASE3", has_results=True) == [STUDY]
     assert found(condition="MESH:D006333", tested="MESH:D001241") == found(phase="PHASE1") == []
     assert guarded.get("/v1/studies?tested=aspirin", headers=PUBLIC).status_code == 404
@@ -96,6 +97,22 @@ def test_a_studys_evidence_leads_with_primary_results_and_counts_what_is_left_ou
     ]
     assert [row["affected"] for row in evidence["adverse_events"]["items"]] == [1, 2]
     assert guarded.get(f"/v1/studies/{STUDY}/evidence?limit=1", headers=PUBLIC).json()["effects"]["more"] == 5
+
+
+def test_a_study_known_only_from_a_paper_has_its_evidence(guarded):
+    evidence = guarded.get("/v1/studies/NCT99999003/evidence", headers=PUBLIC).json()
+    assert (evidence["study"], [row["value"] for row in evidence["effects"]["items"]]) == (None, [0.77])
+    assert guarded.get("/v1/studies/NCT99999004/evidence", headers=PUBLIC).status_code == 404
+
+
+def test_a_limit_on_two_tests_is_found_by_either(guarded):
+    for name in ("alanine aminotransferase", "aspartate aminotransferase"):
+        (test,) = guarded.get("/v1/concepts", params={"q": name, "family": "lab", "limit": 1}, headers=PUBLIC).json()[
+            "items"
+        ]
+        assert [
+            row["low"] for row in items(guarded, "/v1/facts/thresholds", PUBLIC, concept_id=test["concept_id"])
+        ] == [120]
 
 
 def test_every_facts_span_gives_its_quote_in_context(client):
