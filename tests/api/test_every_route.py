@@ -128,6 +128,7 @@ def test_a_lower_tier_gets_nothing_of_a_higher_ones_on_any_route(guarded, reques
 def test_withheld_words_match_nothing(guarded):
     def found(headers):
         hits = guarded.post("/v1/search", json={"q": "zebrafinch"}, headers=headers).json()["hits"]
-        return len(hits), guarded.get("/fhir/Evidence?outcome=zebrafinch", headers=headers).json()["total"]
+        evidence = guarded.get("/fhir/Evidence?outcome=zebrafinch", headers=headers).json()
+        return {hit["doc_id"] for hit in hits}, evidence["total"]
 
-    assert (found(FULL), found(ACADEMIC)) == ((1, 1), (0, 0))
+    assert (found(FULL), found(ACADEMIC)) == (({RESTRICTED}, 1), (set(), 0))
