@@ -13,6 +13,7 @@ from retrieval.snapshot import Snapshot
 from schemas.home import Home
 
 _WIDEST = 110
+_LONGEST_ASIDE = 160  # characters
 _INDENT = "   "
 
 
@@ -27,13 +28,16 @@ def main(home: Home, options: Namespace) -> int:
     if not reply.answers:
         print(_wrapped(f"No answer. {reply.reason}"))
     for _, answers in groupby(enumerate(reply.answers, 1), lambda numbered: numbered[1].doc_id):
+        shown: list[str] = []
         for place, (number, found) in enumerate(answers):
             if not place:
                 print(
                     _wrapped(" · ".join(str(part) for part in (found.title, found.year, found.doc_id) if part)),
                     end="\n\n",
                 )
-            print(*_lines(number, found), sep="\n", end="\n\n")
+            words, above, below = _parts(found)
+            print(*_lines(number, found, words, above * (above != shown), below), sep="\n", end="\n\n")
+            shown = above
     if read_as := _read_as(reply.interpretation):
         print(_wrapped(f"Read as: {read_as}"))
     for warning in reply.warnings:
@@ -41,28 +45,8 @@ def main(home: Home, options: Namespace) -> int:
     return 0
 
 
-def _lines(number: int, found: Answer) -> Iterator[str]:
-    """The answer stands out; what frames it is above, and cautions and the place are below."""
-    above = [line for part in found.context if part.role not in ("item", "footnote") for line in part.quote.split("\n")]
-    below = [
-        f"• {part.quote}" if part.role == "item" else part.quote
-        for part in found.context
-        if part.role in ("item", "footnote")
-    ]
-    words = found.quote
-    if found.view == "effects":
-        from briefing.phrases import comparison, estimate
-
-        (row,) = found.facts
-        result = f"{estimate(row)}: {comparison(row)}"
-        if found.doc_id.startswith("ctgov:"):  # whose quote says the same at length
-            words, above, below = result, [f"Analysis: {row['analysis_label']}"] if row["analysis_label"] else [], []
-        else:
-            below.append(f"As extracted: {result}")
-    if found.outcome and found.outcome.name:
-        kind = f"{found.outcome.type.capitalize()} outcome" if found.outcome.type else "Outcome"
-        above.insert(0, f"{kind}: {found.outcome.name}")
-        below += filter(None, ["; ".join(filter(None, [found.population, found.outcome.time_frame]))])
+def _lines(number: int, found: Answer, words: str, above: list[str], below: list[str]) -> Iterator[str]:
+    """The answer stands out; what frames it is above, unless just shown; cautions and the place are below."""
     yield from (_styled(_wrapped(line, _INDENT), "2") for line in above)
     yield _styled(_wrapped(words, _INDENT, f"{number}."), "1")
     yield from (_wrapped(line, _INDENT) for line in below)
@@ -72,6 +56,29 @@ def _lines(number: int, found: Answer) -> Iterator[str]:
     yield _styled(
         _wrapped(f"[{section or 'Text'} · {page}characters {found.start_char}–{found.end_char}]", _INDENT), "2"
     )
+
+
+def _parts(found: Answer) -> tuple[str, list[str], list[str]]:
+    words, above, below = found.quote, list[str](), list[str]()
+    for part in found.context:
+        if part.role in ("item", "footnote"):
+            below.append(f"• {part.quote}" if part.role == "item" else part.quote)
+        else:
+            above += part.quote.split("\n")
+    if outcome := found.outcome:
+        names = {f"{outcome.type or ''} outcome".strip().capitalize(): outcome.name}
+        names["Analysis"] = textwrap.shorten(outcome.analysis or "", _LONGEST_ASIDE, placeholder=" …")
+        above[:0] = (f"{kind}: {name}" for kind, name in names.items() if name)
+        below += (f"{kind}: {said}" for kind, said in (("In", found.population), ("Over", outcome.time_frame)) if said)
+    if found.effect:
+        from briefing.phrases import comparison, estimate
+
+        (row,) = found.facts
+        result = f"{estimate(row)}: {comparison(row)}" if row["arms"] else estimate(row)
+        if found.doc_id.startswith("ctgov:"):  # whose quote says the same at length
+            return result, above, below
+        below.insert(0, f"As extracted: {result}")
+    return words, above, below
 
 
 def _read_as(read: Interpretation) -> str:

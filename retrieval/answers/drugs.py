@@ -2,10 +2,9 @@
 
 from typing import NamedTuple
 
-from ontology.word_lists import english_words
 from retrieval.access import Access
 from retrieval.answers.forms import in_form
-from retrieval.answers.question import Span, concept_named
+from retrieval.answers.question import Span, concept_named, is_medicine
 from retrieval.answers.vocabulary import lower_case, plain, word_runs
 from retrieval.rows import Row, SnapshotRows
 from schemas.concepts import Concept
@@ -34,13 +33,14 @@ def drugs_in(text: str, snapshot: SnapshotRows, access: Access) -> list[Drug]:
     drugs: list[Drug] = []
     for (start, end), name in runs:
         rows = [row for row in labels if name in row["names"]]
-        if any(start < drug.end and drug.start < end for drug in drugs) or (name in english_words() and not rows):
+        if any(start < drug.end and drug.start < end for drug in drugs):
             continue
         if not rows and sum(any(word in row["substances"] for row in labels) for word in set(name.split())) > 1:
             continue  # the catalog's name for a combination, whose label is found by its parts
         concept = concept_named(text[start:end], snapshot.catalog, access)
-        if rows or (concept and concept.family == "drug"):
-            drugs.append(Drug(start, end, name, rows, concept if concept and concept.family == "drug" else None))
+        concept = concept if concept and is_medicine(concept, name) else None
+        if rows or concept:
+            drugs.append(Drug(start, end, name, rows, concept))
     return sorted(drugs, key=lambda drug: drug.start)
 
 

@@ -19,7 +19,9 @@ def stated(answer: Answer, view: str, rows: Sequence[Row]) -> Answer:
         nct_id=row["study_id"],
         population=row.get("population"),
         subgroup=row.get("subgroup"),
-        outcome=Outcome(row["outcome"], row["outcome_type"], row["time_frame"]) if "outcome" in row else None,
+        outcome=Outcome(row["outcome"], row["outcome_type"], row["time_frame"], row.get("analysis_label"))
+        if "outcome" in row
+        else None,
         notes=[*answer.notes, *_notes(view, row)],
     )
     if view != "effects":

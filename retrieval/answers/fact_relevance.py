@@ -23,22 +23,25 @@ _COMPOSITE = re.compile(
 _TERM = 10.0
 _PRIMARY = 3.0
 _PART_OF_COMPOSITE = _UNASKED_SUBGROUP = 4.0
+_TOTAL = 2.0
 _NO_ESTIMATE = 2.0
 _WORD, _MOST_WORDS = 0.1, 25  # a shorter name is nearer to what was asked
 
 
 def relevance(view: str, rows: list[Row], terms: Sequence[Term], about: str, question: Question) -> float | None:
-    """None unless every term is in the rows, or in `about`: the stems of the trial's title and conditions."""
+    """None unless every term is in the rows, or is a setting that is in `about`: the trial's title and conditions."""
     naming, qualifying = (
         stems(" ; ".join(dict.fromkeys(str(row[column] or "") for row in rows for column in columns)))
         for columns in COLUMNS[view]
     )
+    if view != "criteria":
+        terms = [term for term in terms if not (term.is_setting and term.found_in(about))]
     named = [term for term in terms if term.found_in(naming)]
     others = [term for term in terms if term not in named]
-    if not all(term.found_in(qualifying + about) for term in others):
+    if not all(term.found_in(qualifying) for term in others):
         return None
     if view in ("effects", "arm_results"):
-        result = _of_result(rows[0], COLUMNS[view][0], named, others, about, question)
+        result = _of_result(rows[0], COLUMNS[view][0], named, others, question)
         return result if result is None else result + _TERM * sum(term.found_in(naming) for term in named)
     if terms and not named and view != "doses":
         return None
@@ -47,22 +50,19 @@ def relevance(view: str, rows: list[Row], terms: Sequence[Term], about: str, que
 
 
 def _of_event(rows: list[Row], naming: str, is_named: bool) -> float:
-    """The plainest term, or else totals first; then the commonest."""
+    """Totals, then the plainest term, then the commonest."""
     affected, at_risk = (sum(int(row[column] or 0) for row in rows) for column in ("affected", "at_risk"))
     common = affected / (1 + at_risk)
-    return common - _WORD * len(naming.split()) if is_named else common + 2 * bool(rows[0]["is_aggregate"])
+    return common + _TOTAL if rows[0]["is_aggregate"] else common - _WORD * len(naming.split()) * is_named
 
 
 def _of_result(
-    row: Row, columns: Sequence[str], named: list[Term], others: list[Term], about: str, question: Question
+    row: Row, columns: Sequence[str], named: list[Term], others: list[Term], question: Question
 ) -> float | None:
     in_subgroup = sum(term.found_in(stems(row["subgroup"] or "")) for term in others)
     is_primary = row["outcome_type"] == "primary"
-    # The trial's own disease names no outcome, so alone it asks for the primary one.
-    if len(named) < 2 and all(term.found_in(about) for term in named):
-        is_outcome = bool(named) and not named[0].is_named  # "mortality", in a trial with that word in its title
-        if not (is_primary or is_outcome or in_subgroup or question.asks("secondary outcome")):
-            return None
+    if not (named or is_primary or in_subgroup or question.asks("secondary outcome")):
+        return None
     score = _TERM * in_subgroup + _PRIMARY * is_primary - _NO_ESTIMATE * (row["value"] is None)
     score -= _UNASKED_SUBGROUP * bool(row["subgroup"] and not in_subgroup)
     if not named:

@@ -46,6 +46,8 @@ def from_facts(
     """The answers of the first view that has any, and warnings. `drug` is given when it alone chose the trials."""
     for view in views_for(question):
         found = [each for study in studies for each in _in_study(view, question, study, drug, snapshot, access)]
+        if question.terms and (totals := [each for each in found if each.rows[0].get("is_aggregate")]):
+            found = totals  # the event called "Death" is only those deaths that were given no cause
         sound = [each for each in found if not any(_is_doubtful(row) for row in each.rows)]
         warnings = []
         if doubtful := len(found) - len(sound):
@@ -78,7 +80,8 @@ def _in_study(
         for _, placed in groupby(usable, itemgetter("fact_id" if view == "effects" else "start_char")):
             same = list(placed)
             arms = stems(" ; ".join(str(row.get(column) or "") for row in same for column in ("arms", "arm", "drug")))
-            if drug and tests_others and not _names(drug, arms):
+            is_background = drug and _names(drug, stems(same[0].get("comparator") or ""))
+            if drug and tests_others and (is_background or not _names(drug, arms)):
                 continue
             if (score := relevance(view, same, terms, about, question)) is not None:
                 is_record = document["doc_id"] == study["doc_id"]

@@ -18,7 +18,7 @@ _ANIMALS = re.compile(r"\b(?:rats?|mice|mouse|rabbits?|monkeys?|dogs?|animals?)\
 _POINTER = re.compile(
     r"\b(?:table|figure) [0-9]|\brefer to\b|^see |following table|prescribing information|table below"
 )
-_REFERENCE = re.compile(r"\[ ?see [^\]]*\]?|\( ?[0-9]{1,2}(?:\.[0-9]{1,2})?(?: ?, ?[0-9.]+)* ?\)")
+CROSS_REFERENCE = re.compile(r"\[ ?see [^\]]*\]?|\( ?[0-9]{1,2}(?:\.[0-9]{1,2})?(?: ?, ?[0-9.]+)* ?\)")
 _ADVICE = re.compile(r"recommended|should|\bdo not\b|must|contraindicated|\bavoid")
 _ADJUSTING = re.compile(
     r"reduc|modif|withh[eo]ld|resume|inhibitors?\b|inducers?\b|\bmiss|toxicit(?:ies|y [^.])|grade [1-4]"
@@ -93,7 +93,7 @@ def match(question: Question, passages: Sequence[Passage]) -> Matches:
 
 def in_detail(question: Question, passage: Passage) -> Iterator[tuple[str, float]]:
     """Measures that cost too much to take of every sentence."""
-    words = _REFERENCE.sub("", passage.lower)
+    words = CROSS_REFERENCE.sub("", passage.lower)
     asked = {topic.name for topic in question.topics}
     groups = [topic for topic in topics() if topic.kind == "group" and topic.name not in asked]
     yield "other group", float(any(re.search(topic.said, words) for topic in groups))

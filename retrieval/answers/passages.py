@@ -10,6 +10,7 @@ from retrieval.answers.question import Question
 from retrieval.answers.ranking import RERANKED, Reranking, readable
 from retrieval.answers.reading import Passage, Reading
 from retrieval.answers.reply import Answer
+from retrieval.answers.units import LONGEST, Unit
 from retrieval.answers.vocabulary import stems
 from retrieval.rows import Between, Row, SnapshotRows
 
@@ -23,9 +24,12 @@ _ANNOUNCES = re.compile(
     r"\?$|^to \w+ |\b(?:aim(?:s|ed)?|objectives?|purpose|goal|sought|hypothesi[sz]\w+|whether|unclear|unknown"
     r"|little is known|will"
     r"|(?:was|were|is) (?:\w+ )?to (?:\w+ )?(?:assess|evaluate|determine|investigate|compare|examine|test|describe)"
+    r"|this (?:\w+ )?(?:study|review|article|paper) (?:examin|assess|evaluat|investigat|compar|explor|describ)\w*"
     r"|we (?:\w+ )?(?:assess|evaluat|investigat|compar|examin|test|stud|review)\w*)\b"
 )
 _CONCLUDES = re.compile(r"conclusion|interpretation|results|findings|recommendation", re.IGNORECASE)
+_BACKGROUND = re.compile(r"background|introduction", re.IGNORECASE)
+_YES_OR_NO = re.compile(r"(?:do|does|did|is|are|was|were|can|should)\b", re.IGNORECASE)
 _PLANS = re.compile(r"method|design|objective|purpose|\baims?\b|setting|references|keywords", re.IGNORECASE)
 
 
@@ -42,7 +46,11 @@ def from_documents(
     found = list(_covering(question, readings, _LEAST_COVERED))
     if question.terms and scores:
         found = _reranked(question.text, found, scores)
-    return [with_facts(each.reading, each.passage, snapshot) for each in _ordered(found)[: top_k or _USUAL_ANSWERS]]
+    whole = {
+        (each.reading.document["doc_id"], (item := _whole_item(each)).unit.start): (each, item)
+        for each in _ordered(found)
+    }
+    return [with_facts(each.reading, item, snapshot) for each, item in list(whole.values())[: top_k or _USUAL_ANSWERS]]
 
 
 def from_hits(
@@ -59,6 +67,8 @@ def from_hits(
         for each in _covering(question, readings, _LEAST_COVERED if scores else _LEAST_COVERED_UNREAD)
         if len(question.terms) + question.asks("guideline") > 1 and _states(each.passage, each.reading.document)
     ]
+    if _YES_OR_NO.match(text):
+        found = [each for each in found if not _is_background(each.passage.unit)]
     if question.asks("guideline"):
         found = [each for each in found if _rows("recommendations", each.reading, each.passage, snapshot)]
     if scores:
@@ -88,6 +98,15 @@ def with_facts(reading: Reading, passage: Passage, snapshot: SnapshotRows) -> An
     return answer
 
 
+def _whole_item(found: Scored) -> Passage:
+    """A registry's item is a run of fields that belong together: an arm, its type, what it receives."""
+    block = found.passage.unit.block
+    if block.block_type != "list_item" or len(block.text) > LONGEST:
+        return found.passage
+    unit = found.passage.unit._replace(start=block.start_char, end=block.end_char, text=block.text, kind="list_item")
+    return found.passage._replace(unit=unit)
+
+
 def _rows(view: str, reading: Reading, passage: Passage, snapshot: SnapshotRows) -> list[Row]:
     unit = passage.unit
     rows = snapshot.scan(
@@ -97,7 +116,7 @@ def _rows(view: str, reading: Reading, passage: Passage, snapshot: SnapshotRows)
 
 
 def _covering(question: Question, readings: Sequence[Reading], least: float) -> Iterator[Scored]:
-    needed = [topic for topic in question.topics if topic.kind == "fact" or not question.terms]
+    needed = [topic for topic in question.topics if topic.kind == "fact" or topic.name == "effect" or not question.terms]
     for reading in readings:
         title = stems(
             f"{reading.document['title']} ; {reading.document['publisher'] or ''} ; {reading.document['source_id']}"
@@ -121,6 +140,13 @@ def _states(passage: Passage, document: Row) -> bool:
     is_plan = _PLANS.search(passage.unit.block.path) and not _CONCLUDES.search(passage.unit.block.path)
     is_sentence = passage.unit.kind != "sentence" or len(passage.lower.split()) > 5
     return is_sentence and not is_plan and not _ANNOUNCES.search(passage.lower)
+
+
+def _is_background(unit: Unit) -> bool:
+    opens_abstract = (
+        unit.block.path == "Abstract" and unit.start == unit.block.start_char and unit.end < unit.block.end_char
+    )
+    return opens_abstract or bool(_BACKGROUND.search(unit.block.path))
 
 
 def _reranked(text: str, found: Sequence[Scored], scores: Reranking) -> list[Scored]:

@@ -18,8 +18,10 @@ Span = tuple[int, int]
 
 _LONGEST_NAME = 5  # words
 _SHORTEST_SYNONYM = 4  # letters; vocabularies list abbreviations that mean something else in a label
+_LEAST_BRANDS = 3
 _NAMED_FAMILIES = FINDINGS | {"drug", "drug_class"}
 _BEFORE_OBJECT = re.compile(r"\b(?:with|for|in|on|of|causes?|contains?|get|got|had|have|to)(?: (?:an?|the|any))? +$")
+_SETTING = re.compile(r"(?<!change )(?<!reduction )(?<!ratio )(?<!hr )\b(?:in|for|among)\b(?!.*\bon\b)")
 _JOINT = re.compile(r",? and (?:also )?|[,;?] ")
 
 
@@ -29,6 +31,7 @@ class Term(NamedTuple):
     wider: tuple[str, ...] = ()
     family: Family | None = None  # of the concept that it names
     is_object: bool = False  # follows "with", "for" or the like
+    is_setting: bool = False  # stands in "in adults with heart failure", so it may describe a trial and not its outcome
 
     @property
     def is_named(self) -> bool:
@@ -101,6 +104,13 @@ def concept_named(words: str, catalog: Catalog, access: Access) -> Concept | Non
     return None
 
 
+def is_medicine(concept: Concept, name: str) -> bool:
+    """Water and gold are substances too. An everyday word is a drug if it is the name of one that is sold as such."""
+    if concept.family != "drug" or not english_words().issuperset(name.split()):
+        return concept.family == "drug"
+    return name in plain(concept.label) and sum(each.kind == "brand" for each in concept.synonyms) >= _LEAST_BRANDS
+
+
 def _terms(text: str, rest: str, catalog: Catalog, access: Access) -> Iterator[tuple[Span, Term]]:
     tokens = list(TOKEN.finditer(rest))
     at = 0
@@ -108,7 +118,13 @@ def _terms(text: str, rest: str, catalog: Catalog, access: Access) -> Iterator[t
         for last in reversed(range(at, min(at + _LONGEST_NAME, len(tokens)))):
             start, end = tokens[at].start(), tokens[last].end()
             if "_" not in rest[start:end] and (term := _term(text[start:end], last == at, catalog, access)):
-                yield (start, end), term._replace(is_object=bool(_BEFORE_OBJECT.search(lower_case(text[:start]))))
+                before = lower_case(text[:start])
+                yield (
+                    (start, end),
+                    term._replace(
+                        is_object=bool(_BEFORE_OBJECT.search(before)), is_setting=bool(_SETTING.search(before))
+                    ),
+                )
                 at = last
                 break
         at += 1
@@ -132,7 +148,7 @@ def _term(words: str, is_single: bool, catalog: Catalog, access: Access) -> Term
         if len(name.text) >= _SHORTEST_SYNONYM or (name.text.isupper() and len(name.text) == 3)
     ]
     phrases = tuple(phrase for phrase in dict.fromkeys([stems(words), *same, *map(stems, names)]) if phrase.strip())
-    is_everyday = concept and concept.family == "drug" and key in english_words() and not listed  # water, gold
+    is_everyday = concept and concept.family == "drug" and not (listed or is_medicine(concept, key))
     return Term(words, phrases, wider, concept.family if concept and not is_everyday else None) if phrases else None
 
 

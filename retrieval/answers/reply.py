@@ -41,6 +41,7 @@ class Outcome(Struct, frozen=True):
     name: str | None
     type: str | None
     time_frame: str | None
+    analysis: str | None  # under a composite's name, this may say that the number is of one part alone
 
 
 class Answer(Struct, kw_only=True):

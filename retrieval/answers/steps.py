@@ -22,6 +22,7 @@ from retrieval.named_documents import named_documents
 from retrieval.request import Filters, SearchRequest
 from retrieval.rows import Row
 from retrieval.snapshot import Snapshot
+from schemas.concepts import FINDINGS
 from schemas.settings import Settings
 
 _HITS = 10
@@ -89,9 +90,12 @@ class Inquiry:
             return None
         of_labels = read_question(self._text, subject, self._snapshot.catalog, self._access, topics())
         is_for_label = of_labels.asks(*_LABEL_HINTS) or any(t.kind not in ("group", "hint") for t in of_labels.topics)
+        is_for_label |= any(topic.kind == "group" for topic in of_labels.topics) and not of_trials.asks("effect")
         wants_trials = of_trials.asks("effect size", "trial", "primary outcome")
-        may_use_trials = wants_trials or (of_trials.asks("effect") and bool(of_trials.terms) and not is_for_label)
         labels, reasons = labels_for(self._text, self._drugs, self._snapshot)
+        names_event = not labels and any(term.family in FINDINGS for term in of_trials.terms)
+        names_outcome = names_event or (of_trials.asks("effect") and bool(of_trials.terms))
+        may_use_trials = wants_trials or (names_outcome and not is_for_label)
         reply = self._from_labels(labels) if labels else _replied([], "label", of_labels)
         if may_use_trials and not self._unknown_trials:
             results = self._from_facts(of_trials, studies_of(self._drugs[0], self._snapshot), self._drugs[0])

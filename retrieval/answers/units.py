@@ -84,7 +84,7 @@ def _prose(block: Block, lead: Frame | None, headings: dict[str, Frame]) -> Iter
         if number == 0:
             skipped = section_name_end(words, block.path)
             start, words = start + skipped, words[skipped:]
-        own = run_in_heading(words)
+        own = run_in_heading(words) if block.section_code else 0
         if own:
             heading, reach = Frame("heading", start, start + own), number + _HEADING_REACH
             if number == 0 and block.path[-1:].isdigit():
@@ -168,7 +168,7 @@ def _long_row(table: Block, cells: list[str], start: int, frames: tuple[Frame, .
         if len(cell) < _LONGEST_LEAD // 2 and cell.strip():
             frames = (*frames, Frame("lead_in", start, start + len(cell)))
         else:
-            prose = Block("paragraph", table.path, start, start + len(cell), cell, "")
+            prose = Block("paragraph", table.path, start, start + len(cell), cell, "", table.section_code)
             for unit in _prose(prose, None, {}):
                 yield unit._replace(block=table, frames=(*frames, *unit.frames))
         start += len(cell) + len(CELL_SEPARATOR)

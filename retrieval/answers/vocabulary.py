@@ -16,6 +16,7 @@ TopicKind = Literal["fact", "value", "group", "section", "hint"]
 _LONGEST_NAME = 6  # words
 # CYP3A4, CYP 3A4, 3A4 and CYP3A are written for one another.
 _ENZYME = re.compile(r"\b(?:cyp ?-?)?(?:(3a)(?:4/5|4|5)?|([12][a-e][0-9]{1,2}))\b")
+_SIGN = re.compile("[<≤>≥]")
 _BRITISH = re.compile(r"[ao]e(?=[mds][a-z]{2}|a\b)|(?<=[a-z]{4})is(?=ation|e[ds]?\b)")
 
 
@@ -35,11 +36,12 @@ class Synonyms(NamedTuple):
 
 def stems(text: str) -> str:
     """Between spaces, so that `stems(phrase) in stems(sentence)` matches whole words."""
-    words = index_words(_ENZYME.sub(r"cyp\1\2", _american(text.lower())))
+    words = index_words(_ENZYME.sub(r"cyp\1\2", _respelled(text.lower())))
     return f" {' '.join(words)} "
 
 
-def _american(lower: str) -> str:
+def _respelled(lower: str) -> str:
+    lower = _SIGN.sub(lambda found: " below " if found[0] in "<≤" else " above ", lower)
     return _BRITISH.sub(lambda found: "iz" if found[0] == "is" else "e", lower)
 
 
