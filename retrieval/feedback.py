@@ -36,7 +36,7 @@ def shared_terms(chosen: Mapping[int, float], snapshot: Snapshot) -> Sum:
         if (length := hypot(*weights.values())) > 0:
             total.update({word: chosen[chunk["number"]] * weight / length for word, weight in weights.items()})
     best = sorted(total.items(), key=lambda item: (-item[1], item[0]))[:_TERMS]
-    return Sum([Term("text", word, weight) for word, weight in best if weight > 0])
+    return Sum(tuple(Term("text", word, weight) for word, weight in best if weight > 0))
 
 
 def closeness(chosen: Mapping[int, float], numbers: Numbers, snapshot: Snapshot) -> tuple[Numbers, Scores]:

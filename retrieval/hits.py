@@ -119,7 +119,12 @@ def _highlights(plan: Plan, snapshot: Snapshot, doc_id: str, start: int, quote: 
         quote,
     )
     if wanted := {concept.concept_id for concept in plan.concepts}:
-        for row in snapshot.scan("mentions", doc_id=doc_id, start_char=Between(start, start + len(quote))):
+        for row in snapshot.select(
+            "mentions",
+            ("start_char", "end_char", "concept_id"),
+            doc_id=doc_id,
+            start_char=Between(start, start + len(quote)),
+        ):
             first, last = row["start_char"] - start, row["end_char"] - start
             is_meant = row["concept_id"] and not wanted.isdisjoint(snapshot.ancestors(row["concept_id"]))
             if is_meant and last <= len(quote) and not any(left < last and first < right for left, right in spans):

@@ -45,13 +45,13 @@ class Term(NamedTuple):
 
 
 class Sum(NamedTuple):
-    parts: Sequence["Match"]
+    parts: tuple["Match", ...]
 
 
 class Best(NamedTuple):
     """Ways of saying one thing. The best counts in full and the others by a share, lest it outweigh the rest."""
 
-    parts: Sequence["Match"]
+    parts: tuple["Match", ...]
     share: float
 
 
@@ -113,6 +113,7 @@ class LexicalIndex:
         self._schema, self._searcher = index.schema, index.searcher()
         self.size = self._searcher.num_docs
         self.frequency = lru_cache(1 << 17)(self._searcher.doc_freq)  # of a field's term, in chunks
+        self._scored = lru_cache(1 << 13)(self._query)  # queries share words, and each word is a query of every field
 
     def best(self, match: Match, conditions: Sequence[Condition], limit: int) -> tuple[list[int], list[float]]:
         """The numbers and scores of the chunks that match best, of those that meet all conditions."""
@@ -129,7 +130,7 @@ class LexicalIndex:
         hits = self._searcher.search(Query.boolean_query(clauses), self.size or 1, count=False).hits
         return sorted({self._searcher.doc(address)["doc_id"][0] for _, address in hits})
 
-    def _scored(self, match: Match) -> Query:
+    def _query(self, match: Match) -> Query:
         if isinstance(match, Term):
             return Query.boost_query(self._term(match.field, match.text), match.weight)
         # A term that no chunk has would only cost time.
@@ -140,7 +141,9 @@ class LexicalIndex:
             or (part.field in WORD_FIELDS and not part.text.isalnum())
             or self.frequency(part.field, _key(part.field, part.text))
         )
-        parts = [self._scored(part) for part in present]
+        parts = [self._query(part) if isinstance(part, Term) else self._scored(part) for part in present]
+        if len(parts) == 1:
+            return parts[0]
         if isinstance(match, Best):
             return Query.disjunction_max_query(parts, match.share)
         return Query.boolean_query([(Occur.Should, part) for part in parts])

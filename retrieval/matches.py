@@ -19,10 +19,10 @@ def match_of(part: Part, fields: Sequence[str], weights: Weights) -> Match:
 
     def anywhere(text: str, among: Sequence[str], share: float = 1) -> Match:
         return Best(
-            [Term(field, text, share * boosts[field]) for field in among if field in boosts], weights.other_fields
+            tuple(Term(field, text, share * boosts[field]) for field in among if field in boosts), weights.other_fields
         )
 
-    ways: list[Match] = [Sum([anywhere(term, WORD_FIELDS) for term in part.terms])]
+    ways: list[Match] = [Sum(tuple(anywhere(term, WORD_FIELDS) for term in part.terms))]
     for other in part.other_words:
         # A phrase scores the rarity of all its words, which would make a long form worth several of its short one.
         words = index_words(other)
@@ -33,4 +33,4 @@ def match_of(part: Part, fields: Sequence[str], weights: Weights) -> Match:
         for field, weight in boosts.items()
         if field not in WORD_FIELDS
     )
-    return Best(ways, weights.other_names) if ways[1:] else ways[0]
+    return Best(tuple(ways), weights.other_names) if ways[1:] else ways[0]

@@ -29,7 +29,7 @@ class Retrievers:
     def __init__(self, snapshot: Snapshot, settings: Settings, plan: Plan, weights: Weights) -> None:
         self.failures: dict[str, str] = {}
         self._snapshot = snapshot
-        self._match = Sum([match_of(part, ALL_FIELDS, weights) for part in plan.parts if weights.bm25])
+        self._match = Sum(tuple(match_of(part, ALL_FIELDS, weights) for part in plan.parts if weights.bm25))
         self.vector = self._expansion = None
         if snapshot.manifest.vectors and weights.dense:
             self.vector = self.attempt(

@@ -7,6 +7,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from itertools import groupby, islice
 from operator import itemgetter
 from pathlib import Path
+from threading import Lock
 from typing import Any, NamedTuple
 
 import msgspec
@@ -37,45 +38,61 @@ Wanted = str | float | None | Between | Collection[str | int]
 class LayerRows:
     def __init__(self, database: sqlite3.Connection, hidden: Collection[str] = ()) -> None:
         self._database = database
+        self._lock = Lock()  # threads share the connection's prepared statements
         self.hidden = frozenset(hidden)
         self._types: dict[str, dict[str, str]] = {}
 
     @classmethod
     def open(cls, file: Path, hidden: Collection[str] = ()) -> "LayerRows":
-        # Threads may share a connection only if it keeps no statements (CPython issue 118172).
+        address = f"{file.as_uri()}?immutable=1&mode=ro"
         database = sqlite3.connect(
-            f"{file.as_uri()}?immutable=1&mode=ro",
-            uri=True,
-            detect_types=sqlite3.PARSE_DECLTYPES,
-            check_same_thread=False,
-            cached_statements=0,
+            address, uri=True, detect_types=sqlite3.PARSE_DECLTYPES, check_same_thread=False, cached_statements=512
         )
+        database.execute(f"PRAGMA mmap_size = {file.stat().st_size}")
         return cls(database, hidden)
 
-    def scan(self, table: str, where: Mapping[str, Wanted], from_document: str | None = None) -> Iterator[Row]:
+    def scan(
+        self, table: str, where: Mapping[str, Wanted], from_document: str | None = None, only: Sequence[str] = ()
+    ) -> Iterator[Row]:
         condition, values = self._condition(table, where)
         if from_document:  # rows are stored in the order of their documents
             condition += f" AND rowid >= (SELECT rowid FROM {table} WHERE doc_id >= ? ORDER BY doc_id LIMIT 1)"
             values.append(from_document)
-        found = self._database.execute(f"SELECT * FROM {table} WHERE {condition} ORDER BY rowid", values)
-        names = list(self._columns(table))
-        at = names.index("doc_id")
-        return (dict(zip(names, row, strict=True)) for row in found if row[at] not in self.hidden)
+        names = ("doc_id", *only) if only else tuple(self._columns(table))
+        at, hidden = names.index("doc_id"), self.hidden
+        selected = ", ".join(f"[{name}]" for name in names) if only else "*"
+        # Where it gives the same order, the index on the place spares a sort of all rows before the first is read.
+        by_place = "start_char" in where and isinstance(where.get("doc_id"), str)
+        found = self._fetched(
+            f"SELECT {selected} FROM {table} WHERE {condition} ORDER BY {'start_char, ' * by_place}rowid", values
+        )
+        return (dict(zip(names, row, strict=False)) for row in found if row[at] not in hidden)
 
     def count(self, table: str, where: Mapping[str, Wanted]) -> int:
         condition, values = self._condition(table, where)
         sql = f"SELECT count(*) FROM {table} WHERE {condition}"
-        total = self._database.execute(sql, values).fetchone()[0]
+        ((total,),) = self._fetched(sql, values)
         if self.hidden:
-            hidden = json.dumps(list(self.hidden))
-            total -= self._database.execute(f"{sql} AND doc_id IN {_EACH}", [*values, hidden]).fetchone()[0]
+            ((hidden,),) = self._fetched(f"{sql} AND doc_id IN {_EACH}", [*values, json.dumps(list(self.hidden))])
+            total -= hidden
         return int(total)
 
     def hidden_chunks(self) -> list[int]:
-        found = self._database.execute(
-            f"SELECT number FROM chunks WHERE doc_id IN {_EACH}", [json.dumps(list(self.hidden))]
-        )
+        found = self._fetched(f"SELECT number FROM chunks WHERE doc_id IN {_EACH}", [json.dumps(list(self.hidden))])
         return [number for (number,) in found]
+
+    def _fetched(self, sql: str, values: Sequence[Any]) -> Iterator[tuple[Any, ...]]:
+        """In growing batches, since many readers want only the first few rows."""
+        size = 10
+        with self._lock:
+            cursor = self._database.execute(sql, values)
+            batch = cursor.fetchmany(size)
+        while len(batch) == size:
+            yield from batch
+            size = min(2 * size, 640)
+            with self._lock:
+                batch = cursor.fetchmany(size)
+        yield from batch
 
     def _condition(self, table: str, where: Mapping[str, Wanted]) -> tuple[str, list[Any]]:
         columns = self._columns(table)
@@ -93,7 +110,7 @@ class LayerRows:
 
     def _columns(self, table: str) -> dict[str, str]:
         if table not in self._types:
-            self._types[table] = dict(self._database.execute("SELECT name, type FROM pragma_table_info(?)", [table]))
+            self._types[table] = dict(self._fetched("SELECT name, type FROM pragma_table_info(?)", [table]))
         return self._types[table]
 
 
@@ -135,6 +152,10 @@ class SnapshotRows:
     def scan(self, table: str, **where: Wanted) -> Iterator[Row]:
         return self._merged(table, where)
 
+    def select(self, table: str, columns: Sequence[str], **where: Wanted) -> Iterator[Row]:
+        """As `scan`, with only these columns and `doc_id`."""
+        return self._merged(table, where, only=columns)
+
     def count(self, table: str, **where: Wanted) -> int:
         return sum(layer.count(table, where) for layer in self._layers)
 
@@ -161,8 +182,10 @@ class SnapshotRows:
         before = first * TEXT_PART
         return "".join(part["text"] for part in parts)[start - before : end and end - before]
 
-    def _merged(self, table: str, where: Mapping[str, Wanted], from_document: str | None = None) -> Iterator[Row]:
-        found = [layer.scan(table, where, from_document) for layer in self._layers]
+    def _merged(
+        self, table: str, where: Mapping[str, Wanted], from_document: str | None = None, only: Sequence[str] = ()
+    ) -> Iterator[Row]:
+        found = [layer.scan(table, where, from_document, only) for layer in self._layers]
         return found[0] if len(found) == 1 else heapq.merge(*found, key=_DOCUMENT)
 
 

@@ -5,6 +5,7 @@ from bisect import bisect_left
 from collections.abc import Collection, Iterator, Sequence
 from functools import lru_cache
 from pathlib import Path
+from unicodedata import normalize
 
 import tantivy
 from tantivy import Filter
@@ -21,6 +22,7 @@ ANALYZER = (
 )
 # The tokenizer takes a raised digit for part of a word, and would index 10⁹ as 109.
 _RAISED_DIGIT = re.compile("[⁰¹²³⁴-⁹]")
+_ACCENTED = re.compile("[À-ž]")
 _TOKEN = re.compile(r"[0-9]+\.[0-9]+|[^\W_⁰¹²³⁴-⁹]+")
 
 
@@ -44,7 +46,17 @@ def terms_of(text: str) -> Iterator[str]:
 
 
 def matching_spans(terms: Collection[str], text: str) -> list[tuple[int, int]]:
-    return [found.span() for found in _TOKEN.finditer(text) if _term(found[0]) in terms]
+    """Only the words that begin as a term does are stemmed; a stem may differ from its word in the last letter."""
+    folded = (
+        text.lower() if text.isascii() else _ACCENTED.sub(lambda letter: normalize("NFD", letter[0])[0], text).lower()
+    )
+    spans = set()
+    for term in terms:
+        opening, at = term[:-1] if len(term) > 3 else term, -1
+        while (at := folded.find(opening, at + 1)) >= 0:
+            if not folded[at - 1 : at].isalnum() and (word := _TOKEN.match(text, at)) and _term(word[0]) == term:
+                spans.add(word.span())
+    return sorted(spans)
 
 
 @lru_cache(1 << 17)

@@ -104,7 +104,7 @@ def ids(reply):
         ("starting dose IV", ["dose"]),
         ("NYHA class IV", ["pico"]),
         ("who was excluded", ["eligibility"]),
-        ("boxed warning", ["contraindication"]),
+        ("contraindicated in pregnancy", ["contraindication"]),
         ("troponin assay cut-off", ["biomarker_lab"]),
         ("postmarketing safety signal", ["safety_signal"]),
         ("double-blind phase IV", ["trial_design_phase"]),
