@@ -1,0 +1,1 @@
+"""Real servers for the tests, installed without root and bound to loopback."""
