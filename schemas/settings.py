@@ -11,12 +11,21 @@ import msgspec
 from msgspec import Meta, Struct
 
 from schemas.errors import UsageError
+from schemas.graph import GraphSettings
 from schemas.service import ServiceSettings
+from schemas.snapshot import SnapshotSettings
 from schemas.sources import SourcesSettings
 
 Positive = Annotated[int, Meta(ge=1)]
 MEGABYTE = 1 << 20
 VARIABLE_PREFIX = "MEDKG__"
+GPU_VARIABLE = "REQUIRE_GPU"
+# What `profile: cluster` changes. The file and the variables still override each key.
+_CLUSTER_DEFAULTS: dict[str, Any] = {
+    "require_gpu": True,
+    "snapshot": {"backend": "opensearch", "loader": "spark"},
+    "graph": {"loader": "spark"},
+}
 
 
 class Limits(Struct, frozen=True, forbid_unknown_fields=True):
@@ -63,6 +72,8 @@ class Maintenance(Struct, frozen=True, forbid_unknown_fields=True):
 
 
 class Settings(Struct, frozen=True, forbid_unknown_fields=True):
+    profile: Literal["local", "cluster"] = "local"
+    require_gpu: bool = False  # also the variable REQUIRE_GPU
     limits: Limits = Limits()
     encoder: EncoderSettings = EncoderSettings()
     sparse: ModelSettings = ModelSettings()
@@ -72,6 +83,8 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True):
     maintenance: Maintenance = Maintenance()
     sources: SourcesSettings = SourcesSettings()
     service: ServiceSettings = ServiceSettings()
+    snapshot: SnapshotSettings = SnapshotSettings()
+    graph: GraphSettings = GraphSettings()
 
 
 def load_settings(file: Path, variables: Mapping[str, str] = os.environ) -> Settings:
@@ -81,9 +94,14 @@ def load_settings(file: Path, variables: Mapping[str, str] = os.environ) -> Sett
         keys = name.removeprefix(VARIABLE_PREFIX).lower().split("__")
         values = _overridden(values, Settings, keys, variables[name])
         origins.setdefault(keys[0], []).append(name)
+    if variables.get(GPU_VARIABLE):
+        values["require_gpu"], origins["require_gpu"] = variables[GPU_VARIABLE], [GPU_VARIABLE]
     # A section is judged whole, since its keys may need each other, and alone, so that an error names its origins.
     for section, held in values.items():
         _validate({section: held}, " or ".join(origins[section]))
+    if values.get("profile") == "cluster":
+        for name, default in _CLUSTER_DEFAULTS.items():
+            values[name] = default | values.get(name, {}) if isinstance(default, dict) else values.get(name, default)
     return msgspec.convert(values, Settings, strict=False)
 
 
