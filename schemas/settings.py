@@ -15,6 +15,7 @@ from schemas.graph import GraphSettings
 from schemas.service import ServiceSettings
 from schemas.snapshot import SnapshotSettings
 from schemas.sources import SourcesSettings
+from schemas.spark import SparkSettings
 
 Positive = Annotated[int, Meta(ge=1)]
 MEGABYTE = 1 << 20
@@ -85,6 +86,7 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True):
     service: ServiceSettings = ServiceSettings()
     snapshot: SnapshotSettings = SnapshotSettings()
     graph: GraphSettings = GraphSettings()
+    spark: SparkSettings = msgspec.field(default_factory=SparkSettings)
 
 
 def load_settings(file: Path, variables: Mapping[str, str] = os.environ) -> Settings:
