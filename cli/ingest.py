@@ -13,7 +13,7 @@ from jobs.fetch.saved import TOPIC, fetch_updates, save_request
 from jobs.fetch.services.web import HIDDEN
 from jobs.fetch.session import Fetching
 from jobs.fetch.topics import Topic, count_records
-from jobs.pipeline import run_stages
+from jobs.pipeline import guard_gpu, run_stages
 from lakehouse.sql import explained
 from schemas.errors import MedkgError, UsageError
 from schemas.home import Home
@@ -35,6 +35,8 @@ def main(home: Home, options: Namespace) -> int:
         if getattr(options, name):
             given = "further words" if name == "words" else f"--{name.replace('_', '-')}"
             raise UsageError(f"`med ingest {options.source}` takes no {given}")
+    if options.auto and not options.dry_run:
+        guard_gpu(home, options.skip)
     fetching = Fetching(home, announcer(sys.stderr if options.json else sys.stdout))
     with explained():
         if options.dry_run:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from msgspec import Struct, field
 
+from inference.gpu import refuse_cpu
 from inference.model_files import ModelUnavailableError
 from jobs.chunk import CHUNK
 from jobs.embed import EMBED
@@ -46,7 +47,14 @@ class RunReport(Struct):
 def run(home: Home, paths: Sequence[Path], skip: Collection[str] = ()) -> RunReport:
     if missing := [str(path) for path in paths if not path.exists()]:
         raise UsageError(f"there is no file or folder {', '.join(missing)}")
+    guard_gpu(home, skip)
     return run_stages(home, ingest(home, paths) if paths else None, skip)
+
+
+def guard_gpu(home: Home, skip: Collection[str] = ()) -> None:
+    """To be called before a run writes anything, so that a refused one leaves the ledger as it was."""
+    if home.settings.require_gpu and EMBED.name not in skip:
+        refuse_cpu(EMBED.name, f"the encoder {home.settings.encoder.model}")
 
 
 def run_stages(home: Home, intake: Intake | None, skip: Collection[str] = ()) -> RunReport:
@@ -55,7 +63,7 @@ def run_stages(home: Home, intake: Intake | None, skip: Collection[str] = ()) ->
         for name in STAGE_NAMES:
             # A run that found no work writes nothing at all.
             idle = name == "maintain" and not any(stage.counts for stage in report.stages)
-            if name in skip or idle:
+            if name in skip or idle or (name == "graph" and not home.settings.graph.uri):
                 continue
             try:
                 report.stages.append(_run_stage(home, runner, name, Shard()))
@@ -69,6 +77,8 @@ def run_stages(home: Home, intake: Intake | None, skip: Collection[str] = ()) ->
 def run_stage(home: Home, name: str, shard: Shard) -> StageReport:
     if name not in DOCUMENT_STAGES and shard.total > 1:
         raise UsageError(f"{name} works on the whole lakehouse and takes no --shard")
+    if name == EMBED.name:
+        guard_gpu(home)
     with Runner(home) as runner:
         try:
             return _run_stage(home, runner, name, shard)
@@ -84,6 +94,10 @@ def _run_stage(home: Home, runner: Runner, name: str, shard: Shard) -> StageRepo
         runner.release_workers()  # and their memory
         manifest = publish(home)
         counts = {"chunks": manifest.chunks, "vectors": manifest.vectors} if manifest else {}
+    elif name == "graph":
+        from jobs.graph import load_graph
+
+        counts = load_graph(home)
     else:
         counts = maintain(Lakehouse(home.lakehouse_uri), home.settings.maintenance)
     return StageReport(name, {what: count for what, count in counts.items() if count}, time.perf_counter() - started)

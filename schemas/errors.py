@@ -13,3 +13,9 @@ class UsageError(MedkgError):
 
 class BadInputError(MedkgError):
     """One file or record cannot be read. A run records it as a dead letter and goes on."""
+
+
+class GpuRequiredError(MedkgError):
+    """A scheduler should not try again: the same machine and settings would fail the same way."""
+
+    exit_code = 99

@@ -1,5 +1,6 @@
 import re
 from argparse import ArgumentTypeError
+from datetime import UTC, datetime
 from pathlib import Path
 
 from cli.arguments.commands import Commands
@@ -17,8 +18,19 @@ def declare(commands: Commands) -> None:
     stage.add_argument("name", choices=STAGE_NAMES)
     stage.add_argument("--shard", type=shard, default=(0, 1), metavar="I/N", help="do share I of N, counting from 0")
 
+    rejected = commands.add("rejected", "list the inputs that were rejected, and exit 1 if there are any")
+    rejected.add_argument("--since", type=moment, metavar="TIME", help="as 2026-01-31T02:00; in UTC unless it says")
+
     commands.add("status", "show what the home holds and what is pending")
     commands.add("verify", "recheck every quote, the ledger and the snapshot")
+
+
+def moment(text: str) -> datetime:
+    try:
+        found = datetime.fromisoformat(text)
+    except ValueError:
+        raise ArgumentTypeError(f"{text!r} is not a time such as 2026-01-31T02:00") from None
+    return found if found.tzinfo else found.replace(tzinfo=UTC)
 
 
 def shard(text: str) -> tuple[int, int]:

@@ -1,0 +1,71 @@
+import subprocess
+
+import pytest
+
+from inference import gpu
+from tests.conftest import ROOT
+
+NOTE = ROOT / "examples" / "notes" / "questions.md"
+
+
+@pytest.fixture
+def driver(tmp_path, monkeypatch):
+    """`driver(script)` is the only nvidia-smi on PATH; there is none until it is called."""
+    folder = tmp_path / "programs"
+    folder.mkdir()
+    monkeypatch.setenv("PATH", str(folder))
+
+    def install(script, mode=0o755):
+        (folder / "nvidia-smi").write_text(f"#!/bin/sh\n{script}\n")
+        (folder / "nvidia-smi").chmod(mode)
+
+    return install
+
+
+@pytest.mark.parametrize(
+    ("script", "mode", "diagnosis"),
+    [
+        (None, None, "nvidia-smi is not on PATH"),
+        ("echo 'No devices were found'; exit 6", 0o755, "nvidia-smi exited 6 (No devices were found)"),
+        ("exit 0", 0o755, "nvidia-smi lists no GPU"),
+        ("exit 0", 0o644, "nvidia-smi cannot be run (Permission denied)"),
+        ("echo 'NVIDIA L4'; echo 'NVIDIA L4'", 0o755, "this machine has NVIDIA L4, but the encoder"),
+    ],
+)
+def test_a_required_gpu_is_never_replaced_by_the_cpu(med, driver, monkeypatch, script, mode, diagnosis):
+    assert med("run", NOTE, *(f"--skip={stage}" for stage in ("link", "embed", "publish"))).code == 0
+    if script:
+        driver(script, mode)
+    before = med.files()
+    monkeypatch.setenv("REQUIRE_GPU", "1")
+    result = med("stage", "embed")
+    assert (result.code, result.out) == (99, "")
+    assert diagnosis in result.err
+    assert "REQUIRE_GPU=0" in result.err
+    assert med.files() == before
+
+
+def test_a_driver_that_hangs_is_diagnosed(med, monkeypatch):
+    def hang(command, timeout, **_):
+        raise subprocess.TimeoutExpired(command, timeout)
+
+    monkeypatch.setattr(gpu.subprocess, "run", hang)
+    monkeypatch.setenv("REQUIRE_GPU", "1")
+    result = med("stage", "embed")
+    assert (result.code, "did not answer" in result.err) == (99, True)
+
+
+@pytest.mark.parametrize("command", [("run", NOTE), ("ingest", "ctgov", "NCT03036124", "--auto"), ("stage", "embed")])
+def test_the_cluster_profile_refuses_before_anything_is_stored(med, driver, monkeypatch, command):
+    monkeypatch.setenv("MEDKG__PROFILE", "cluster")
+    assert med(*command).code == 99
+    assert med.files() == {}
+
+
+def test_the_other_stages_need_no_gpu_and_the_cpu_may_be_chosen(med, driver, monkeypatch):
+    monkeypatch.setenv("MEDKG__PROFILE", "cluster")
+    assert med("run", NOTE, *(f"--skip={stage}" for stage in ("link", "embed", "publish"))).code == 0
+    monkeypatch.setenv("REQUIRE_GPU", "0")
+    assert med("stage", "embed").code == 0
+    (model,) = med.column("SELECT model FROM activities WHERE stage = 'embed'")
+    assert "granite-embedding" in model
