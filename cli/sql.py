@@ -10,6 +10,7 @@ import msgspec
 import pyarrow as pa
 
 from cli.printing import printable
+from lakehouse.spark import SparkViews, spark_session
 from lakehouse.sql import Views, explained
 from lakehouse.store import Lakehouse
 from schemas.errors import UsageError
@@ -27,10 +28,15 @@ def main(home: Home, options: Namespace) -> int:
         raise UsageError("Parquet is binary; send it to a file, as in `> rows.parquet`")
     lake = Lakehouse(home.lakehouse_uri)
     if not lake.exists:
-        print(f"med: {home.folder} is empty; add records with `med run PATH`", file=sys.stderr)
-    with explained():
-        result = Views(lake, licences=home.settings.licences.held).user_query(options.query)
-        {"table": _table, "json": _json, "csv": _csv, "parquet": _parquet}[options.format](result)
+        print(f"med: {home.location} is empty; add records with `med run PATH`", file=sys.stderr)
+    write, licences = _WRITERS[options.format], home.settings.licences.held
+    if options.engine == "spark":
+        with spark_session(home) as spark:
+            rows = SparkViews(spark, lake, licences).user_query(options.query)
+            write((rows.limit(_TABLE_ROWS + 1) if write is _table else rows).toArrow().to_reader())
+    else:
+        with explained():
+            write(Views(lake, licences=licences).user_query(options.query))
     return 0
 
 
@@ -88,3 +94,6 @@ def _parquet(result: pa.RecordBatchReader) -> None:
     with pq.ParquetWriter(sys.stdout.buffer, result.schema, compression="zstd") as writer:
         for batch in result:
             writer.write_batch(batch)
+
+
+_WRITERS = {"table": _table, "json": _json, "csv": _csv, "parquet": _parquet}

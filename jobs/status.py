@@ -42,7 +42,7 @@ def status(home: Home) -> Status:
     # The encoder is left unnamed, since naming it may mean downloading it.
     models = {"link": release_name(release.release)} if release else {}
     return Status(
-        home=str(home.folder),
+        home=home.location,
         format_version=FORMAT_VERSION if lake.exists else None,
         documents=dict(views.query("SELECT source, count(*) FROM current_versions GROUP BY 1 ORDER BY 1").fetchall()),
         rows={view: views.value(f"SELECT count(*) FROM {view}") for view in _COUNTED},

@@ -14,16 +14,16 @@ import duckdb
 import pyarrow as pa
 from msgspec import Struct
 
+from lakehouse.storage import BucketStorage
 from lakehouse.store import Lakehouse
 from lakehouse.tables import STAGE_TABLES, TABLES, record_schema, stored_schema
 from schemas.errors import MedkgError, UsageError
 
 WORKING_MEMORY = "600MB"  # for our own passes over whole tables; DuckDB spills what is more to disk
 
-_STORED = {f"stored_{table.name}": kind for kind, table in TABLES.items()}
+STORED_TABLES = {f"stored_{table.name}": kind for kind, table in TABLES.items()}
 _COMMENT = re.compile(r"--.*")
-_LISTS_VIEWS = re.compile(r"\bshow\b|information_schema|duckdb_|sqlite_|pg_", re.IGNORECASE)
-_WORD = re.compile(r"\w+")
+LISTS_VIEWS = re.compile(r"\bshow\b|information_schema|duckdb_|sqlite_|pg_", re.IGNORECASE)
 _SQL_TYPES = {
     pa.string(): "VARCHAR",
     pa.int64(): "BIGINT",
@@ -56,6 +56,15 @@ def view_definitions() -> dict[str, str]:
     return derived | written
 
 
+def names_in(sql: str) -> list[str]:
+    """Every word that may name a view."""
+    return re.findall(r"\w+", sql.lower())
+
+
+def sources_of(definition: str) -> list[str]:
+    return re.findall(r"(?:FROM|JOIN)\s+(\w+)", definition)
+
+
 class Views:
     """Defines a view when a query first names it, since each table costs a read of its log and footers."""
 
@@ -73,23 +82,29 @@ class Views:
         if memory_limit:
             self.connection.execute(f"SET memory_limit = {_literal(memory_limit)}")
         self.connection.execute("CREATE TABLE held_licences AS SELECT unnest(?::VARCHAR[]) AS kind", [list(licences)])
+        self._bucket_files = None
+        if isinstance(lake.storage, BucketStorage):
+            from lakehouse.bucket_files import BucketFiles
+
+            self._bucket_files = BucketFiles(lake.storage)
+            self.connection.register_filesystem(self._bucket_files)
         # The ledger is opened first: whatever it names was written before it, and so is in the tables opened later.
         self.define(["stored_ledger"])
 
     def query(self, sql: str, parameters: object = None) -> duckdb.DuckDBPyConnection:
-        self.define(_WORD.findall(sql.lower()))
+        self.define(names_in(sql))
         return self.connection.execute(sql, parameters)
 
     def batches(self, sql: str, parameters: object = None, rows: int = 500) -> pa.RecordBatchReader:
         """The result in flat memory. No other query may run until the last batch is read."""
-        self.define(_WORD.findall(sql.lower()))
+        self.define(names_in(sql))
         result = self.connection.sql(sql, params=parameters)
         if result is None:
             raise UsageError("the statement gives no rows; the views are read-only, and take SELECT, SHOW or DESCRIBE")
         return result.to_arrow_reader(rows)
 
     def user_query(self, sql: str) -> pa.RecordBatchReader:
-        if not _LISTS_VIEWS.search(sql):
+        if not LISTS_VIEWS.search(sql):
             # On a wrong name, try again with every view defined, so that "Did you mean" can offer the right one.
             with suppress(duckdb.CatalogException):
                 return self.batches(sql, rows=20_000)
@@ -108,12 +123,12 @@ class Views:
         for name in names:
             if name in self._defined:
                 continue
-            if name in _STORED:
+            if name in STORED_TABLES:
                 self._defined.add(name)
-                definition = self._scan(_STORED[name])
+                definition = self._scan(STORED_TABLES[name])
             elif definition := view_definitions().get(name, ""):
                 self._defined.add(name)
-                self.define(re.findall(r"(?:FROM|JOIN)\s+(\w+)", definition))
+                self.define(sources_of(definition))
             else:
                 continue
             self.connection.execute(f"CREATE VIEW {name} AS {definition}")
@@ -122,11 +137,18 @@ class Views:
         # The empty, typed half supplies the columns of a table that has no rows yet, or that an older release wrote.
         columns = ", ".join(f'CAST(NULL AS {_SQL_TYPES[f.type]}) AS "{f.name}"' for f in stored_schema(kind))
         empty = f"SELECT {columns} WHERE false"
-        files = ", ".join(_literal(glob.escape(file)) for file in self._lake.files(kind))
+        files = ", ".join(_literal(glob.escape(file)) for file in self._files(kind))
         if not files:
             return empty
         scan = f"read_parquet([{files}], union_by_name = true, hive_partitioning = false)"
         return f"{empty} UNION ALL BY NAME SELECT * FROM {scan}"
+
+    def _files(self, kind: type[Struct]) -> Iterable[str]:
+        if self._bucket_files is None:
+            return self._lake.files(kind)
+        sizes = self._lake.file_sizes(kind)
+        self._bucket_files.add(sizes)
+        return sizes
 
 
 @contextmanager

@@ -1,23 +1,25 @@
-"""Appending to and reading from the Delta tables. Every access goes by URI, so a folder and a bucket are alike."""
+"""Appending to and reading from the Delta tables."""
 
 import json
-import secrets
-from collections.abc import Collection
+from collections.abc import Callable, Collection
+from copy import copy
 from typing import TYPE_CHECKING
 
 import pyarrow as pa
 from deltalake import DeltaTable, WriterProperties, write_deltalake
 from deltalake.exceptions import CommitFailedError, DeltaError, TableNotFoundError
 from msgspec import Struct
-from pyarrow import fs
 
+from lakehouse.storage import open_storage
 from lakehouse.tables import TABLES, stored_schema
+from schemas.bucket import SCHEME
 from schemas.errors import MedkgError
 
 if TYPE_CHECKING:
     import pyarrow.dataset as ds
 
 FORMAT_VERSION = 1
+_FORMAT_FILE = "format.json"
 _COMMIT_TRIES = 5
 WRITER = WriterProperties(compression="ZSTD", compression_level=1, max_row_group_bytes=16 << 20)
 # Statistics on other columns would copy documents' text into the Delta log.
@@ -25,22 +27,46 @@ _CONFIGURATION = {"delta.dataSkippingStatsColumns": "attempt_id"}
 
 
 class Lakehouse:
-    def __init__(self, uri: str) -> None:
-        self.uri = uri
-        self.filesystem, self._root = fs.FileSystem.from_uri(uri)
-        self._format_file = f"{self._root}/format.json"
-        self.exists = self.filesystem.get_file_info(self._format_file).is_file
-        if self.exists:
-            self._check_format()
+    def __init__(self, uri: str, confirm: Callable[[], None] = lambda: None) -> None:
+        """`confirm` is that of a lock under which it is written."""
+        self.uri, self.storage, self._confirm = uri, open_storage(uri), confirm
+        self._versions: dict[type[Struct], int | None] | None = None
+        content = self.storage.read(_FORMAT_FILE)
+        self.exists = content is not None
+        if content is not None:
+            self._check_format(content)
 
     def open(self, kind: type[Struct]) -> DeltaTable | None:
-        """A table comes into being with its first rows."""
-        if not self.filesystem.get_file_info(f"{self._root}/{TABLES[kind].name}").type:
+        """A table comes into being with its first rows. On S3 it keeps the keys of this moment, so open it afresh."""
+        if self._versions is None:
+            return self._open(kind, None)
+        if kind in self._versions:
+            return None if self._versions[kind] is None else self._open(kind, self._versions[kind])
+        table = self._open(kind, None)
+        self._versions[kind] = table.version() if table else None
+        return table
+
+    def frozen(self) -> "Lakehouse":
+        """For reading: each table stays as it was when first opened, so that several readers see one state."""
+        frozen = copy(self)
+        frozen._versions = {}
+        return frozen
+
+    def _open(self, kind: type[Struct], version: int | None) -> DeltaTable | None:
+        if not self.storage.may_hold(TABLES[kind].name):
             return None
         try:
-            return DeltaTable(self._table_uri(kind))
+            return DeltaTable(self.table_uri(kind), version, storage_options=self.storage.delta_options())
         except TableNotFoundError:
             return None
+
+    def file_sizes(self, kind: type[Struct]) -> dict[str, int]:
+        """The table's current files, by their addresses in a bucket."""
+        if (table := self.open(kind)) is None:
+            return {}
+        added = table.get_add_actions()
+        files = zip(added.column("path").to_pylist(), added.column("size_bytes").to_pylist(), strict=True)
+        return {f"{self.table_uri(kind)}/{path}": size for path, size in files}
 
     def files(self, kind: type[Struct], attempts: Collection[str] | None = None) -> list[str]:
         """The table's current files; with `attempts`, only those that can hold their rows."""
@@ -60,49 +86,48 @@ class Lakehouse:
         wanted = ds.scalar(True)
         for column, values in (among if attempts is None else among | {"attempt_id": attempts}).items():
             wanted &= ds.field(column).isin(pa.array(values, pa.string()))
-        files = ds.dataset(self.files(kind, attempts), stored_schema(kind), "parquet")
+        paths = [file.removeprefix(SCHEME) for file in self.files(kind, attempts)]
+        files = ds.dataset(paths, stored_schema(kind), "parquet", self.storage.arrow_filesystem())
         return files.scanner(filter=wanted, use_threads=False, fragment_readahead=1, batch_size=20_000)
 
     def append(self, kind: type[Struct], rows: pa.Table) -> None:
+        self._confirm()
         if not self.exists:
-            self._write_format()
+            self.storage.write(_FORMAT_FILE, json.dumps({"format_version": FORMAT_VERSION}).encode())
+            self.exists = True
         try:
             self._append(kind, rows, _COMMIT_TRIES)
         except (DeltaError, OSError) as error:
-            raise MedkgError(f"could not write {self._table_uri(kind)}: {error}; run again to resume") from error
+            raise MedkgError(f"could not write {self.table_uri(kind)}: {error}; run again to resume") from error
 
     def _append(self, kind: type[Struct], rows: pa.Table, tries: int) -> None:
         """Appends never conflict with each other, but do with another shard's creating the table."""
-        uri = self._table_uri(kind)
         try:
-            if self.open(kind) is None:
-                DeltaTable.create(uri, rows.schema, mode="ignore", configuration=_CONFIGURATION)
-            write_deltalake(uri, rows, mode="append", schema_mode="merge", writer_properties=WRITER)
+            table = self.open(kind) or DeltaTable.create(
+                self.table_uri(kind),
+                rows.schema,
+                mode="ignore",
+                configuration=_CONFIGURATION,
+                storage_options=self.storage.delta_options(),
+            )
+            write_deltalake(table, rows, mode="append", schema_mode="merge", writer_properties=WRITER)
         except CommitFailedError:
             if tries == 1:
                 raise
             self._append(kind, rows, tries - 1)
 
-    def _table_uri(self, kind: type[Struct]) -> str:
+    def table_uri(self, kind: type[Struct]) -> str:
         return f"{self.uri}/{TABLES[kind].name}"
 
-    def _check_format(self) -> None:
-        with self.filesystem.open_input_stream(self._format_file) as file:
-            content = file.read()
+    def _check_format(self, content: bytes) -> None:
         try:
             found = int(json.loads(content)["format_version"])
         except (ValueError, LookupError, TypeError) as error:
-            raise MedkgError(f"{self._format_file} is damaged, so the storage format is unknown; restore it") from error
+            raise MedkgError(
+                f"{self.uri}/{_FORMAT_FILE} is damaged, so the storage format is unknown; restore it"
+            ) from error
         if found > FORMAT_VERSION:
             raise MedkgError(
                 f"{self.uri} has storage format {found}, and this medkg reads formats up to {FORMAT_VERSION}; "
                 "upgrade medkg to open it"
             )
-
-    def _write_format(self) -> None:
-        self.filesystem.create_dir(self._root)
-        draft = f"{self._format_file}.{secrets.token_hex(4)}"
-        with self.filesystem.open_output_stream(draft) as file:
-            file.write(json.dumps({"format_version": FORMAT_VERSION}).encode())
-        self.filesystem.move(draft, self._format_file)
-        self.exists = True

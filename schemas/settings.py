@@ -90,8 +90,12 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True):
 
 
 def load_settings(file: Path, variables: Mapping[str, str] = os.environ) -> Settings:
-    values = _read_yaml(file) if file.exists() else {}
-    origins = {section: [str(file)] for section in values}
+    return parse_settings(file.read_bytes() if file.exists() else b"", str(file), variables)
+
+
+def parse_settings(content: bytes, file: str, variables: Mapping[str, str] = os.environ) -> Settings:
+    values = _read_yaml(content, file) if content else {}
+    origins = {section: [file] for section in values}
     for name in sorted(name for name in variables if name.startswith(VARIABLE_PREFIX)):
         keys = name.removeprefix(VARIABLE_PREFIX).lower().split("__")
         values = _overridden(values, Settings, keys, variables[name])
@@ -110,6 +114,8 @@ def load_settings(file: Path, variables: Mapping[str, str] = os.environ) -> Sett
 def _overridden(held: Any, kind: Any, keys: list[str], variable: str) -> Any:
     """`held`, a value of type `kind`, with the variable put in at the path `keys`."""
     if not keys:
+        if get_origin(kind) is dict:  # whole, in YAML or JSON: a variable's name cannot hold Spark's dots and capitals
+            return _read_yaml(variable.encode(), "a MEDKG__ variable")
         # A list is `snomed,umls`, or the same in YAML or JSON.
         return re.findall(r"""[^\s,\[\]"']+""", variable) if get_origin(kind) is tuple else variable
     key, *further = keys
@@ -118,11 +124,11 @@ def _overridden(held: Any, kind: Any, keys: list[str], variable: str) -> Any:
     return section | {key: _overridden(section.get(key), inner, further, variable)}
 
 
-def _read_yaml(file: Path) -> dict[str, Any]:
+def _read_yaml(content: bytes, file: str) -> dict[str, Any]:
     import yaml
 
     try:
-        values = yaml.safe_load(file.read_bytes()) or {}
+        values = yaml.safe_load(content) or {}
     except yaml.YAMLError as error:
         raise UsageError(f"{file} is not valid YAML: {error}") from error
     if not isinstance(values, dict):

@@ -4,9 +4,15 @@ from cli.arguments.commands import Commands, count
 
 
 def declare(commands: Commands) -> None:
-    sql = commands.add("sql", "query the views with DuckDB SQL; SHOW TABLES lists them", json=False)
+    sql = commands.add("sql", "query the views with SQL; SHOW TABLES lists them", json=False)
     sql.add_argument("query", metavar="QUERY")
     sql.add_argument("--format", choices=("table", "json", "csv", "parquet"), default="table")
+    sql.add_argument("--engine", choices=("duckdb", "spark"), default="duckdb")
+
+    spark = Commands(commands.add("spark", "set Spark up to read the tables and views", json=False), "action")
+    spark.add("install", "fetch the jars for Delta and S3, once", json=False)
+    spark.add("properties", "print the properties that a session of your own needs", json=False)
+    spark.add("views", "print the SQL that defines the views in a session of your own", json=False)
 
     brief = commands.add("brief", "write a briefing on the trials of a drug, condition or title", json=False)
     brief.add_argument("topic", nargs="+", metavar="TOPIC")

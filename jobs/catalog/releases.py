@@ -6,11 +6,11 @@ from datetime import UTC, datetime
 
 import numpy as np
 import pyarrow as pa
-from filelock import FileLock
 from msgspec import Struct, field
 
 from jobs.catalog.compiled import catalog_digest, compiled_catalog, compiled_file
 from lakehouse.ledger import new_attempt_id
+from lakehouse.storage import open_storage
 from lakehouse.store import Lakehouse
 from lakehouse.tables import from_arrow, record_schema, to_arrow
 from ontology.catalog import Catalog
@@ -34,9 +34,8 @@ class ReleaseReport(Struct):
 def lock_catalog(home: Home) -> Iterator[Lakehouse]:
     """Two loads at once would each leave the other out."""
     Lakehouse(home.lakehouse_uri)  # refuses a newer format before anything is written
-    home.catalog_folder.mkdir(parents=True, exist_ok=True)
-    with FileLock(home.catalog_folder / "release.lock"):
-        yield Lakehouse(home.lakehouse_uri)
+    with open_storage(home.location).lock("catalog/release.lock") as confirm:
+        yield Lakehouse(home.lakehouse_uri, confirm)
 
 
 def all_releases(lake: Lakehouse) -> list[Release]:

@@ -51,7 +51,7 @@ class Verification(Struct):
 def verify(home: Home) -> Verification:
     lake = Lakehouse(home.lakehouse_uri)
     if not lake.exists:
-        raise MedkgError(f"{home.folder} holds nothing to verify; name the home with --home, or run `med run PATH`")
+        raise MedkgError(f"{home.location} holds nothing to verify; name the home with --home, or run `med run PATH`")
     views = Views(lake, WORKING_MEMORY)
     result = Verification()
     for check in (
