@@ -99,9 +99,10 @@ def started(folder):
     ]
     with (
         running(etcd, folder / "etcd.log", answers(f"{store}/health")),
-        running(api, folder / "api.log", server.is_ready),
+        running(api, folder / "api.log", server.is_ready) as process,
     ):
         yield server
+        process.kill()  # it would wait for its clients to leave
 
 
 @pytest.fixture(scope="session")
