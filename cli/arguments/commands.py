@@ -4,7 +4,7 @@ from argparse import SUPPRESS, ArgumentParser, ArgumentTypeError
 
 # These two may stand before or after the command, so neither parser may set a default over the other's value.
 COMMON = ArgumentParser(add_help=False, argument_default=SUPPRESS)
-COMMON.add_argument("--home", metavar="DIR", help="the folder that holds all state (or MEDKG_HOME)")
+COMMON.add_argument("--home", metavar="DIR", help="the folder or s3:// address that holds all state (or MEDKG_HOME)")
 COMMON.add_argument("--config", metavar="FILE", help="the settings file (or MEDKG_CONFIG; else medkg.yaml in the home)")
 
 

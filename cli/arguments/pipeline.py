@@ -22,7 +22,10 @@ def declare(commands: Commands) -> None:
     rejected.add_argument("--since", type=moment, metavar="TIME", help="as 2026-01-31T02:00; in UTC unless it says")
 
     commands.add("status", "show what the home holds and what is pending")
-    commands.add("verify", "recheck every quote, the ledger and the snapshot")
+    verify = commands.add("verify", "recheck every quote, the ledger, the snapshot and the graph")
+    verify.add_argument(
+        "--only", action="append", default=[], choices=("lakehouse", "snapshot", "graph"), help="check just this part"
+    )
 
 
 def moment(text: str) -> datetime:

@@ -1,20 +1,16 @@
-"""Rechecks what is stored: every span against its text, every row against the ledger, and the snapshot."""
+"""Rechecks what is stored: every span against its text, every row against the ledger, and the projections."""
 
 from collections import Counter
-from collections.abc import Iterator
-from itertools import zip_longest
+from collections.abc import Collection, Iterator
 
 from msgspec import Struct, field
 
-from jobs.publish import watermark
-from jobs.publish.rows import ROW_TABLES
+from jobs.verify import snapshot
 from jobs.verify.shapes import check_shapes
 from lakehouse.sql import WORKING_MEMORY, Views
 from lakehouse.store import Lakehouse
 from lakehouse.tables import STAGE_TABLES, record_schema
-from retrieval.manifest import MANIFEST_FILE, read_manifest
-from retrieval.snapshot import Snapshot
-from schemas.errors import MedkgError
+from schemas.errors import MedkgError, UsageError
 from schemas.home import Home
 
 _PROBLEMS_LISTED = 50
@@ -48,23 +44,32 @@ class Verification(Struct):
     problems: list[str] = field(default_factory=list)  # the first few
 
 
-def verify(home: Home) -> Verification:
+def verify(home: Home, only: Collection[str] = ()) -> Verification:
+    """`only` names parts: lakehouse, snapshot, graph. Without it, all that the home has."""
+    if "graph" in only and not home.settings.graph.uri:
+        raise UsageError("there is no graph to verify; set graph.uri")
     lake = Lakehouse(home.lakehouse_uri)
     if not lake.exists:
         raise MedkgError(f"{home.location} holds nothing to verify; name the home with --home, or run `med run PATH`")
-    views = Views(lake, WORKING_MEMORY)
     result = Verification()
-    for check in (
-        _check_ledger(views, result.checked),
-        _check_spans(views, result.checked),
-        check_shapes(views, result.checked),
-        _check_snapshot(home, views, result.checked),
-    ):
-        for problem in check:
-            result.ok, result.problem_count = False, result.problem_count + 1
-            if len(result.problems) < _PROBLEMS_LISTED:
-                result.problems.append(problem)
+    for problem in _problems(home, Views(lake, WORKING_MEMORY), only, result.checked):
+        result.ok, result.problem_count = False, result.problem_count + 1
+        if len(result.problems) < _PROBLEMS_LISTED:
+            result.problems.append(problem)
     return result
+
+
+def _problems(home: Home, views: Views, only: Collection[str], checked: Counter[str]) -> Iterator[str]:
+    if not only or "lakehouse" in only:
+        yield from _check_ledger(views, checked)
+        yield from _check_spans(views, checked)
+        yield from check_shapes(views, checked)
+    if not only or "snapshot" in only:
+        yield from snapshot.check(home, views, checked)
+    if (not only or "graph" in only) and home.settings.graph.uri:
+        from jobs.verify import graph
+
+        yield from graph.check(home, views, checked)
 
 
 def _check_ledger(views: Views, checked: Counter[str]) -> Iterator[str]:
@@ -91,29 +96,3 @@ def _check_spans(views: Views, checked: Counter[str]) -> Iterator[str]:
                 for doc_id, start, end, words in batch:
                     if start < 0 or end - start != len(words) or texts.get(doc_id, "")[start:end] != words:
                         yield f"{doc_id}: a row of {view} is not the text at {start}–{end}"
-
-
-def _check_snapshot(home: Home, views: Views, checked: Counter[str]) -> Iterator[str]:
-    """A home that has never been published has no projection to check."""
-    if read_manifest(home.snapshot_folder) is None:
-        if (home.snapshot_folder / MANIFEST_FILE).exists():
-            yield "the snapshot is damaged, or of another release; run `med stage publish`"
-        return
-    snapshot = Snapshot(home.snapshot_folder)
-    if snapshot.manifest.watermark != watermark(views):
-        yield "the snapshot is behind the lakehouse; run `med stage publish`"
-        return
-    rebuild = f"delete {home.snapshot_folder} and run `med stage publish`"
-    for table, (sql, _) in ROW_TABLES.items():
-        for expected, found in zip_longest(views.stream(sql), snapshot.scan(table)):
-            checked["snapshot rows"] += 1
-            if not (expected and found and expected.items() <= found.items()):
-                yield f"the snapshot's {table} differ from the lakehouse's; {rebuild}"
-                break
-    chunks = views.value("SELECT count(*) FROM chunks")
-    if any(
-        snapshot.text(row["doc_id"]) != row["text"] for row in views.stream("SELECT doc_id, text FROM live_documents")
-    ):
-        yield f"the snapshot's texts differ from the lakehouse's; {rebuild}"
-    if {snapshot.count("chunks"), snapshot.chunk_index.size, int(snapshot.arrays.live.sum())} != {chunks}:
-        yield f"the snapshot's indexes do not hold the lakehouse's {chunks:,} chunks; {rebuild}"
