@@ -34,7 +34,7 @@ services:
     environment: *snapshot
     env_file: [{path: api.env, required: false}] # its keys; without one it refuses to start
     ports: ["127.0.0.1:8000:8000"]
-    volumes: ["home:/data:ro", "/tmp"]
+    volumes: ["home:/data", "/tmp"]
     depends_on:
       opensearch: {condition: service_healthy}
 

@@ -35,7 +35,7 @@ jobs:
       - name: Try it with a read-only root and no network
         run: |
           docker run --rm --read-only --network none --cap-drop ALL --volume /tmp --volume "$PWD/examples:/examples:ro" \
-            --env MEDKG_HOME=/tmp/home --env AIRFLOW_HOME=/tmp/airflow trial ${{ matrix.trial }}
+            --env MEDKG_HOME=/tmp/home --env AIRFLOW_HOME=/tmp/airflow --env SPARK_LOCAL_IP=127.0.0.1 trial ${{ matrix.trial }}
       - uses: docker/login-action@v4
         with:
           registry: ghcr.io

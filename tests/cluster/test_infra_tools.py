@@ -1,22 +1,27 @@
 """The images, the release workflow, the alerts and the cloud resources, each checked by its own tool."""
 
+import base64
 import json
 import os
 import re
+import runpy
 import shlex
 import shutil
 import tomllib
+from http.server import BaseHTTPRequestHandler, HTTPServer
+from threading import Thread
 
 import pytest
 import yaml
 
 from cli.arguments import parser
-from schemas.settings import load_settings
+from schemas.settings import Settings, load_settings
 from tests.conftest import ROOT
 
 DOCKERFILE = ROOT / "images" / "Dockerfile"
 WORKFLOW = ROOT / ".github" / "workflows" / "release.yaml"
 K8S, TERRAFORM = ROOT / "infra" / "k8s", ROOT / "infra" / "terraform"
+AIRFLOW = yaml.safe_load((K8S / "charts" / "airflow.yaml").read_text())
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text())
 
 
@@ -29,7 +34,7 @@ def text_of(folder, pattern):
     [
         "hadolint --failure-threshold style images/Dockerfile",
         "actionlint .github/workflows/release.yaml",
-        "shellcheck images/clean-logs infra/k8s/certificates",
+        "shellcheck images/clean-logs infra/k8s/certificates infra/k8s/opensearch-users",
         "promtool test rules infra/k8s/monitoring/alerts.test.yaml",
         "tofu fmt -check -diff infra/terraform",
     ],
@@ -107,10 +112,38 @@ def test_the_release_builds_the_images_that_are_deployed_and_tries_real_commands
             parser().parse_args(shlex.split(image["trial"]))
 
 
-def test_airflow_s_values_fit_the_lock_file_and_the_dags():
-    values = yaml.safe_load((K8S / "charts" / "airflow.yaml").read_text())
+def test_airflow_s_values_fit_the_lock_file():
     locked = {each["name"]: each["version"] for each in tomllib.loads((ROOT / "uv.lock").read_text())["package"]}
-    assert values["airflowVersion"] == locked["apache-airflow-core"]
+    assert AIRFLOW["airflowVersion"] == locked["apache-airflow-core"]
     assert {"psycopg", "apache-airflow-providers-fab"} <= set(locked), "the chart needs these in the extra `airflow`"
-    dags = text_of(ROOT / "dags", "*.py")
-    assert [each["name"] for each in values["env"] if "MEDKG" in each["name"] and each["name"] not in dags] == []
+
+
+def test_the_dags_read_the_variables_that_airflow_s_values_set(monkeypatch):
+    given = {each["name"]: each["value"] for each in AIRFLOW["env"] if each["name"].startswith("MEDKG_DAGS_")}
+    for name, value in given.items():
+        monkeypatch.setenv(name, value)
+    read = runpy.run_path(ROOT / "dags" / "medkg_tasks" / "deployment.py")
+    assert given and given == {name: str(read[name.removeprefix("MEDKG_DAGS_")]) for name in given}
+
+
+def test_opensearch_s_users_get_their_passwords_as_typed(tools):
+    received = {}
+
+    class Recorder(BaseHTTPRequestHandler):
+        def do_PUT(self):
+            body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+            received[self.path.removeprefix("/_plugins/_security/api/")] = body
+            received["login"] = base64.b64decode(self.headers["Authorization"].split()[1]).decode()
+            self.send_response(201)
+            self.end_headers()
+
+    admin, writer, reader = 'a"d\\m $in', 'w"r\\iter', "re&ad`er"
+    with HTTPServer(("127.0.0.1", 0), Recorder) as server:
+        Thread(target=server.serve_forever, daemon=True).start()
+        url = f"http://127.0.0.1:{server.server_port}"
+        tools(K8S / "opensearch-users", url, input=f"{admin}\n{writer}\n{reader}\n")
+        server.shutdown()
+    assert received["login"] == f"admin:{admin}"
+    assert [received[f"internalusers/medkg-{name}"]["password"] for name in ("writer", "reader")] == [writer, reader]
+    (grant,) = received["roles/medkg-reader"]["index_permissions"]
+    assert grant == {"index_patterns": [f"{Settings().snapshot.prefix}-*"], "allowed_actions": ["read"]}

@@ -45,10 +45,10 @@ class Tools:
         self.providers = conda / "plugins" / "registry.terraform.io"
         self._path = ":".join([*(str(prefix / "bin") for prefix in (conda, *prefixes)), "/usr/bin", "/bin"])
 
-    def __call__(self, *command, cwd=None, **variables):
+    def __call__(self, *command, cwd=None, input="", **variables):
         """The output of a command that must succeed. It inherits no variable, and so no credential."""
         variables |= {"PATH": self._path, "AWS_EC2_METADATA_DISABLED": "true", "CHECKPOINT_DISABLE": "1"}
-        done = subprocess.run(command, cwd=cwd, env=variables, capture_output=True, text=True)
+        done = subprocess.run(command, cwd=cwd, env=variables, input=input, capture_output=True, text=True)
         assert done.returncode == 0, done.stdout + done.stderr
         return done.stdout
 
