@@ -13,7 +13,8 @@ from api.observability.logs import logger
 from api.operations.operation import NotFoundError, Reader
 from api.operations.table import OPERATIONS
 from retrieval.access import owner_access
-from retrieval.snapshot import Snapshot, read_manifest
+from retrieval.opening import live_manifest, open_snapshot, whereabouts
+from retrieval.snapshot import Snapshot
 from schemas.errors import UsageError
 from schemas.home import Home
 
@@ -28,7 +29,7 @@ class LiveSnapshot:
         self.settings = home.settings
         self.snapshot: Snapshot | None = None  # a request keeps the one that it began with
         self.looked = Event()  # set once the snapshot that was there at the start is in use, or none was found
-        self._folder = home.snapshot_folder
+        self._home = home
         self._failed: tuple[str | None, float] = (None, 0.0)  # a generation, and when to try it again
 
     @contextmanager
@@ -39,7 +40,7 @@ class LiveSnapshot:
             self.refresh()
             self.looked.set()
             if not self.snapshot:
-                _log.warning("there is no usable snapshot; `med run` publishes one", folder=str(self._folder))
+                _log.warning("there is no usable snapshot; `med run` publishes one", folder=whereabouts(self._home))
             while not stopped.wait(POLL_SECONDS):
                 self.refresh()
 
@@ -54,7 +55,7 @@ class LiveSnapshot:
     def refresh(self) -> None:
         generation = None
         try:
-            manifest = read_manifest(self._folder)
+            manifest = live_manifest(self._home)
             if not manifest or (self.snapshot and self.snapshot.manifest.generation == manifest.generation):
                 return
             generation = manifest.generation
@@ -67,7 +68,7 @@ class LiveSnapshot:
             _log.error("a snapshot could not be opened", generation=generation, cause=str(error), exc_info=error)
 
     def _open(self) -> None:
-        started, snapshot = monotonic(), Snapshot(self._folder)
+        started, snapshot = monotonic(), open_snapshot(self._home)
         reader = Reader(snapshot, self.settings, owner_access(self.settings.licences.held))
         for operation in OPERATIONS.values():
             with suppress(NotFoundError, UsageError):

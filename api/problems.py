@@ -13,6 +13,7 @@ from api.exchange import exchange_of
 from api.fhir import outcome_response
 from api.observability.logs import logger
 from api.operations.operation import NotFoundError, WithheldError
+from retrieval.snapshot import SnapshotUnavailableError
 from schemas.errors import UsageError
 
 MEDIA_TYPE = "application/problem+json"
@@ -41,6 +42,9 @@ def problem_response(request: Request[Any, Any, Any], error: Exception) -> Respo
     if isinstance(error, HTTPException) and error.status_code != 500:
         status, detail = error.status_code, _ROUTERS_DETAILS.get(error.detail, error.detail)
         headers = error.headers or {}
+    elif isinstance(error, SnapshotUnavailableError):
+        status, detail, headers = 503, "the search index cannot answer now; try again", {"Retry-After": "5"}
+        _log.error("the snapshot is unavailable", request_id=request_id, exc_info=error)
     elif status := next((status for kind, status in _STATUSES.items() if isinstance(error, kind)), 0):
         detail = str(error)
     else:

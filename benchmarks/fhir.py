@@ -20,7 +20,7 @@ from fhir_export.files import write_export
 from fhir_export.indexing import document_entries
 from fhir_export.resources import ndjson
 from retrieval.access import owner_access
-from retrieval.snapshot import Snapshot
+from retrieval.opening import open_snapshot
 from schemas.home import Home
 
 REPEATS = 15
@@ -44,7 +44,7 @@ def cpu_seconds(work):
 
 
 def main(home: Home) -> None:
-    snapshot, access = Snapshot(home.snapshot_folder), owner_access(())
+    snapshot, access = open_snapshot(home), owner_access(())
     documents = [document["doc_id"] for document in snapshot.scan("documents")]
     seconds, entries = cpu_seconds(lambda: sum(1 for doc_id in documents for _ in document_entries(snapshot, doc_id)))
     print(f"index    {entries:,} entries of {len(documents):,} documents in {seconds:.1f} CPU s")

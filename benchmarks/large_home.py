@@ -16,7 +16,7 @@ import numpy as np
 
 from inference.encoder import Encoder
 from jobs.pipeline import run
-from retrieval.snapshot import Snapshot
+from retrieval.opening import open_snapshot
 from schemas.home import Home
 from schemas.settings import RunSettings, Settings
 
@@ -24,7 +24,7 @@ _NOISE = 0.015  # in each of 384 dimensions, this leaves a cosine of 0.96 with t
 
 
 def fill(home: Path, copy: Path, chunks: int) -> None:
-    real = Snapshot(Home(home).snapshot_folder)
+    real = open_snapshot(Home(home))
     shutil.copytree(home, copy, ignore=shutil.ignore_patterns("snapshot", "evaluation"))
     short = [chunk for chunk in real.scan("chunks") if chunk["tokens"] < 500]
     drawn = random.Random(0).choices(short, k=chunks - real.manifest.chunks)
@@ -33,7 +33,7 @@ def fill(home: Path, copy: Path, chunks: int) -> None:
         for number, chunk in enumerate(drawn):
             text = real.text(chunk["doc_id"], chunk["start_char"], chunk["end_char"])
             print(json.dumps({"_id": f"copy-{number}", "title": f"Copy {number}", "text": text}), file=lines)
-            vectors[f"Copy {number}"] = real.arrays.vectors(np.array([chunk["number"]]))[0]
+            vectors[f"Copy {number}"] = real.ranked.vectors(np.array([chunk["number"]]))[0]
 
     def perturbed(_: Encoder, passage: str) -> np.ndarray:
         vector = vectors[passage.partition("\n")[0]]

@@ -30,6 +30,7 @@ import msgspec
 import uvloop
 
 from api.access.keys import issue_key
+from retrieval.local import LocalSnapshot
 from retrieval.snapshot import Snapshot
 from schemas.home import find_home
 from schemas.service import ServiceSettings
@@ -168,7 +169,7 @@ def main() -> None:
         home = Path(shutil.copytree(options.home, Path(folder, "home")))
         # Or the run under load would also do whatever was pending.
         subprocess.run([MED, "--home", home, "run", "--skip", "embed"], stdout=subprocess.DEVNULL, check=True)
-        snapshot = Snapshot(home / "snapshot")
+        snapshot = LocalSnapshot(home / "snapshot")
         print(f"{snapshot.manifest.chunks:,} chunks, {snapshot.manifest.vectors:,} embedded; {os.cpu_count()} cores")
         # Made beforehand, so that the client has little to do under load.
         queries = distinct_queries(snapshot)

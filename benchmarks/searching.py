@@ -22,6 +22,7 @@ from lancedb.index import FTS, IvfPq
 from evaluation.intent_queries import read_queries
 from inference.encoder import open_encoder
 from retrieval.access import owner_access
+from retrieval.local import LocalSnapshot
 from retrieval.request import Filters, SearchRequest
 from retrieval.retrievers import DEPTH
 from retrieval.search import search
@@ -38,7 +39,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("home", type=Path)
     home = Home(parser.parse_args().home.resolve())
-    snapshot = Snapshot(home.snapshot_folder)
+    snapshot = LocalSnapshot(home.snapshot_folder)
     queries = [query.query for split in ("dev", "held-out") for query in read_queries(_QUERIES / f"{split}.jsonl")]
     print(
         f"{snapshot.manifest.chunks:,} chunks, {len(queries) - _WARM_UP} queries, 10 hits; milliseconds at p50 and p95"
@@ -82,7 +83,7 @@ def _time(name: str, ask: Callable[[str], object], queries: list[str], warm_up: 
 
 def _chunks(snapshot: Snapshot) -> pa.Table:
     chunks = sorted(snapshot.scan("chunks"), key=lambda chunk: chunk["number"])
-    vectors = snapshot.arrays.vectors(np.array([chunk["number"] for chunk in chunks]))
+    vectors = snapshot.ranked.vectors(np.array([chunk["number"] for chunk in chunks]))
     return pa.table(
         {
             "doc_id": [chunk["doc_id"] for chunk in chunks],
@@ -93,7 +94,7 @@ def _chunks(snapshot: Snapshot) -> pa.Table:
 
 
 def _recall(snapshot: Snapshot, queries: list[str]) -> None:
-    arrays = snapshot.arrays
+    arrays = snapshot.ranked
     vectors = arrays.vectors(np.arange(len(arrays.live)))
     for share in (100, 50, 10, 1):
         # By work, as filters go.
@@ -101,7 +102,7 @@ def _recall(snapshot: Snapshot, queries: list[str]) -> None:
         recalls = []
         for vector in map(open_encoder(_SETTINGS.encoder).encode_query, queries):
             exact = np.argsort(-np.where(allowed, vectors @ vector, -1))[: min(DEPTH, allowed.sum())]
-            found = np.isin(exact, arrays.nearest(vector, allowed, DEPTH)[0])
+            found = np.isin(exact, arrays.nearest_among(vector, allowed, DEPTH)[0])
             recalls.append((found[:10].mean(), found.mean()))
         print(f"vector recall at 10 and {DEPTH} when {share}% of works pass:", *np.mean(recalls, axis=0).round(4))
 

@@ -9,7 +9,7 @@ from cli.printing import print_json, printable
 from retrieval.access import owner_access
 from retrieval.answers import AnswerRequest, answer
 from retrieval.answers.reply import Answer, Interpretation
-from retrieval.snapshot import Snapshot
+from retrieval.opening import open_snapshot
 from schemas.home import Home
 
 _WIDEST = 110
@@ -19,7 +19,7 @@ _INDENT = "   "
 
 def main(home: Home, options: Namespace) -> int:
     request = AnswerRequest(" ".join(options.question), options.top_k)
-    reply = answer(Snapshot(home.snapshot_folder), home.settings, request, owner_access(home.settings.licences.held))
+    reply = answer(open_snapshot(home), home.settings, request, owner_access(home.settings.licences.held))
     if options.json:
         print_json(reply)
         return 0

@@ -4,15 +4,13 @@ from argparse import Namespace
 from briefing.compose import compose_dossier
 from briefing.pages import write_dossier
 from jobs.catalog import open_catalog
-from retrieval.snapshot import Snapshot
+from retrieval.opening import open_snapshot
 from schemas.home import Home
 
 
 def main(home: Home, options: Namespace) -> int:
     succeeded = _fetch(home, " ".join(options.topic)) if options.fetch else True
-    dossier = compose_dossier(
-        Snapshot(home.snapshot_folder), open_catalog(home), " ".join(options.topic), options.max_trials
-    )
+    dossier = compose_dossier(open_snapshot(home), open_catalog(home), " ".join(options.topic), options.max_trials)
     for file in write_dossier(dossier, options.out):
         print(file)
     return 0 if succeeded else 1

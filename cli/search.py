@@ -7,10 +7,10 @@ import msgspec
 from cli.printing import print_json, printable
 from retrieval.access import owner_access
 from retrieval.hits import Hit
+from retrieval.opening import open_snapshot
 from retrieval.planning import Plan
 from retrieval.request import Filters, SearchRequest
 from retrieval.search import search
-from retrieval.snapshot import Snapshot
 from retrieval.words import densest
 from schemas.errors import UsageError
 from schemas.home import Home
@@ -21,7 +21,7 @@ _LEAD = 60
 
 def main(home: Home, options: Namespace) -> int:
     request = SearchRequest(" ".join(options.query), options.top_k, options.intent, _filters(options), options.rerank)
-    reply = search(Snapshot(home.snapshot_folder), home.settings, request, owner_access(home.settings.licences.held))
+    reply = search(open_snapshot(home), home.settings, request, owner_access(home.settings.licences.held))
     if options.json:
         print_json(reply)
         return 0

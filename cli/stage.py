@@ -9,7 +9,7 @@ from schemas.home import Home
 
 def main(home: Home, options: Namespace) -> int:
     with explained():
-        report = run_stage(home, options.name, Shard(*options.shard))
+        report = run_stage(home, options.name, Shard(*options.shard), options.rebuild)
     if options.json:
         print_json(report)
     else:

@@ -9,7 +9,7 @@ from msgspec import Struct
 from evaluation.figures import Figure, share
 from retrieval.access import owner_access
 from retrieval.answers import AnswerRequest, answer
-from retrieval.snapshot import Snapshot
+from retrieval.opening import open_snapshot
 from schemas.documents import CELL_SEPARATOR
 from schemas.errors import UsageError
 from schemas.home import Home
@@ -42,7 +42,7 @@ def read_questions(path: Path) -> list[GoldQuestion]:
 
 def score(path: Path, home: Home) -> list[Figure]:
     questions = read_questions(path)
-    snapshot, access = Snapshot(home.snapshot_folder), owner_access(home.settings.licences.held)
+    snapshot, access = open_snapshot(home), owner_access(home.settings.licences.held)
     wanted = {gold.set_id for gold in questions if gold.set_id}
     if lacking := wanted - {document["source_id"] for document in snapshot.scan("documents", source_id=wanted)}:
         raise UsageError(

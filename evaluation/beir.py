@@ -11,10 +11,13 @@ import msgspec
 from evaluation.figures import Figure, ratio
 from evaluation.rankings import Method, hits_by, methods, ndcg
 from jobs.pipeline import run
+from retrieval.opening import open_snapshot
 from retrieval.snapshot import Snapshot
 from schemas.errors import MedkgError, UsageError
+from schemas.graph import GraphSettings
 from schemas.home import Home
 from schemas.settings import Settings
+from schemas.snapshot import SnapshotSettings
 
 
 class JudgedQuery(NamedTuple):
@@ -37,10 +40,12 @@ def mean_ndcg(method: Method, queries: list[JudgedQuery], snapshot: Snapshot, se
 
 
 def indexed(path: Path, home: Home) -> Snapshot:
-    own = Home(home.folder / "evaluation" / path.resolve().name, home.settings)
+    # With the caller's servers, the corpus would take the place of the live snapshot and graph.
+    settings = msgspec.structs.replace(home.settings, snapshot=SnapshotSettings(), graph=GraphSettings())
+    own = Home(home.folder / "evaluation" / path.resolve().name, settings)
     if errors := run(own, [_file(path, "corpus.jsonl")]).errors:
         raise MedkgError(errors[0])
-    return Snapshot(own.snapshot_folder)
+    return open_snapshot(own)
 
 
 def read_queries(path: Path, split: str) -> list[JudgedQuery]:

@@ -8,6 +8,7 @@ from msgspec import Struct
 
 from evaluation.figures import Figure, ratio
 from evaluation.rankings import Method, hits_by, methods, ndcg
+from retrieval.opening import open_snapshot
 from retrieval.snapshot import Snapshot
 from schemas.errors import UsageError
 from schemas.home import Home
@@ -28,7 +29,7 @@ class IntentQuery(Struct):
 
 
 def score(path: Path, home: Home) -> list[Figure]:
-    queries, snapshot = read_queries(path), Snapshot(home.snapshot_folder)
+    queries, snapshot = read_queries(path), open_snapshot(home)
     figures = []
     for method in methods(snapshot, home.settings):
         groups = defaultdict(list)

@@ -74,25 +74,27 @@ def run_stages(home: Home, intake: Intake | None, skip: Collection[str] = ()) ->
     return report
 
 
-def run_stage(home: Home, name: str, shard: Shard) -> StageReport:
+def run_stage(home: Home, name: str, shard: Shard, rebuild: bool = False) -> StageReport:
     if name not in DOCUMENT_STAGES and shard.total > 1:
         raise UsageError(f"{name} works on the whole lakehouse and takes no --shard")
+    if rebuild and name != "publish":
+        raise UsageError(f"only publish takes --rebuild, not {name}")
     if name == EMBED.name:
         guard_gpu(home)
     with Runner(home) as runner:
         try:
-            return _run_stage(home, runner, name, shard)
+            return _run_stage(home, runner, name, shard, rebuild)
         except ModelUnavailableError as error:
             raise MedkgError(_without_encoder(error)) from error
 
 
-def _run_stage(home: Home, runner: Runner, name: str, shard: Shard) -> StageReport:
+def _run_stage(home: Home, runner: Runner, name: str, shard: Shard, rebuild: bool = False) -> StageReport:
     started = time.perf_counter()
     if name in DOCUMENT_STAGES:
         counts: dict[str, int] = runner.run(DOCUMENT_STAGES[name], shard)
     elif name == "publish":
         runner.release_workers()  # and their memory
-        manifest = publish(home)
+        manifest = publish(home, rebuild)
         counts = {"chunks": manifest.chunks, "vectors": manifest.vectors} if manifest else {}
     elif name == "graph":
         from jobs.graph import load_graph

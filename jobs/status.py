@@ -10,7 +10,8 @@ from lakehouse.batches import Shard, pending_work
 from lakehouse.sql import Views
 from lakehouse.store import FORMAT_VERSION, Lakehouse
 from lakehouse.tables import FACT_VIEWS
-from retrieval.snapshot import Manifest, read_manifest
+from retrieval.manifest import Manifest
+from retrieval.opening import live_manifest
 from schemas.home import Home
 
 _COUNTED = ("chunks", "studies", *FACT_VIEWS)
@@ -37,7 +38,7 @@ class Status(Struct):
 def status(home: Home) -> Status:
     lake = Lakehouse(home.lakehouse_uri)
     views = Views(lake)
-    manifest = read_manifest(home.snapshot_folder)
+    manifest = live_manifest(home)
     release = current_release(lake)
     # The encoder is left unnamed, since naming it may mean downloading it.
     models = {"link": release_name(release.release)} if release else {}

@@ -2,11 +2,13 @@
 
 from collections import Counter
 from collections.abc import Mapping
+from functools import partial
 from math import hypot, log
 
 import numpy as np
 
 from retrieval.lexical import Sum, Term
+from retrieval.rows import Row
 from retrieval.snapshot import Snapshot
 from retrieval.vectors import Numbers, Scores
 from retrieval.words import index_words
@@ -18,31 +20,36 @@ _SHARPNESS = 7  # a passage that scores a tenth less than the best counts half a
 
 def exemplars(numbers: Numbers, scores: Scores, snapshot: Snapshot) -> dict[int, float]:
     """From a ranking, the best passage of each of the first works, with its say."""
-    _, firsts = np.unique(snapshot.arrays.traits["work"][numbers], return_index=True)
+    _, firsts = np.unique(snapshot.ranked.traits_of(numbers)["work"], return_index=True)
     chosen = np.sort(firsts)[:_PASSAGES]
     says = np.exp(_SHARPNESS * (scores[chosen] / scores[0] - 1))
     return dict(zip(numbers[chosen].tolist(), says.tolist(), strict=True))
 
 
 def shared_terms(chosen: Mapping[int, float], snapshot: Snapshot) -> Sum:
-    index, total = snapshot.chunk_index, Counter[str]()
-    for chunk in snapshot.scan("chunks", number=list(chosen)):
-        words = Counter(index_words(snapshot.text(chunk["doc_id"], chunk["start_char"], chunk["end_char"])))
-        weights = {
-            word: count / (count + 1.2) * log((index.size + 1) / (found + 0.5))
-            for word, count in words.items()
-            if not word.isdigit() and (found := index.frequency("text", word))
-        }
+    chunks, total = snapshot.rows("chunks", number=list(chosen)), Counter[str]()
+    for chunk, weights in zip(chunks, snapshot.each(partial(_telling_words, snapshot), chunks), strict=True):
         if (length := hypot(*weights.values())) > 0:
             total.update({word: chosen[chunk["number"]] * weight / length for word, weight in weights.items()})
     best = sorted(total.items(), key=lambda item: (-item[1], item[0]))[:_TERMS]
     return Sum(tuple(Term("text", word, weight) for word, weight in best if weight > 0))
 
 
+def _telling_words(snapshot: Snapshot, chunk: Row) -> dict[str, float]:
+    index = snapshot.chunk_index
+    words = Counter(index_words(snapshot.text(chunk["doc_id"], chunk["start_char"], chunk["end_char"])))
+    return {
+        word: count / (count + 1.2) * log((index.size + 1) / (found + 0.5))
+        for word, count in words.items()
+        if not word.isdigit() and (found := index.frequency("text", word))
+    }
+
+
 def closeness(chosen: Mapping[int, float], numbers: Numbers, snapshot: Snapshot) -> tuple[Numbers, Scores]:
     """Of each embedded chunk among the ascending `numbers` to the centre of the chosen."""
-    numbers = numbers[snapshot.arrays.embedded[numbers]]
-    vectors = snapshot.arrays.vectors(numbers)
-    rows = {row: say for number, say in chosen.items() for row in np.flatnonzero(numbers == number)}
-    centre = sum((say * vectors[row] for row, say in rows.items()), np.zeros(vectors.shape[1], np.float32))
-    return numbers, np.vecdot(vectors, centre / (np.linalg.norm(centre) or 1))
+    numbers = numbers[snapshot.ranked.traits_of(numbers)["embedded"]]
+    embedded = np.intersect1d(numbers, list(chosen))
+    if not len(embedded):
+        return numbers, np.zeros(len(numbers), np.float32)
+    centre = np.array([chosen[number] for number in embedded.tolist()], np.float32) @ snapshot.ranked.vectors(embedded)
+    return numbers, snapshot.ranked.cosines(centre / (np.linalg.norm(centre) or 1), numbers)

@@ -1,6 +1,6 @@
 """Joins the retrievers' lists into one ranking of chunks."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -9,7 +9,7 @@ from retrieval.feedback import closeness, exemplars, shared_terms
 from retrieval.lexical import Condition
 from retrieval.retrievers import DEPTH, Found, Retrievers
 from retrieval.snapshot import Snapshot
-from retrieval.vectors import Mask, Numbers, Scores
+from retrieval.vectors import Numbers, Scores
 from retrieval.weights import Weights
 
 _BY_VECTOR = ("dense", "vector_feedback")
@@ -34,12 +34,11 @@ def rank(
     snapshot: Snapshot,
     retrievers: Retrievers,
     conditions: Sequence[Condition],
-    allowed: Callable[[], Mask],
     intents: int,
     weights: Weights,
     feedback: bool = True,
 ) -> Ranking:
-    lists = dict(retrievers.retrieve(conditions, allowed))
+    lists = dict(retrievers.retrieve(conditions))
     first = fuse(snapshot, lists, intents, weights)
     if not (feedback and len(first.numbers) and (weights.term_feedback or weights.vector_feedback)):
         return first
@@ -62,7 +61,7 @@ def rank(
 def fuse(snapshot: Snapshot, lists: Mapping[str, Found], intents: int, weights: Weights) -> Ranking:
     """The weighted mean of the scaled scores. A chunk that is not embedded goes by its words alone."""
     numbers = np.unique(np.concatenate([np.zeros(0, np.int64), *(found for found, _ in lists.values())]))
-    traits = snapshot.arrays.traits[numbers]
+    traits = snapshot.ranked.traits_of(numbers)
     total, say = np.zeros(len(numbers)), np.zeros(len(numbers))
     for name, (found, scores) in lists.items():
         if len(found):

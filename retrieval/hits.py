@@ -80,7 +80,7 @@ def hit_of(choice: Choice, plan: Plan, snapshot: Snapshot, grade_min: int | None
         quote=quote,
         header=chunks[0]["header"],
         highlights=[(start + first, start + last) for first, last in spans],
-        facets=facet_names(int(snapshot.arrays.traits["intents"][choice.number])),
+        facets=facet_names(choice.intents),
         facts=facts,
         more_facts=len({fact_id for facet in facets for fact_id in facet["fact_ids"]}) - len(facts),
     )

@@ -1,10 +1,10 @@
 """BM25 over chunks, and the index of the names by which a trial is known. A query is terms, never syntax."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import lru_cache
 from pathlib import Path
-from typing import NamedTuple, cast
+from typing import NamedTuple, Protocol, cast
 
 import tantivy
 from tantivy import FieldType, Occur, Query
@@ -13,7 +13,7 @@ from retrieval.words import ANALYZER, index_words, indexable, placed_words
 
 WORD_FIELDS = ("text", "rows", "title", "path", "facets", "names")
 # The concepts that a chunk names, as often as it does; those and all above them; the same for its document's subject.
-_KEY_FIELDS = ("concepts", "classes", "subjects", "tags")
+KEY_FIELDS = ("concepts", "classes", "subjects", "tags")
 _KEY_ANALYZER = tantivy.TextAnalyzerBuilder(tantivy.Tokenizer.whitespace()).build()
 _WRITER_BYTES = 128_000_000
 
@@ -58,26 +58,58 @@ class Best(NamedTuple):
 Match = Term | Sum | Best
 
 
-def _key(field: str, text: str) -> str:
+class WordIndex(Protocol):
+    size: int
+    frequency: Callable[[str, str], int]  # of a field's term, in chunks; those replaced lately may count
+
+    def best(self, match: Match, conditions: Sequence[Condition], limit: int) -> tuple[list[int], list[float]]:
+        """The numbers and scores of the chunks that match best, of those that meet all conditions."""
+
+    def passing(self, conditions: Sequence[Condition], limit: int | None = None) -> list[int]: ...
+
+    def with_all(self, text: str, field: str) -> list[str]:
+        """The documents that have every word."""
+
+
+class Entry(NamedTuple):
+    """A chunk or a trial, as a word index takes it."""
+
+    doc_id: str
+    words: Mapping[str, str | None]
+    keys: Mapping[str, Iterable[str]]
+    number: int | None = None
+    year: int | None = None
+
+
+def index_key(field: str, text: str) -> str:
     """A user's own code may hold spaces."""
-    return text.replace(" ", "_") if field in _KEY_FIELDS else text
+    return text.replace(" ", "_") if field in KEY_FIELDS else text
+
+
+def is_phrase(field: str, term: str) -> bool:
+    """A term is an index word or a key; or a phrase as written, such as a decimal number, which must match whole."""
+    return field in WORD_FIELDS and not term.isalnum() and len(index_words(term)) > 1
+
+
+def phrase_terms(phrase: Phrase) -> list[Term]:
+    """A chunk meets the condition by any of them."""
+    words = index_words(phrase.text)
+    return [Term(field, phrase.text if words[1:] else words[0], 1) for field in ("text", "rows")]
 
 
 class LexicalWriter:
     def __init__(self, writer: tantivy.IndexWriter) -> None:
         self._writer = writer
 
-    def add(
-        self, doc_id: str, words: Mapping[str, str | None], keys: Mapping[str, Iterable[str]], **numbers: int | None
-    ) -> None:
+    def add(self, entry: Entry) -> None:
         document = tantivy.Document()
-        document.add_text("doc_id", doc_id)
-        for name, text in words.items():
+        document.add_text("doc_id", entry.doc_id)
+        for name, text in entry.words.items():
             if text:
                 document.add_text(name, indexable(text))
-        for name, held in keys.items():
-            document.add_text(name, _key(name, "\n".join(held)))
-        for name, number in numbers.items():
+        for name, held in entry.keys.items():
+            document.add_text(name, index_key(name, "\n".join(held)))
+        for name, number in (("number", entry.number), ("year", entry.year)):
             if number is not None:
                 document.add_integer(name, number)
         self._writer.add_document(document)
@@ -91,7 +123,7 @@ def write_index(folder: Path, removed: Iterable[str] = ()) -> Iterator[LexicalWr
         schema.add_integer_field(name, fast=True)
     for name in WORD_FIELDS:
         schema.add_text_field(name, tokenizer_name="medical")
-    for name in _KEY_FIELDS:
+    for name in KEY_FIELDS:
         schema.add_text_field(name, tokenizer_name="keys", index_option="freq")
     folder.mkdir(exist_ok=True)
     index = tantivy.Index(schema.build(), str(folder))
@@ -112,11 +144,10 @@ class LexicalIndex:
         index.config_reader("manual")
         self._schema, self._searcher = index.schema, index.searcher()
         self.size = self._searcher.num_docs
-        self.frequency = lru_cache(1 << 17)(self._searcher.doc_freq)  # of a field's term, in chunks
+        self.frequency: Callable[[str, str], int] = lru_cache(1 << 17)(self._searcher.doc_freq)
         self._scored = lru_cache(1 << 13)(self._query)  # queries share words, and each word is a query of every field
 
     def best(self, match: Match, conditions: Sequence[Condition], limit: int) -> tuple[list[int], list[float]]:
-        """The numbers and scores of the chunks that match best, of those that meet all conditions."""
         hits = self._searcher.search(self._meeting(self._scored(match), conditions), limit, count=False).hits
         return self._numbers(hits), [score for score, _ in hits]
 
@@ -125,7 +156,6 @@ class LexicalIndex:
         return self._numbers(self._searcher.search(query, limit or self.size or 1, count=False).hits)
 
     def with_all(self, text: str, field: str) -> list[str]:
-        """The documents that have every word."""
         clauses = [(Occur.Must, self._term(field, word)) for word in index_words(text)]
         hits = self._searcher.search(Query.boolean_query(clauses), self.size or 1, count=False).hits
         return sorted({self._searcher.doc(address)["doc_id"][0] for _, address in hits})
@@ -139,7 +169,7 @@ class LexicalIndex:
             for part in match.parts
             if not isinstance(part, Term)
             or (part.field in WORD_FIELDS and not part.text.isalnum())
-            or self.frequency(part.field, _key(part.field, part.text))
+            or self.frequency(part.field, index_key(part.field, part.text))
         )
         parts = [self._query(part) if isinstance(part, Term) else self._scored(part) for part in present]
         if len(parts) == 1:
@@ -149,10 +179,9 @@ class LexicalIndex:
         return Query.boolean_query([(Occur.Should, part) for part in parts])
 
     def _term(self, field: str, term: str) -> Query:
-        """An index word or a key; or a phrase as written, such as a decimal number, which must match whole."""
-        if field in WORD_FIELDS and (words := placed_words(term) if not term.isalnum() else [])[1:]:
-            return Query.phrase_query(self._schema, field, list(words))
-        return Query.term_query(self._schema, field, _key(field, term), "freq")
+        if is_phrase(field, term):
+            return Query.phrase_query(self._schema, field, list(placed_words(term)))
+        return Query.term_query(self._schema, field, index_key(field, term), "freq")
 
     def _meeting(self, scored: Query, conditions: Sequence[Condition]) -> Query:
         clauses = [
@@ -170,11 +199,11 @@ class LexicalIndex:
                 return Query.range_query(self._schema, "year", FieldType.Integer, first, last)
             case Keys(fields, keys):
                 choices = [
-                    Query.term_set_query(self._schema, field, [_key(field, key) for key in keys]) for field in fields
+                    Query.term_set_query(self._schema, field, [index_key(field, key) for key in keys])
+                    for field in fields
                 ]
-            case Phrase(text):
-                words = index_words(text)
-                choices = [self._term(field, text if words[1:] else words[0]) for field in ("text", "rows")]
+            case Phrase():
+                choices = [self._term(term.field, term.text) for term in phrase_terms(condition)]
         return Query.boolean_query([(Occur.Should, choice) for choice in choices])
 
     def _numbers(self, hits: list[tuple[float, tantivy.DocAddress]]) -> list[int]:

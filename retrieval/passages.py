@@ -14,10 +14,10 @@ from numpy.typing import NDArray
 from retrieval.intents import intent_bits
 from retrieval.lexical import Condition, Keys
 from retrieval.matches import OWN_FIELDS, match_of
-from retrieval.planning import Plan
+from retrieval.planning import Part, Plan
 from retrieval.retrievers import Retrievers
 from retrieval.snapshot import Snapshot
-from retrieval.vectors import Numbers
+from retrieval.vectors import Numbers, Scores
 from retrieval.weights import Weights
 from schemas.intents import Intent
 
@@ -43,25 +43,30 @@ def passages_of(
     weights: Weights,
 ) -> Iterator[Passages]:
     """For each lead, the chunks of its document that meet the conditions."""
-    traits, index = snapshot.arrays.traits, snapshot.chunk_index
-    spans = [np.arange(traits["siblings"][lead]) + lead - int(traits["place"][lead]) for lead in leads]
+    ranked, index = snapshot.ranked, snapshot.chunk_index
+    spans = [
+        np.arange(traits["siblings"]) + lead - int(traits["place"])
+        for lead, traits in zip(leads, ranked.traits_of(np.array(leads)), strict=True)
+    ]
     numbers = np.sort(np.concatenate(spans))
+    traits = ranked.traits_of(numbers)
     within = Keys(("doc_id",), frozenset(chunk["doc_id"] for chunk in snapshot.scan("chunks", number=leads)))
+
+    def matching(part: Part) -> tuple[list[int], list[float]]:
+        return index.best(match_of(part, OWN_FIELDS, weights), [*conditions, within], len(numbers))
+
     matched = np.zeros((len(plan.parts), len(numbers)))
-    for row, part in zip(matched, plan.parts, strict=True):
-        if found := retrievers.attempt(
-            "bm25", partial(index.best, match_of(part, OWN_FIELDS, weights), [*conditions, within], len(numbers))
-        ):
-            row[numbers.searchsorted(found[0])] = found[1]
+    for row, (found, scores) in enumerate(
+        retrievers.attempt("bm25", lambda: snapshot.each(matching, plan.parts)) or ()
+    ):
+        matched[row, numbers.searchsorted(found)] = scores
     passing = index.passing([*conditions, within]) if conditions else numbers
     is_finding = np.array([part.is_finding for part in plan.parts], bool)
-    for span in spans:
-        served = traits["intents"][span]
-        features = {
-            **_by_words(matched[:, numbers.searchsorted(span)], served, is_finding),
-            **_by_meaning(span, snapshot, retrievers),
-            **_by_kind(served, plan),
-        }
+    meanings = snapshot.each(partial(_by_meaning, snapshot, retrievers.vector), spans)
+    for span, meaning in zip(spans, meanings, strict=True):
+        places = numbers.searchsorted(span)
+        served = traits["intents"][places]
+        features = {**_by_words(matched[:, places], served, is_finding), **meaning, **_by_kind(served, plan)}
         kept = np.isin(span, passing) if conditions else slice(None)
         yield Passages(span[kept], {name: values[kept] for name, values in features.items()})
 
@@ -88,12 +93,12 @@ def _by_words(
     }
 
 
-def _by_meaning(span: Numbers, snapshot: Snapshot, retrievers: Retrievers) -> dict[str, NDArray[np.floating]]:
+def _by_meaning(snapshot: Snapshot, vector: Scores | None, span: Numbers) -> dict[str, NDArray[np.floating]]:
     names = ("meaning", "meaning_beyond_title")
-    if retrievers.vector is None or not snapshot.arrays.embedded[span].all():
+    ranked = snapshot.ranked
+    if vector is None or not ranked.traits_of(span)["embedded"].all():
         return dict.fromkeys(names, np.zeros(len(span)))
-    vectors = snapshot.arrays.vectors(span)
-    whole, opening = np.vecdot(vectors, retrievers.vector), np.vecdot(vectors, vectors[0])
+    whole, opening = snapshot.each(lambda other: ranked.cosines(other, span), [vector, *ranked.vectors(span[:1])])
     # In units of their spread, which suits any encoder.
     return {
         name: (values - values.mean()) / (values.std() + 1e-6)

@@ -10,8 +10,8 @@ from inference.sparse import open_expander
 from retrieval.lexical import Condition, Match, Sum
 from retrieval.matches import ALL_FIELDS, match_of
 from retrieval.planning import Plan
-from retrieval.snapshot import Snapshot
-from retrieval.vectors import Mask, Numbers, Scores
+from retrieval.snapshot import Snapshot, SnapshotUnavailableError
+from retrieval.vectors import Numbers, Scores
 from retrieval.weights import Weights
 from schemas.documents import MODEL_SEPARATOR
 from schemas.errors import MedkgError
@@ -40,14 +40,13 @@ class Retrievers:
                 "sparse", lambda: self._same(open_expander(settings.sparse)).expand(plan.text)
             )
 
-    def retrieve(self, conditions: Sequence[Condition], allowed: Callable[[], Mask]) -> Iterator[tuple[str, Found]]:
-        """`allowed` gives the embedded chunks that meet the conditions."""
+    def retrieve(self, conditions: Sequence[Condition]) -> Iterator[tuple[str, Found]]:
         snapshot, vector, expansion = self._snapshot, self.vector, self._expansion
         runs: dict[str, Callable[[], Found]] = {"bm25": lambda: self.lexical(self._match, conditions)}
         if vector is not None:
-            runs["dense"] = lambda: snapshot.arrays.nearest(vector, allowed(), DEPTH)
+            runs["dense"] = lambda: snapshot.ranked.nearest(vector, conditions, DEPTH)
         if expansion is not None:
-            runs["sparse"] = lambda: snapshot.arrays.best_expanded(expansion, allowed(), DEPTH)
+            runs["sparse"] = lambda: snapshot.ranked.best_expanded(expansion, conditions, DEPTH)
         return ((name, found) for name, run in runs.items() if (found := self.attempt(name, run)))
 
     def lexical(self, match: Match, conditions: Sequence[Condition]) -> Found:
@@ -57,6 +56,8 @@ class Retrievers:
     def attempt(self, name: str, work: Callable[[], Result]) -> Result | None:
         try:
             return work()
+        except SnapshotUnavailableError:  # to go on would pass an outage off as a lack of evidence
+            raise
         except MedkgError as error:
             self.failures[name] = str(error)
         except Exception as error:  # the libraries' exceptions share no base class

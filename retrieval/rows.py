@@ -8,7 +8,7 @@ from itertools import groupby, islice
 from operator import itemgetter
 from pathlib import Path
 from threading import Lock
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 import msgspec
 
@@ -33,6 +33,14 @@ class Between(NamedTuple):
 
 
 Wanted = str | float | None | Between | Collection[str | int]
+
+
+class RowStore(Protocol):
+    def scan(
+        self, table: str, where: Mapping[str, Wanted], from_document: str | None = None, only: Sequence[str] = ()
+    ) -> Iterator[Row]: ...
+
+    def count(self, table: str, where: Mapping[str, Wanted]) -> int: ...
 
 
 class LayerRows:
@@ -142,7 +150,7 @@ class SnapshotRows:
     Rows come in the order of their documents' ids, then of their place in the document.
     """
 
-    def __init__(self, layers: Sequence[LayerRows], catalog: Catalog) -> None:
+    def __init__(self, layers: Sequence[RowStore], catalog: Catalog) -> None:
         self._layers = layers
         self.catalog = catalog
 

@@ -45,7 +45,8 @@ def search(
 def _search(
     snapshot: Snapshot, settings: Settings, query: str, request: SearchRequest, access: Access, weights: Weights
 ) -> tuple[SearchReply, bool]:
-    plan, filters = plan_query(query, snapshot, access, request.intent), request.filters or Filters()
+    (plan,) = snapshot.each(lambda text: plan_query(text, snapshot, access, request.intent), [query])
+    filters = request.filters or Filters()
     warnings = list(_gaps(snapshot, plan))
     conditions: list[Condition] = list(conditions_of(filters, access, snapshot, warnings))
     if phrases := [Phrase(phrase) for phrase in plan.phrases]:
@@ -56,7 +57,7 @@ def _search(
     retrievers = Retrievers(snapshot, settings, plan, weights)
     chosen = Selection(snapshot, retrievers, plan, conditions, weights)
     wanted = max(request.top_k, RERANKED * request.reranker)
-    hits = [hit_of(choice, plan, snapshot, filters.grade_min) for choice in islice(chosen, wanted)]
+    hits = snapshot.each(lambda choice: hit_of(choice, plan, snapshot, filters.grade_min), islice(chosen, wanted))
     if request.reranker:
         hits = retrievers.attempt("reranker", lambda: reranked(hits, plan.text, settings.reranker)) or hits
     warnings += (f"searched without {name}: {cause}" for name, cause in retrievers.failures.items())

@@ -1,7 +1,6 @@
 """Walks down the ranking, and chooses the passages that become hits."""
 
 from collections.abc import Iterator, Sequence
-from functools import cache, partial
 from itertools import islice
 from operator import attrgetter
 from typing import NamedTuple
@@ -17,7 +16,7 @@ from retrieval.passages import Passages, passages_of
 from retrieval.planning import Plan
 from retrieval.retrievers import DEPTH, Retrievers
 from retrieval.snapshot import Snapshot
-from retrieval.vectors import Mask
+from retrieval.vectors import Numbers
 from retrieval.weights import Weights
 
 NAMED_SCORE = 2.0  # above any fused score
@@ -34,6 +33,7 @@ class Choice(NamedTuple):
     number: int
     score: float
     components: dict[str, float]
+    intents: int  # that the chunk can serve
     beside: tuple[int, ...] = ()  # the chunks next to it that are nearly as likely to answer
 
 
@@ -45,12 +45,12 @@ class Selection:
     ) -> None:
         self._snapshot, self._retrievers, self._plan = snapshot, retrievers, plan
         self._conditions, self._weights = conditions, weights.for_query(len(plan.parts))
-        self._traits = snapshot.arrays.traits
 
     def __iter__(self) -> Iterator[Choice]:
         leads, waiting = self.leads(), list[Choice]()
         while batch := list(islice(leads, _BATCH)):
-            long = [lead.number for lead in batch if self._traits["siblings"][lead.number] > 1]
+            numbers = np.array([lead.number for lead in batch])
+            long = numbers[self._traits(numbers, "siblings") > 1].tolist()
             passages = dict(zip(long, self.passages(long), strict=True)) if long else {}
             for lead in batch:
                 while waiting and waiting[-1].score > lead.score:
@@ -64,18 +64,18 @@ class Selection:
         """Each work's best chunk by the fused score, after the documents that identifiers name."""
         seen: set[int] = set()
         for lead in self._named():
-            if (work := int(self._traits["work"][lead.number])) not in seen:
+            if (work := int(self._traits([lead.number], "work")[0])) not in seen:
                 seen.add(work)
                 yield lead
         # A long label can fill a retriever's list alone, so each further round asks again without the works seen.
         ceiling, found = 1.0, self._ranking((), feedback=True)
         while len(found.numbers):
-            for place, work in enumerate(self._traits["work"][found.numbers].tolist()):
+            served = self._traits(found.numbers, "intents")
+            for place, work in enumerate(self._traits(found.numbers, "work").tolist()):
                 if work not in seen:
                     seen.add(work)
-                    yield Choice(
-                        int(found.numbers[place]), ceiling * float(found.scores[place]), found.components(place)
-                    )
+                    score = ceiling * float(found.scores[place])
+                    yield Choice(int(found.numbers[place]), score, found.components(place), int(served[place]))
             if all(len(numbers) < DEPTH for numbers, _ in found.lists.values()):
                 return
             ceiling *= float(found.scores[-1])
@@ -84,11 +84,15 @@ class Selection:
     def passages(self, leads: Sequence[int]) -> Iterator[Passages]:
         return passages_of(leads, self._plan, self._snapshot, self._retrievers, self._conditions, self._weights)
 
+    def _traits(self, numbers: Numbers | Sequence[int], name: str) -> NDArray[np.integer]:
+        return self._snapshot.ranked.traits_of(np.asarray(numbers, np.int64))[name]
+
     def _named(self) -> Iterator[Choice]:
         for doc_id in (doc_id for named in self._plan.identifiers for doc_id in named.doc_ids):
             within = Keys(("doc_id",), frozenset([doc_id]))
             if passing := self._snapshot.chunk_index.passing([*self._conditions, within]):
-                yield Choice(min(passing), NAMED_SCORE, {"identifier": 1.0})
+                (intents,) = self._traits([min(passing)], "intents").tolist()
+                yield Choice(min(passing), NAMED_SCORE, {"identifier": 1.0}, intents)
 
     def _within(self, lead: Choice, passages: Passages) -> Iterator[Choice]:
         """The likeliest passage; then any that is nearly as likely, and holds a kind of fact that those before lack."""
@@ -101,39 +105,18 @@ class Selection:
             for at in np.argsort(-likelihoods, kind="stable")
             if likelihoods[at] >= _LIKELY
         }
+        served = self._traits(list(likely), "intents").tolist()
         for place, (number, likelihood) in enumerate(likely.items()):
-            facets = int(self._traits["intents"][number]) & facet_bits()
+            facets = served[place] & facet_bits()
             if not place or facets & ~shown:
                 shown |= facets
                 beside = tuple(
                     near for near in (number - 1, number + 1) if likely.get(near, 0) >= _NEIGHBOUR * likelihood
                 )
                 score = min(lead.score, 1) * _FURTHER * likelihood**_DAMPING if place else lead.score
-                yield Choice(number, score, lead.components | {"passage": round(likelihood, 6)}, beside)
+                yield Choice(number, score, lead.components | {"passage": round(likelihood, 6)}, served[place], beside)
 
     def _ranking(self, further: Sequence[Condition], feedback: bool = False) -> Ranking:
         # Any passage may say who was given what, so that intent prefers none.
         intents = intent_bits([intent for intent in self._plan.intents if intent != "pico"])
-        allowed = cache(lambda: _allowed(self._snapshot, self._conditions, further))
-        return rank(
-            self._snapshot, self._retrievers, [*self._conditions, *further], allowed, intents, self._weights, feedback
-        )
-
-
-def _allowed(snapshot: Snapshot, conditions: Sequence[Condition], further: Sequence[Condition]) -> Mask:
-    """The embedded chunks that the word index lets pass. A filter is likely to come again, and is remembered."""
-    allowed: Mask = snapshot.arrays.embedded
-    for condition in conditions:
-        bits = snapshot.remembered(condition, partial(_passing, snapshot, condition))
-        allowed = allowed & np.unpackbits(bits, count=len(allowed)).view(bool)
-    for condition in further:
-        allowed = allowed & np.unpackbits(_passing(snapshot, condition), count=len(allowed)).view(bool)
-    return allowed
-
-
-def _passing(snapshot: Snapshot, condition: Condition) -> NDArray[np.uint8]:
-    # What is ruled out is the shorter list.
-    present = condition._replace(absent=False) if isinstance(condition, Keys) else condition
-    mask = np.zeros(len(snapshot.arrays.live), bool)
-    mask[snapshot.chunk_index.passing([present])] = True
-    return np.packbits(mask if present == condition else ~mask)
+        return rank(self._snapshot, self._retrievers, [*self._conditions, *further], intents, self._weights, feedback)

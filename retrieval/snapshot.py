@@ -1,55 +1,79 @@
-"""Opens one generation of the snapshot. All its files are opened at once, so it outlives their removal."""
+"""What readers have of the lakehouse: one published state that never changes, safe to share between threads."""
 
-import mmap
+from abc import ABC, abstractmethod
 from collections import OrderedDict
-from collections.abc import Callable, Hashable
-from functools import cached_property, lru_cache
-from pathlib import Path
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from functools import lru_cache
 from threading import Lock
-from typing import TYPE_CHECKING, Any, TypeVar, cast
-
-import msgspec
+from typing import TYPE_CHECKING, Any, Protocol, TypeVar, cast
 
 from ontology.catalog import Catalog
-from retrieval.lexical import LexicalIndex
-from retrieval.manifest import CHUNK_INDEX, DRUG_NAMES_FILE, HIDDEN_FILE, ROWS_FILE, TRIAL_INDEX
+from retrieval.lexical import Condition, WordIndex
 from retrieval.manifest import Manifest as Manifest
-from retrieval.manifest import read_manifest as read_manifest
 from retrieval.rows import Between as Between
-from retrieval.rows import LayerRows
+from retrieval.rows import RowStore
 from retrieval.rows import SnapshotRows as SnapshotRows
 from schemas.errors import MedkgError
 
 if TYPE_CHECKING:
-    from retrieval.arrays import ChunkArrays
+    import numpy as np
+    from numpy.typing import NDArray
 
+    from retrieval.vectors import Numbers, Scores
+
+Item = TypeVar("Item")
 Result = TypeVar("Result")
 _REMEMBERED = 512
 
 
-class Snapshot(SnapshotRows):
-    def __init__(self, folder: Path) -> None:
-        manifest = read_manifest(folder)
-        if manifest is None:
-            raise MedkgError(
-                f"{folder.parent} has no usable snapshot; run `med run PATH`, or `med run` to publish again"
-            )
+class SnapshotUnavailableError(MedkgError):
+    """Its server cannot answer now."""
+
+
+class RankedChunks(Protocol):
+    """What ranking reads of chunks. It knows them by numbers, which are consecutive within a document."""
+
+    def traits_of(self, numbers: "Numbers") -> "NDArray[np.void]":
+        """As `retrieval.arrays.TRAITS`."""
+
+    def nearest(self, vector: "Scores", conditions: Sequence[Condition], limit: int) -> "tuple[Numbers, Scores]":
+        """By cosine, best first."""
+
+    def best_expanded(
+        self, terms: "NDArray[np.void]", conditions: Sequence[Condition], limit: int
+    ) -> "tuple[Numbers, Scores]":
+        """By the product of learned sparse vectors, best first."""
+
+    def vectors(self, numbers: "Numbers") -> "Scores":
+        """For a few ascending numbers of embedded chunks."""
+
+    def cosines(self, vector: "Scores", numbers: "Numbers") -> "Scores":
+        """For ascending numbers of embedded chunks."""
+
+
+class Snapshot(SnapshotRows, ABC):
+    chunk_index: WordIndex
+    trial_index: WordIndex
+
+    def __init__(self, manifest: Manifest, stores: Sequence[RowStore], catalog: Catalog, drug_names: str) -> None:
+        super().__init__(stores, catalog)
         self.manifest = manifest
-        generation = folder / manifest.generation
-        hidden = msgspec.json.decode((generation / HIDDEN_FILE).read_bytes())
-        self.layers = [LayerRows.open(folder / at.folder / ROWS_FILE, hidden[at.folder]) for at in manifest.layers]
-        super().__init__(self.layers, Catalog.open(folder / manifest.catalog, shared=True))
         self.ancestors = lru_cache(1 << 15)(self.catalog.ancestors)
-        self.chunk_index = LexicalIndex(generation / CHUNK_INDEX)
-        self.trial_index = LexicalIndex(generation / TRIAL_INDEX)
-        self._files = [_mapped(folder / layer.folder) for layer in manifest.layers]
-        self._drug_names = (generation / DRUG_NAMES_FILE).read_text("utf-8")
+        self._drug_names = drug_names
         self._memory: OrderedDict[Hashable, Any] = OrderedDict()
         self._memory_lock = Lock()
 
     @property
+    @abstractmethod
+    def ranked(self) -> RankedChunks: ...
+
+    @property
     def drug_names(self) -> list[str]:
         return self._drug_names.split()
+
+    def each(self, read: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
+        """`map`, in few trips to a server. `read` may be tried several times for an item, so it must change nothing."""
+        return [read(item) for item in items]
 
     def remembered(
         self, key: Hashable, compute: Callable[[], Result], keep: Callable[[Result], bool] | None = None
@@ -67,19 +91,3 @@ class Snapshot(SnapshotRows):
             if len(self._memory) > _REMEMBERED:
                 self._memory.popitem(last=False)
         return result
-
-    @cached_property
-    def arrays(self) -> "ChunkArrays":
-        from retrieval.arrays import ChunkArrays
-
-        hidden = [number for layer in self.layers for number in layer.hidden_chunks()]
-        return ChunkArrays(self.manifest.layers, self._files, hidden)
-
-
-def _mapped(layer: Path) -> dict[str, mmap.mmap]:
-    mapped = {}
-    for file in layer.iterdir():
-        if file.name != ROWS_FILE and file.stat().st_size:
-            with file.open("rb") as stream:
-                mapped[file.name] = mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ)
-    return mapped

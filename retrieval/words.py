@@ -20,6 +20,7 @@ ANALYZER = (
     .filter(Filter.stemmer("english"))
     .build()
 )
+_SPLITTER = tantivy.TextAnalyzerBuilder(tantivy.Tokenizer.simple()).build()
 # The tokenizer takes a raised digit for part of a word, and would index 10⁹ as 109.
 _RAISED_DIGIT = re.compile("[⁰¹²³⁴-⁹]")
 _ACCENTED = re.compile("[À-ž]")
@@ -38,6 +39,11 @@ def indexable(text: str) -> str:
 def placed_words(text: str) -> list[tuple[int, str]]:
     """With their positions, in which a stop word leaves a gap."""
     return [(token.position, token.text) for token in ANALYZER.pre_tokenize(indexable(text)).tokens]
+
+
+def spaced_words(text: str) -> str:
+    """For an index that only splits at spaces. Each word that is left out is a `_`, which keeps the others' places."""
+    return " ".join([_term(token) or "_" for token in _SPLITTER.analyze(indexable(text))])
 
 
 def terms_of(text: str) -> Iterator[str]:

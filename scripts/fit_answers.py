@@ -19,6 +19,7 @@ from retrieval.answers.features import Features
 from retrieval.answers.labels import is_possible, rankings
 from retrieval.answers.ranking import Ranking, Reranking, Weights, evidence
 from retrieval.answers.vocabulary import DATA
+from retrieval.opening import open_snapshot
 from retrieval.snapshot import Snapshot
 from schemas.home import find_home
 
@@ -108,9 +109,7 @@ def main(folder: str, *files: str) -> None:
     reranker = open_reranker(home.settings.reranker)
     score = cache(lambda query, text: reranker.scores(query, [text])[0])
     questions = [question for file in files for question in read_questions(Path(file))]
-    weights = fit(
-        Snapshot(home.snapshot_folder), questions, lambda query, texts: [score(query, each) for each in texts]
-    )
+    weights = fit(open_snapshot(home), questions, lambda query, texts: [score(query, each) for each in texts])
     (DATA / "weights.json").write_text(f"{json.dumps(weights, indent=1)}\n", "utf-8")
 
 

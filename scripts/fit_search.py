@@ -22,6 +22,7 @@ from evaluation import beir, intent_queries
 from evaluation.rankings import ndcg
 from retrieval.access import owner_access
 from retrieval.filters import work_key
+from retrieval.opening import open_snapshot
 from retrieval.planning import Plan, plan_query
 from retrieval.retrievers import Retrievers
 from retrieval.selection import Selection
@@ -51,7 +52,10 @@ class Case(NamedTuple):
 
     def ndcg(self, weights: Weights) -> float:
         leads = islice(self.selection(weights).leads(), 10)
-        return ndcg([str(self.snapshot.arrays.traits["work"][lead.number]) for lead in leads], self.gains)
+        return ndcg(
+            list(map(str, self.snapshot.ranked.traits_of(np.array([lead.number for lead in leads], np.int64))["work"])),
+            self.gains,
+        )
 
 
 def main() -> None:
@@ -60,7 +64,7 @@ def main() -> None:
     parser.add_argument("nfcorpus", type=Path)
     options = parser.parse_args()
     home = Home(options.home.resolve())
-    records, abstracts = Snapshot(home.snapshot_folder), beir.indexed(options.nfcorpus, home)
+    records, abstracts = open_snapshot(home), beir.indexed(options.nfcorpus, home)
     queries = intent_queries.read_queries(_TRAINING)
     sets = [
         [_case(records, query.query, {record.source_id: 1 for record in query.relevant}) for query in queries],

@@ -26,6 +26,7 @@ from fhir_export.elements import UCUM, encode
 from fhir_export.entries import RESOURCE_TYPES
 from fhir_export.resources import ndjson
 from retrieval.access import Access, owner_access
+from retrieval.opening import open_snapshot
 from retrieval.snapshot import Snapshot
 from schemas.home import Home, find_home
 
@@ -106,7 +107,7 @@ def main() -> int:
     parser.add_argument("--warnings", action="store_true", help="list the kinds of warning too")
     options = parser.parse_args()
     home, seen = find_home(options.home), set[str]()
-    chosen = list(sample(Snapshot(home.snapshot_folder), owner_access(home.settings.licences.held), seen))
+    chosen = list(sample(open_snapshot(home), owner_access(home.settings.licences.held), seen))
     resources = [CONTROL, *chosen, *replies(home)]
     findings = validate(resources)
     errors = [finding for finding in findings if finding[1] in ("ERROR", "FATAL")]

@@ -1,148 +1,18 @@
-"""Brings the snapshot up to the views: writes what changed beside the live generation, and swaps the manifest."""
+"""Brings the snapshot up to the views, wherever the settings keep it."""
 
-import os
-import secrets
-import shutil
-from datetime import UTC, datetime
-from pathlib import Path
-
-import msgspec
-from filelock import FileLock
-
-from jobs.catalog import open_catalog
-from jobs.publish.changes import Changes, find_changes, fingerprints, narrow
-from jobs.publish.derived import derived_tables
-from jobs.publish.indexes import write_chunks, write_trials
-from jobs.publish.rows import copy_views, derive, open_rows, stamp_documents
-from lakehouse.sql import WORKING_MEMORY, Views
+from jobs.publish.changes import watermark as watermark
+from jobs.publish.local import publish_locally
 from lakehouse.store import Lakehouse
-from ontology.catalog import Catalog
-from retrieval.lexical import write_index
-from retrieval.manifest import (
-    CHUNK_INDEX,
-    DRUG_NAMES_FILE,
-    HIDDEN_FILE,
-    LAYOUT,
-    MANIFEST_FILE,
-    ROWS_FILE,
-    TRIAL_INDEX,
-    Layer,
-    Manifest,
-    files_of,
-    read_manifest,
-)
-from retrieval.rows import LayerRows, SnapshotRows
-from retrieval.snapshot import Snapshot
-from retrieval.spelling import drug_names
+from retrieval.manifest import Manifest
 from schemas.home import Home
 
-_LOCK_FILE = "publish.lock"
-# A retraction that only an index of papers knows of changes the views without an attempt.
-_WATERMARK = """
-    SELECT count(*) || '-' || coalesce(hex(bit_xor(md5_number(mark))), '') FROM (
-        SELECT version_id || recipe AS mark FROM live_attempts
-        UNION ALL SELECT DISTINCT coalesce(doi, pmcid) FROM paper_lookups WHERE retracted
-    )
-"""
-# Part-way through a change of encoder, only the new one's vectors are comparable with a query's.
-_LATEST_ENCODER = "SELECT arg_max(model, attempt_id) FROM live_attempts WHERE stage = 'embed'"
 
-
-def watermark(views: Views) -> str:
-    """Changes exactly when what the views show does."""
-    return str(views.value(_WATERMARK))
-
-
-def publish(home: Home) -> Manifest | None:
-    """Returns None when the snapshot is already current."""
-    lake, folder = Lakehouse(home.lakehouse_uri), home.snapshot_folder
-    if not lake.exists:
+def publish(home: Home, rebuild: bool = False) -> Manifest | None:
+    """Returns None when the snapshot is already current. A `rebuild` keeps nothing of the live one."""
+    if not (lake := Lakehouse(home.lakehouse_uri)).exists:
         return None
-    catalog, live = open_catalog(home), read_manifest(folder)
-    recipe = ", ".join([catalog.path.name, *(f"{table.name} {table.version}" for table in derived_tables())])
-    if live and (live.watermark, live.recipe) == (watermark(Views(lake)), recipe):
-        return None
-    folder.mkdir(parents=True, exist_ok=True)
-    with FileLock(folder / _LOCK_FILE):
-        live = read_manifest(folder)
-        if not live or live.catalog != catalog.path.name:
-            _take_catalog(catalog, folder)
-        manifest = _build(Views(lake, WORKING_MEMORY), folder, catalog, recipe, live)
-        _swap(manifest, live, folder)
-    return manifest
+    if home.settings.snapshot.backend == "local":
+        return publish_locally(home, lake, rebuild)
+    from jobs.publish.opensearch import publish_to_opensearch
 
-
-def _build(views: Views, folder: Path, catalog: Catalog, recipe: str, live: Manifest | None) -> Manifest:
-    now = datetime.now(UTC)
-    published_at, name = now.isoformat(timespec="milliseconds"), f"{now:%Y%m%dT%H%M%S}-{secrets.token_hex(3)}"
-    wanted = fingerprints(views)
-    state, encoder = watermark(views), views.value(_LATEST_ENCODER)
-    reusable = live is not None and (live.recipe, live.encoder) == (recipe, encoder)
-    changes = find_changes(wanted, Snapshot(folder) if reusable else None, published_at)
-    if live and changes.kept:
-        shutil.copytree(folder / live.generation, folder / name)
-    else:
-        (folder / name).mkdir()
-        (folder / name / DRUG_NAMES_FILE).write_text("\n".join(drug_names(catalog)), "utf-8")
-    hidden = dict(changes.kept)
-    layer = _write_layer(views, changes, folder / name, catalog, encoder)
-    if changes.written or not hidden:
-        hidden[layer] = set()
-    (folder / name / HIDDEN_FILE).write_bytes(msgspec.json.encode({at.folder: ids for at, ids in hidden.items()}))
-    rows = SnapshotRows([LayerRows.open(folder / at.folder / ROWS_FILE, ids) for at, ids in hidden.items()], catalog)
-    return Manifest(
-        layout=LAYOUT,
-        generation=name,
-        watermark=state,
-        published_at=published_at,
-        chunks=rows.count("chunks"),
-        vectors=rows.count("chunks", embedded=True),
-        encoder=encoder,
-        catalog=catalog.path.name,
-        recipe=recipe,
-        layers=list(hidden),
-    )
-
-
-def _write_layer(views: Views, changes: Changes, generation: Path, catalog: Catalog, encoder: str | None) -> Layer:
-    folder = generation.with_name(f"layer-{generation.name}")
-    folder.mkdir()
-    doc_ids, first = sorted(changes.written), sum(layer.chunks for layer in changes.kept)
-    removed = changes.removed if changes.kept else ()
-    narrow(views, doc_ids)
-    with open_rows(folder / ROWS_FILE) as database:
-        copy_views(views, database)
-        stamp_documents(database, changes.written)
-        written = SnapshotRows([LayerRows(database)], catalog)
-        with write_index(generation / CHUNK_INDEX, removed) as index:
-            chunks = write_chunks(views, database, written, index, folder, first, encoder)
-        with write_index(generation / TRIAL_INDEX, removed) as index:
-            write_trials(written, index)
-        for table in derived_tables():
-            derive(table, database, written, doc_ids)
-    return Layer(folder.name, first, chunks)
-
-
-def _take_catalog(catalog: Catalog, folder: Path) -> None:
-    """Readers need nothing but the snapshot."""
-    own = folder / catalog.path.name
-    own.unlink(missing_ok=True)
-    try:
-        own.hardlink_to(catalog.path)
-    except OSError:  # on another disk
-        shutil.copyfile(catalog.path, own)
-
-
-def _swap(manifest: Manifest, live: Manifest | None, folder: Path) -> None:
-    files = files_of(manifest, folder)
-    manifest.size = sum(file.stat().st_size for file in files)
-    draft = folder / f"{MANIFEST_FILE}.draft"
-    draft.write_bytes(msgspec.json.encode(manifest))
-    for file in (*files, draft):
-        with file.open("rb") as stream:
-            os.fsync(stream.fileno())
-    draft.replace(folder / MANIFEST_FILE)
-    # The generation just replaced stays, for readers that are opening it now.
-    for part in folder.iterdir():
-        if part.name not in (MANIFEST_FILE, _LOCK_FILE, *manifest.parts, *(live.parts if live else ())):
-            shutil.rmtree(part) if part.is_dir() else part.unlink()
+    return publish_to_opensearch(home, lake, rebuild)

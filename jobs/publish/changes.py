@@ -1,17 +1,29 @@
-"""Which documents a new layer must hold, and which layers can stay."""
+"""What has changed since a snapshot was published; and for a local one, which layers can stay."""
 
 import json
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
+from jobs.publish.derived import derived_tables
 from lakehouse.sql import Views
+from ontology.catalog import Catalog
+from retrieval.local import LocalSnapshot
 from retrieval.manifest import Layer
-from retrieval.snapshot import Snapshot
 
+# A retraction that only an index of papers knows of changes the views without an attempt.
+_WATERMARK = """
+    SELECT count(*) || '-' || coalesce(hex(bit_xor(md5_number(mark))), '') FROM (
+        SELECT version_id || recipe AS mark FROM live_attempts
+        UNION ALL SELECT DISTINCT coalesce(doi, pmcid) FROM paper_lookups WHERE retracted
+    )
+"""
+# Part-way through a change of encoder, only the new one's vectors are comparable with a query's.
+_LATEST_ENCODER = "SELECT arg_max(model, attempt_id) FROM live_attempts WHERE stage = 'embed'"
 # A layer that is not this many times larger than the new one is written into it. Layers then stay few, and a document
 # is written again only each time that the snapshot around it has grown by a fraction.
 _GROWTH = 4
 # What a document owes to others is fixed first, since the views are then narrowed to the documents of the new layer.
+CONTEXT_TABLES = ("chosen_attempts", "all_works", "all_study_documents", "document_trials")
 _CONTEXT = """
     CREATE TABLE all_works AS SELECT * FROM works;
     CREATE TABLE all_study_documents AS SELECT * FROM study_documents;
@@ -22,7 +34,7 @@ _CONTEXT = """
         WHERE relation <> 'cites' GROUP BY ALL
 """
 _FINGERPRINTS = """
-    SELECT doc_id, md5((attempts, work, links, phases)::VARCHAR)
+    CREATE TABLE fingerprints AS SELECT doc_id, md5((attempts, work, links, phases)::VARCHAR) AS fingerprint
     FROM (SELECT doc_id, list_sort(list(version_id || attempt_id)) AS attempts FROM chosen_attempts GROUP BY doc_id)
     JOIN all_works AS work USING (doc_id)
     LEFT JOIN (
@@ -38,15 +50,37 @@ class Changes(NamedTuple):
     removed: set[str]  # the documents to take out of the word indexes
 
 
-def fingerprints(views: Views) -> dict[str, str]:
-    """Each changes whenever the document's rows in the snapshot could."""
+def watermark(views: Views) -> str:
+    """Changes exactly when what the views show does."""
+    return str(views.value(_WATERMARK))
+
+
+def latest_encoder(views: Views) -> str | None:
+    return cast(str | None, views.value(_LATEST_ENCODER))
+
+
+def recipe_of(catalog: Catalog) -> str:
+    return ", ".join([catalog.path.name, *(f"{table.name} {table.version}" for table in derived_tables())])
+
+
+def take_fingerprints(views: Views) -> None:
+    """Makes the context tables, and `fingerprints`: each changes whenever its document's rows in the snapshot could."""
     views.query("CREATE TABLE chosen_attempts AS SELECT * FROM live_attempts")
-    views.query("CREATE OR REPLACE VIEW live_attempts AS SELECT * FROM chosen_attempts")
+    pin_attempts(views)
     views.query(_CONTEXT)
-    return dict(views.query(_FINGERPRINTS).fetchall())
+    views.query(_FINGERPRINTS)
 
 
-def find_changes(wanted: Mapping[str, str], live: Snapshot | None, now: str) -> Changes:
+def fingerprints(views: Views) -> dict[str, str]:
+    take_fingerprints(views)
+    return dict(views.query("SELECT * FROM fingerprints").fetchall())
+
+
+def pin_attempts(views: Views) -> None:
+    views.query("CREATE OR REPLACE VIEW live_attempts AS SELECT * FROM chosen_attempts")
+
+
+def find_changes(wanted: Mapping[str, str], live: LocalSnapshot | None, now: str) -> Changes:
     """With no `live` snapshot to build on, everything is written."""
     layers = list(zip(live.manifest.layers, live.layers, strict=True)) if live else []
     held = {layer: {row["doc_id"]: row for row in rows.scan("states", {})} for layer, rows in layers}

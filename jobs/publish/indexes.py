@@ -1,12 +1,12 @@
-"""Puts a layer's chunks and trials into the word indexes, and writes the arrays that ranking reads."""
+"""Chunks and trials as the word indexes take them, and the arrays that ranking reads of a local layer."""
 
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cache
 from importlib import resources
 from itertools import groupby
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -17,7 +17,7 @@ from retrieval.arrays import TRAITS
 from retrieval.expansions import invert
 from retrieval.filters import chunk_tags, work_key
 from retrieval.intents import served_intents
-from retrieval.lexical import LexicalWriter
+from retrieval.lexical import Entry, LexicalWriter
 from retrieval.manifest import CODES_FILE, TERMS_FILE, TRAITS_FILE, VECTORS_FILE
 from retrieval.rows import Row, SnapshotRows
 from retrieval.vectors import APPROXIMATE_FROM, encode_vectors
@@ -37,6 +37,44 @@ _CHUNK_COLUMNS = {
 }
 
 
+class IndexedChunk(NamedTuple):
+    entry: Entry
+    row: list[Any]
+    traits: tuple[int, ...]
+    vector: bytes | None
+    terms: bytes | None
+
+
+def indexed_chunks(views: Views, written: SnapshotRows, first: int, encoder: str | None) -> Iterator[IndexedChunk]:
+    """Numbers them from `first`."""
+    ancestors = cache(written.catalog.ancestors)
+    sql = resources.files("jobs.publish").joinpath("chunks.sql").read_text("utf-8")
+    numbered = enumerate(views.stream(sql, {"encoder": encoder}), first)
+    for doc_id, chunks in groupby(numbered, lambda at: at[1]["doc_id"]):
+        (document,) = written.rows("documents", doc_id=doc_id)
+        work, order = work_key(document["work_id"]), int(digest(doc_id)[:8], 16) << 32
+        siblings = list(chunks)
+        for place, (number, chunk) in enumerate(siblings):
+            classes = {
+                field: {above for concept in chunk[source] or () for above in ancestors(concept)}
+                for field, source in (("classes", "concepts"), ("subjects", "subjects"))
+            }
+            keys = {"concepts": chunk["concepts"] or (), "tags": chunk_tags(document, chunk), **classes}
+            intents = served_intents(chunk["path"], tuple(chunk["facet_types"] or ()))
+            chunk |= {"number": number, "embedded": bool(chunk["vector"])}
+            yield IndexedChunk(
+                Entry(doc_id, _words(document, chunk), keys, number, document["year"]),
+                [chunk[column] for column in _CHUNK_COLUMNS],
+                (work, order | chunk["start_char"], intents, chunk["embedded"], place, len(siblings)),
+                chunk["vector"],
+                chunk["terms"],
+            )
+
+
+def write_chunk_rows(database: sqlite3.Connection, rows: Iterable[list[Any]]) -> None:
+    write_table(database, "chunks", _CHUNK_COLUMNS, rows, ("number", "chunk_id"))
+
+
 def write_chunks(
     views: Views,
     database: sqlite3.Connection,
@@ -46,44 +84,24 @@ def write_chunks(
     first: int,
     encoder: str | None,
 ) -> int:
-    """Numbers them from `first`, and returns how many there are."""
-    ancestors = cache(written.catalog.ancestors)
-    sql = resources.files("jobs.publish").joinpath("chunks.sql").read_text("utf-8")
+    """Into a local layer. Returns how many there are."""
     total = int(views.value("SELECT count(*) FROM chunks"))
     traits, expanded = np.zeros(total, TRAITS), dict[int, bytes]()
 
-    def indexed() -> Iterator[list[Any]]:
-        for doc_id, chunks in groupby(enumerate(views.stream(sql, {"encoder": encoder})), lambda at: at[1]["doc_id"]):
-            (document,) = written.rows("documents", doc_id=doc_id)
-            work, order = work_key(document["work_id"]), int(digest(doc_id)[:8], 16) << 32
-            siblings = list(chunks)
-            for place, chunk in siblings:
-                classes = {
-                    field: {above for concept in chunk[source] or () for above in ancestors(concept)}
-                    for field, source in (("classes", "concepts"), ("subjects", "subjects"))
-                }
-                keys = {"concepts": chunk["concepts"] or (), "tags": chunk_tags(document, chunk), **classes}
-                index.add(doc_id, _words(document, chunk), keys, number=first + place, year=document["year"])
-                intents = served_intents(chunk["path"], tuple(chunk["facet_types"] or ()))
-                traits[place] = (
-                    work,
-                    order | chunk["start_char"],
-                    intents,
-                    bool(chunk["vector"]),
-                    place - siblings[0][0],
-                    len(siblings),
-                )
-                if vector := chunk["vector"]:
-                    vectors.seek(place * len(vector))
-                    vectors.write(vector)
-                if chunk["terms"]:
-                    expanded[place] = chunk["terms"]
-                chunk |= {"number": first + place, "embedded": bool(vector)}
-                yield [chunk[column] for column in _CHUNK_COLUMNS]
-                bar.update()
+    def rows() -> Iterator[list[Any]]:
+        for place, chunk in enumerate(indexed_chunks(views, written, first, encoder)):
+            index.add(chunk.entry)
+            traits[place] = chunk.traits
+            if chunk.vector:
+                vectors.seek(place * len(chunk.vector))
+                vectors.write(chunk.vector)
+            if chunk.terms:
+                expanded[place] = chunk.terms
+            yield chunk.row
+            bar.update()
 
     with (folder / VECTORS_FILE).open("wb") as vectors, progress("publish", total, "chunks") as bar:
-        write_table(database, "chunks", _CHUNK_COLUMNS, indexed(), ("number", "chunk_id"))
+        write_chunk_rows(database, rows())
         if len(embedded := np.flatnonzero(traits["embedded"])):  # chunks with no vector get zeros
             vectors.truncate(vectors.tell() // (embedded[-1] + 1) * total)
     traits.tofile(folder / TRAITS_FILE)
@@ -105,10 +123,10 @@ def _words(document: Row, chunk: Row) -> dict[str, str | None]:
     }
 
 
-def write_trials(written: SnapshotRows, index: LexicalWriter) -> None:
+def trial_entries(written: SnapshotRows) -> Iterator[Entry]:
     for study in written.scan("studies"):
         stated = (
             term["name"] for term in written.scan("stated_terms", doc_id=study["doc_id"]) if term["kind"] != "reference"
         )
         names = filter(None, [study["study_id"], study["title"], study["acronym"], *stated])
-        index.add(study["doc_id"], {"names": " ; ".join(names)}, {})
+        yield Entry(study["doc_id"], {"names": " ; ".join(names)}, {})

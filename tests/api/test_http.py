@@ -13,7 +13,7 @@ import pytest
 
 import api.live
 import api.operations.texts
-from retrieval.snapshot import Snapshot
+from retrieval.opening import open_snapshot
 from tests.api.licensed import FULL, OPEN, PUBLIC, RESTRICTED
 from tests.api.serving import listening, wait_until
 from tests.records import study
@@ -93,7 +93,7 @@ def test_the_docs_page_loads_nothing_and_its_links_lead_somewhere(client):
 def test_it_starts_unready_and_follows_the_snapshot_with_no_error(med, monkeypatch):
     monkeypatch.setattr(api.live, "POLL_SECONDS", 0.02)
     opened = []
-    monkeypatch.setattr(api.live, "Snapshot", lambda folder: opened.append(new := Snapshot(folder)) or new)
+    monkeypatch.setattr(api.live, "open_snapshot", lambda home: opened.append(new := open_snapshot(home)) or new)
     with listening(med) as address, httpx.Client(base_url=address, timeout=60) as client, ThreadPoolExecutor(2) as pool:
         assert client.get("/v1/health/live").json() == {"status": "ok"}
         for unready in (client.get("/v1/health"), client.get("/v1/studies")):

@@ -3,7 +3,7 @@
 import pytest
 
 from fhir_export.entries import TABLE
-from retrieval.snapshot import Snapshot
+from retrieval.local import LocalSnapshot
 from tests.conftest import Med
 from tests.records import citation, citations
 
@@ -30,7 +30,7 @@ def snapshot(tmp_path_factory):
     med = Med(tmp_path_factory.mktemp("papers"))
     records = [citation(n, words).replace(f"Paper {n}", title) for n, (title, words, _) in enumerate(PAPERS, 1)]
     assert med.add("papers.xml", citations(*records)).code == 0
-    return Snapshot(med.home / "snapshot")
+    return LocalSnapshot(med.home / "snapshot")
 
 
 @pytest.mark.parametrize(("number", "paper"), list(enumerate(PAPERS, 1)))

@@ -2,7 +2,7 @@ import pytest
 
 from retrieval.access import Access
 from retrieval.answers import AnswerRequest, answer
-from retrieval.snapshot import Snapshot
+from retrieval.local import LocalSnapshot
 from schemas.settings import Settings
 from tests.conftest import Med
 from tests.records import adverse_events, article, citation, citations, hazard_ratio, outcome, study
@@ -89,7 +89,7 @@ def home(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def ask(home):
-    snapshot = Snapshot(home.home / "snapshot")
+    snapshot = LocalSnapshot(home.home / "snapshot")
 
     def asked(question, texts=("open", "restricted")):
         reply = answer(snapshot, Settings(), AnswerRequest(question), Access(texts=frozenset(texts)))

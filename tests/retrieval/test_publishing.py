@@ -3,10 +3,10 @@ import shutil
 import pytest
 
 from retrieval.access import owner_access
+from retrieval.local import LocalSnapshot
 from retrieval.request import SearchRequest
 from retrieval.rows import Between
 from retrieval.search import search
-from retrieval.snapshot import Snapshot
 from schemas.errors import UsageError
 from schemas.settings import Settings
 from tests.records import citation, citations
@@ -21,7 +21,7 @@ def papers(numbers):
 
 
 def opened(med):
-    return Snapshot(med.home / "snapshot")
+    return LocalSnapshot(med.home / "snapshot")
 
 
 def found(snapshot, query):

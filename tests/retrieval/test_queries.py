@@ -7,9 +7,9 @@ import pytest
 
 from retrieval.access import Access, owner_access
 from retrieval.intents import intents_of
+from retrieval.local import LocalSnapshot
 from retrieval.request import SearchRequest
 from retrieval.search import search
-from retrieval.snapshot import Snapshot
 from schemas.settings import Settings
 from tests.conftest import Med
 from tests.records import adverse_events, article, citation, citations, hazard_ratio, label, outcome, study
@@ -78,7 +78,7 @@ def home(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def ask(home):
-    snapshot = Snapshot(home.home / "snapshot")
+    snapshot = LocalSnapshot(home.home / "snapshot")
 
     def ask(q, access=None, **request):
         return search(
@@ -261,7 +261,7 @@ def test_text_that_the_caller_may_not_read_is_neither_shown_nor_matched(ask):
 
 
 def test_a_reply_is_remembered_unless_a_retriever_failed(demo, monkeypatch):
-    snapshot = Snapshot(demo.home / "snapshot")
+    snapshot = LocalSnapshot(demo.home / "snapshot")
 
     def reply():
         return search(snapshot, Settings(), SearchRequest("nausea"), owner_access(()))

@@ -4,7 +4,7 @@ import pytest
 
 from fhir_export.entries import RESOURCE_TYPES
 from fhir_export.indexing import document_entries
-from retrieval.snapshot import Snapshot
+from retrieval.local import LocalSnapshot
 from tests.api.fhir.asking import bulk, entries, estimates, every, get, link
 from tests.api.serving import bearer, key_entry
 from tests.fhir_export.conformance import assert_closed, text_of
@@ -86,7 +86,7 @@ def test_includes_keep_to_the_tier(client, path):
     [({}, "open"), ({"time_frame_end": 10**6}, "non_commercial"), ({"arms": [SECRET]}, "non_commercial")],
 )
 def test_an_abstracts_result_is_hidden_if_part_of_it_was_read_from_the_body(library, monkeypatch, change, terms):
-    snapshot = Snapshot(library.home / "snapshot")
+    snapshot = LocalSnapshot(library.home / "snapshot")
     scan = snapshot.scan
 
     def changed(table, **where):

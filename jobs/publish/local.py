@@ -1,0 +1,131 @@
+"""Publishes to a folder: writes what changed beside the live generation, and swaps the manifest."""
+
+import os
+import secrets
+import shutil
+from datetime import UTC, datetime
+from pathlib import Path
+
+import msgspec
+from filelock import FileLock
+
+from jobs.catalog import open_catalog
+from jobs.publish.changes import Changes, find_changes, fingerprints, latest_encoder, narrow, recipe_of, watermark
+from jobs.publish.derived import derived_tables
+from jobs.publish.indexes import trial_entries, write_chunks
+from jobs.publish.rows import copy_views, derive, open_rows, stamp_documents
+from lakehouse.sql import WORKING_MEMORY, Views
+from lakehouse.store import Lakehouse
+from ontology.catalog import Catalog
+from retrieval.lexical import write_index
+from retrieval.local import LocalSnapshot
+from retrieval.manifest import (
+    CHUNK_INDEX,
+    DRUG_NAMES_FILE,
+    HIDDEN_FILE,
+    LAYOUT,
+    MANIFEST_FILE,
+    ROWS_FILE,
+    TRIAL_INDEX,
+    Layer,
+    Manifest,
+    files_of,
+    read_manifest,
+)
+from retrieval.rows import LayerRows, SnapshotRows
+from retrieval.spelling import drug_names
+from schemas.home import Home
+
+_LOCK_FILE = "publish.lock"
+
+
+def publish_locally(home: Home, lake: Lakehouse, rebuild: bool) -> Manifest | None:
+    folder, catalog = home.snapshot_folder, open_catalog(home)
+    live, recipe = read_manifest(folder), recipe_of(catalog)
+    if live and not rebuild and (live.watermark, live.recipe) == (watermark(Views(lake)), recipe):
+        return None
+    folder.mkdir(parents=True, exist_ok=True)
+    with FileLock(folder / _LOCK_FILE):
+        live = read_manifest(folder)
+        if not live or live.catalog != catalog.path.name:
+            take_catalog(catalog, folder)
+        manifest = _build(Views(lake, WORKING_MEMORY), folder, catalog, recipe, None if rebuild else live)
+        _swap(manifest, live, folder)
+    return manifest
+
+
+def _build(views: Views, folder: Path, catalog: Catalog, recipe: str, live: Manifest | None) -> Manifest:
+    now = datetime.now(UTC)
+    published_at, name = now.isoformat(timespec="milliseconds"), f"{now:%Y%m%dT%H%M%S}-{secrets.token_hex(3)}"
+    wanted = fingerprints(views)
+    state, encoder = watermark(views), latest_encoder(views)
+    reusable = live is not None and (live.recipe, live.encoder) == (recipe, encoder)
+    changes = find_changes(wanted, LocalSnapshot(folder) if reusable else None, published_at)
+    if live and changes.kept:
+        shutil.copytree(folder / live.generation, folder / name)
+    else:
+        (folder / name).mkdir()
+        (folder / name / DRUG_NAMES_FILE).write_text("\n".join(drug_names(catalog)), "utf-8")
+    hidden = dict(changes.kept)
+    layer = _write_layer(views, changes, folder / name, catalog, encoder)
+    if changes.written or not hidden:
+        hidden[layer] = set()
+    (folder / name / HIDDEN_FILE).write_bytes(msgspec.json.encode({at.folder: ids for at, ids in hidden.items()}))
+    rows = SnapshotRows([LayerRows.open(folder / at.folder / ROWS_FILE, ids) for at, ids in hidden.items()], catalog)
+    return Manifest(
+        layout=LAYOUT,
+        generation=name,
+        watermark=state,
+        published_at=published_at,
+        chunks=rows.count("chunks"),
+        vectors=rows.count("chunks", embedded=True),
+        encoder=encoder,
+        catalog=catalog.path.name,
+        recipe=recipe,
+        layers=list(hidden),
+    )
+
+
+def _write_layer(views: Views, changes: Changes, generation: Path, catalog: Catalog, encoder: str | None) -> Layer:
+    folder = generation.with_name(f"layer-{generation.name}")
+    folder.mkdir()
+    doc_ids, first = sorted(changes.written), sum(layer.chunks for layer in changes.kept)
+    removed = changes.removed if changes.kept else ()
+    narrow(views, doc_ids)
+    with open_rows(folder / ROWS_FILE) as database:
+        copy_views(views, database)
+        stamp_documents(database, changes.written)
+        written = SnapshotRows([LayerRows(database)], catalog)
+        with write_index(generation / CHUNK_INDEX, removed) as index:
+            chunks = write_chunks(views, database, written, index, folder, first, encoder)
+        with write_index(generation / TRIAL_INDEX, removed) as index:
+            for entry in trial_entries(written):
+                index.add(entry)
+        for table in derived_tables():
+            derive(table, database, written, doc_ids)
+    return Layer(folder.name, first, chunks)
+
+
+def take_catalog(catalog: Catalog, folder: Path) -> None:
+    """Readers need nothing but the snapshot."""
+    own = folder / catalog.path.name
+    own.unlink(missing_ok=True)
+    try:
+        own.hardlink_to(catalog.path)
+    except OSError:  # on another disk
+        shutil.copyfile(catalog.path, own)
+
+
+def _swap(manifest: Manifest, live: Manifest | None, folder: Path) -> None:
+    files = files_of(manifest, folder)
+    manifest.size = sum(file.stat().st_size for file in files)
+    draft = folder / f"{MANIFEST_FILE}.draft"
+    draft.write_bytes(msgspec.json.encode(manifest))
+    for file in (*files, draft):
+        with file.open("rb") as stream:
+            os.fsync(stream.fileno())
+    draft.replace(folder / MANIFEST_FILE)
+    # The generation just replaced stays, for readers that are opening it now.
+    for part in folder.iterdir():
+        if part.name not in (MANIFEST_FILE, _LOCK_FILE, *manifest.parts, *(live.parts if live else ())):
+            shutil.rmtree(part) if part.is_dir() else part.unlink()

@@ -1,0 +1,105 @@
+"""Publishes to OpenSearch: loads what changed as a revision that no reader sees, checks it, and moves the aliases."""
+
+from collections.abc import Callable
+from datetime import UTC, datetime
+
+from jobs.catalog import open_catalog
+from jobs.publish.changes import latest_encoder, recipe_of, take_fingerprints, watermark
+from jobs.publish.local import take_catalog
+from jobs.publish.opensearch.batches import discard, plan_batches
+from jobs.publish.opensearch.counts import Counts, count_revision, is_whole
+from jobs.publish.opensearch.generations import begin_generation, make_live, refresh, tidy
+from jobs.publish.opensearch.loading import Load, load_batches
+from lakehouse.sql import WORKING_MEMORY, Views
+from lakehouse.storage import open_storage
+from lakehouse.store import Lakehouse
+from ontology.catalog import Catalog
+from retrieval.manifest import Manifest
+from retrieval.opensearch.server import Server, connect
+from retrieval.opensearch.states import LAYOUT, Revision, State, catalog_copy, live_state
+from schemas.errors import MedkgError, UsageError
+from schemas.home import Home
+
+_DIMENSIONS = """
+    SELECT octet_length(vector) // 4 FROM embeddings
+    WHERE version_id IN (SELECT version_id FROM live_attempts WHERE stage = 'embed' AND model = ?) LIMIT 1
+"""
+
+
+def publish_to_opensearch(home: Home, lake: Lakehouse, rebuild: bool) -> Manifest | None:
+    server, catalog = connect(home.settings.snapshot), open_catalog(home)
+    if live := _base(server, lake, rebuild):
+        tidy(server, live.revision)
+        wanted = watermark(Views(lake)), recipe_of(catalog), server.settings.shards
+        if (live.manifest.watermark, live.manifest.recipe, live.shards) == wanted:
+            return None
+    with open_storage(home.location).lock("snapshot/publish.lock") as confirm:
+        state = _load(home, server, lake, catalog, _base(server, lake, rebuild), confirm)
+        confirm()
+        make_live(server, state)
+    tidy(server, state.revision)
+    return state.manifest
+
+
+def _base(server: Server, lake: Lakehouse, rebuild: bool) -> State | None:
+    """The live state, if it can be built on."""
+    if rebuild or not (live := live_state(server)):
+        return None
+    if live.lakehouse != lake.uri:
+        raise UsageError(
+            f"the snapshot {server.settings.prefix} at {server.settings.url} is of {live.lakehouse}, not {lake.uri}; "
+            "choose another snapshot.prefix, or replace it with `med stage publish --rebuild`"
+        )
+    return live if is_whole(server, live) else None
+
+
+def _load(
+    home: Home, server: Server, lake: Lakehouse, catalog: Catalog, live: State | None, confirm: Callable[[], None]
+) -> State:
+    views, published_at = Views(lake, WORKING_MEMORY), datetime.now(UTC).isoformat(timespec="milliseconds")
+    take_fingerprints(views)
+    mark, recipe, encoder = watermark(views), recipe_of(catalog), latest_encoder(views)
+    dimensions, shards = views.value(_DIMENSIONS, [encoder]), server.settings.shards
+    form = repr((LAYOUT, lake.uri, recipe, encoder, dimensions, shards))
+    if live and live.form == form:
+        revision = Revision(live.revision.generation, live.revision.number + 1)
+    else:
+        revision = begin_generation(server, form, dimensions, catalog)
+    if not (copy := catalog_copy(home, catalog.path.name)).exists():
+        take_catalog(catalog, copy.parent)
+    confirm()
+    numbers = plan_batches(server, views, revision)
+    load_batches(Load(home, revision, catalog.path.name, encoder, published_at), numbers)
+    confirm()
+    counts = _checked(server, views, revision)
+    manifest = Manifest(
+        layout=LAYOUT,
+        generation=f"{revision.generation}.{revision.number}",
+        watermark=mark,
+        published_at=published_at,
+        chunks=counts.chunks,
+        vectors=counts.vectors,
+        encoder=encoder,
+        catalog=catalog.path.name,
+        recipe=recipe,
+        layers=[],
+        size=counts.entries,
+    )
+    return State(revision, manifest, form, shards, counts.trials, lake.uri, datetime.now(UTC))
+
+
+def _checked(server: Server, views: Views, revision: Revision) -> Counts:
+    refresh(server, revision)
+    counts = count_revision(server, revision)
+    for name, found, expected in (
+        ("documents", counts.documents, views.value("SELECT count(*) FROM live_documents")),
+        ("chunks", counts.chunks, views.value("SELECT count(*) FROM chunks")),
+        ("entries", counts.entries, counts.stated_entries),
+    ):
+        if found != expected:
+            discard(server, revision, kept=[])
+            raise MedkgError(
+                f"after the load, {server.settings.url} holds {found:,} {name} and not {expected:,}, so the snapshot "
+                "before it stays live; run `med stage publish` again, and with --rebuild if this recurs"
+            )
+    return counts
