@@ -33,9 +33,9 @@ def serve(home: Home, host: str, port: int, workers: int = 1) -> None:
             f"--host {host} would let others in, and no authentication is set up. "
             "Make a key with `med keys new NAME`, or set service.oauth; see docs/access.md"
         )
-    start_logging(service.audit_log)
     config = loaded(home)  # also with workers, so that a bad setting is reported once, and here
     with _listening(host, port) as listener:
+        start_logging(service.audit_log)
         name = f"[{host}]" if ":" in host else host
         address = f"{'https' if config.is_ssl else 'http'}://{name}:{listener.getsockname()[1]}"
         _log.info("listening", address=address, docs=f"{address}/docs", authentication=service.authenticates)
