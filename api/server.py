@@ -1,11 +1,14 @@
 """Running the service under uvicorn, in one process or several."""
 
 import os
+import signal
 import socket
 from collections.abc import Callable
 from functools import partial
+from multiprocessing import parent_process
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from threading import Thread
 
 import uvicorn
 from litestar import Litestar
@@ -68,7 +71,15 @@ def _supervise(home: Home, listener: socket.socket, workers: int) -> None:
 
 def _worker(home: Home, rates: Path) -> Litestar:
     start_logging(home.settings.service.audit_log)
+    Thread(target=_end_with_parent, daemon=True).start()
     return create_app(home, rates)
+
+
+def _end_with_parent() -> None:
+    """Or a killed `med serve` would leave its workers serving, with keys that may since have been withdrawn."""
+    if parent := parent_process():
+        parent.join()
+        os.kill(os.getpid(), signal.SIGTERM)
 
 
 def _config(service: ServiceSettings, factory: Callable[[], Litestar], workers: int = 1) -> uvicorn.Config:

@@ -7,7 +7,7 @@ import signal
 import ssl
 import subprocess
 import sys
-from socket import create_server
+from socket import create_server, socket
 
 import httpx
 import pytest
@@ -170,6 +170,7 @@ def test_workers_share_one_rate_limit_and_one_set_of_metrics(med, monkeypatch):
     }
     for name, value in variables.items():
         monkeypatch.setenv(f"MEDKG__SERVICE__{name}", str(value))
+    monkeypatch.setenv("TMPDIR", str(med.folder))
     log, trusting = med.folder / "log", ssl.create_default_context(cafile=certificate)
 
     def workers():
@@ -207,8 +208,13 @@ def test_workers_share_one_rate_limit_and_one_set_of_metrics(med, monkeypatch):
             wait_until(lambda: log.read_text().count('"status": 429') == 4)  # in the request log and the audit log
             assert 'http_requests_total{code="200",route="/v1/version"} 2.0' in by(one, "/metrics", "scraper").text
         finally:
-            process.terminate()
-    assert process.returncode == 0
+            process.kill()
+
+    def is_closed():
+        with socket() as probe:
+            return probe.connect_ex(("127.0.0.1", httpx.URL(address).port)) != 0
+
+    wait_until(is_closed, 20)  # the workers end with their parent
 
 
 def test_a_port_in_use_is_named(med):

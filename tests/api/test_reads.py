@@ -1,8 +1,15 @@
+from types import SimpleNamespace
 from urllib.parse import quote
 
 import pytest
 
+from api.operations.concepts import FindRequest, find_concepts
+from api.operations.operation import Reader
 from lakehouse.tables import FACT_VIEWS
+from ontology.merge import Vocabulary
+from retrieval.access import Access
+from schemas.concepts import Term
+from schemas.settings import Settings
 from tests.api.licensed import ACADEMIC, FULL, NON_COMMERCIAL, OPEN, PUBLIC, RESTRICTED, STUDY
 
 
@@ -181,6 +188,20 @@ def test_a_restricted_name_is_neither_shown_nor_searched(guarded):
     assert guarded.get("/v1/concepts?q=secretw", headers=FULL).json()["items"]
     assert guarded.get("/v1/concepts?q=secretw", headers=PUBLIC).json()["items"] == []
     assert guarded.get("/v1/concepts?q=ATC:V", headers=PUBLIC).json()["items"][0]["concept_id"] == "ATC:V"
+
+
+def test_an_open_concept_hides_the_names_that_a_restricted_vocabulary_adds(catalog_of):
+    catalog = catalog_of(
+        Vocabulary("ndc", [Term("A:2", "drug", "lovastatin")]),
+        Vocabulary("snomed", [Term("B:1", "drug", "monacolin", same_as=("A:2",))]),
+    )
+
+    def names(query, *granted):
+        reader = Reader(SimpleNamespace(catalog=catalog), Settings(), Access(frozenset(granted)))
+        return [concept.synonyms for concept in find_concepts(reader, FindRequest(query)).items]
+
+    assert names("monac", "snomed") == [["lovastatin", "monacolin"]]
+    assert (names("monac"), names("lovas"), names("B:1")) == ([], [["lovastatin"]], [["lovastatin"]])
 
 
 def test_links_count_offsets_in_the_text_as_sent(client):
