@@ -24,9 +24,11 @@ from tests.records import citation  # noqa: E402
 from tests.replay import Replay, variables  # noqa: E402
 
 MED = Path(sys.executable).with_name("med")
-PEAK = (
-    "import os, sys; _, _, used = os.wait4(os.spawnv(os.P_NOWAIT, sys.argv[1], sys.argv[1:]), 0); print(used.ru_maxrss)"
-)
+USAGE = """
+import os, sys
+*_, used = os.wait4(os.spawnv(os.P_NOWAIT, sys.argv[1], sys.argv[1:]), 0)
+print(used.ru_maxrss, used.ru_utime + used.ru_stime)
+"""
 
 
 def stock(live: Replay, source: str, records: int, studies: list[dict]) -> list[str]:
@@ -53,17 +55,18 @@ def measure(source: str, records: int, studies: list[dict], latency: float, rate
         started = time.perf_counter()
         # Through a small parent, since a child's peak starts at its parent's.
         done = subprocess.run(
-            [sys.executable, "-c", PEAK, *command], env=os.environ | live.variables | given, capture_output=True
+            [sys.executable, "-c", USAGE, *command], env=os.environ | live.variables | given, capture_output=True
         )
         seconds = time.perf_counter() - started
     live.close()
     assert len(set(service.gave)) == records, done.stderr
     times = sorted(request.arrived for request in service.log)
     share = (len(times) - 1) / (times[-1] - times[0]) / rate
-    window, megabytes = 1 if rate >= 1 else 60, int(done.stdout.split()[-1]) // 1024
+    window, (kilobytes, cpu) = 1 if rate >= 1 else 60, map(float, done.stdout.split()[-2:])
     return (
         f"{source:<7} {records:>7,} records in {seconds:5.1f} s, {len(times):>6,} requests, {share:.3f} of "
-        f"{rate * window:.0f} in {window} s, at most {service.busiest(window)}; {megabytes} MB"
+        f"{rate * window:.0f} in {window} s, at most {service.busiest(window)}; "
+        f"{kilobytes / 1024:.0f} MB, {cpu:.0f} CPU s"
     )
 
 

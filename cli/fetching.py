@@ -55,6 +55,11 @@ def describe_plan(plan: TopicPlan) -> str:
         + (f"is {facet.concept_id}, by {len(facet.names)} names" if facet.concept_id else "is a word")
         for facet in plan.facets
     ]
+    lines += [
+        f"The {facet.unnamed_kinds:,} narrower kinds of “{facet.words}” are left to the services' own indexing."
+        for facet in plan.facets
+        if facet.unnamed_kinds
+    ]
     counts = [f"{source} {'unknown' if count is None else f'{count:,}'}" for source, count in plan.counts.items()]
     lines += [f"Matching at most: {', '.join(counts)}. The trials' papers and the open full texts come on top."]
     lines += [] if any(facet.drugs for facet in plan.facets) else ["It names no drug, so no labels are fetched."]

@@ -1,7 +1,8 @@
 """A topic's words, widened through the catalog and written in a service's query language."""
 
 import re
-from itertools import product
+from collections.abc import Iterator
+from itertools import combinations, permutations, product
 
 from msgspec import Struct
 
@@ -15,11 +16,13 @@ from schemas.concepts import FINDINGS, Concept
 from schemas.errors import UsageError
 
 _TREATMENTS = ("drug", "drug_class", "device", "procedure")
+_FILLER = frozenset({"vs", "versus", "compared", "trial", "trials", "study", "studies", "patients", "evidence"})
 _SHORTEST_NAME = 4  # "HF" and "ARB" mean too many other things
 _MOST_PARTS = 12
 _MOST_QUERIES = 200
 _NAMES_IN_A_QUERY = 70  # an address of 6 kB or so; servers commonly refuse 8
 _FORMULA = re.compile(r"[(\[]|[0-9],[0-9]")  # no trial or abstract goes by a chemist's name alone
+_CODE = re.compile(r"([A-Za-z]{2,})[- ]?([0-9]{3,})")  # BI10773 and BI 10773 are different words to a search
 # No query language reads these within quotes. All else, such as quotes, brackets and wildcards, becomes a space.
 _NOT_TEXT = re.compile(r"[^\w'./-]+|_")
 
@@ -32,6 +35,7 @@ class Facet(Struct):
     names: list[str]
     concept_id: str | None = None
     drugs: list[str] = []  # whose labels belong to the topic
+    unnamed_kinds: int = 0  # narrower concepts that were too many to ask for by name
 
 
 def facets_of(topic: str, catalog: Catalog) -> list[Facet]:
@@ -40,7 +44,8 @@ def facets_of(topic: str, catalog: Catalog) -> list[Facet]:
         if concept := catalog.get(part.concept_id or ""):
             facets.append(_concept_facet(part.words, concept, catalog))
         else:
-            facets += [Facet(word, "other", [word]) for word in as_text(part.words).split() if index_words(word)]
+            words = [word for word in as_text(part.words).split() if word.lower().strip(".") not in _FILLER]
+            facets += [Facet(word, "other", [word]) for word in words if index_words(word)]
     if not facets:
         raise UsageError(f"the topic {topic!r} has no word to search for; name a drug or a condition")
     if len(facets) > _MOST_PARTS:
@@ -50,9 +55,14 @@ def facets_of(topic: str, catalog: Catalog) -> list[Facet]:
 
 def queries_for(facets: list[Facet], phrases: TopicPhrases) -> tuple[str, ...]:
     """A long list of names is spread over several queries, so that none is dropped."""
-    room = _NAMES_IN_A_QUERY // max(1, sum(len(facet.names) > _NAMES_IN_A_QUERY // 4 for facet in facets))
+    # Short lists go whole, and the long ones share what room is left.
+    rooms, left = {}, _NAMES_IN_A_QUERY
+    for rank, index in enumerate(sorted(range(len(facets)), key=lambda index: len(facets[index].names))):
+        rooms[index] = min(len(facets[index].names), left // (len(facets) - rank))
+        left -= rooms[index]
     choices, count = [], 1
-    for facet in facets:
+    for index, facet in enumerate(facets):
+        room = rooms[index]
         template = getattr(phrases, facet.kind) or phrases.other
         written = [filled(template, {"words": name}) for name in facet.names]
         choices.append([" OR ".join(written[start : start + room]) for start in range(0, len(written), room)])
@@ -68,22 +78,46 @@ def as_text(name: str) -> str:
 
 
 def _concept_facet(words: str, concept: Concept, catalog: Catalog) -> Facet:
-    """The services know a condition's narrower kinds themselves, but not a class's members."""
-    below = catalog.descendants(concept.concept_id) if concept.family == "drug_class" else ()
-    # Licensed names are not ours to send. A combination is found by its ingredients.
-    concepts = [redacted(each, ()) for each in (concept, *filter(None, map(catalog.get, below)))]
-    concepts = [each for each in concepts if each is concepts[0] or "/" not in each.label]
-    names = [
-        name.text
-        for each in concepts
-        for name in each.synonyms
-        if name.kind not in ("related", "systematic")
-        and len(name.text) >= _SHORTEST_NAME
-        and not (each.family == "drug" and _FORMULA.search(name.text))
-    ]
-    distinct = {text.lower(): text for text in map(as_text, reversed([words, *names])) if text}
     kind = "treatment" if concept.family in _TREATMENTS else "condition" if concept.family in FINDINGS else "other"
-    drugs = {each.label for each in concepts if each.family == "drug" and each.synonyms}
-    # DailyMed writes a combination with "and".
-    labelled = sorted(drug.replace("/", " and ") for drug in drugs)
-    return Facet(words, kind, sorted(distinct.values(), key=str.lower), concept.concept_id, labelled)
+    codes = catalog.descendants(concept.concept_id) if concept.family != "drug" else ()
+    # Licensed names are not ours to send. A class's combinations are found by their ingredients.
+    own = redacted(concept, ())
+    below = [redacted(each, ()) for each in map(catalog.get, codes) if each and not _ingredients(each, catalog)]
+    combined = [" and ".join(order) for order in permutations(_ingredients(concept, catalog)[:3]) if order]
+    facet = Facet(words, kind, _fewest([words, *combined, *_names([own, *below])]), concept.concept_id)
+    # The services know a broad condition's narrower kinds by MeSH, but not a class's members.
+    if concept.family != "drug_class" and len(facet.names) > _NAMES_IN_A_QUERY // 2:
+        facet.names, facet.unnamed_kinds = _fewest([words, *_names([own])]), max(len(below) - 1, 0)
+    drugs = {each.label for each in (own, *below) if each.family == "drug" and each.synonyms}
+    # DailyMed names a combination by its ingredients, often with their salts between, so its brands are asked for too.
+    facet.drugs = sorted(
+        [*combined, *(name.text for name in own.synonyms if name.kind == "brand")] if combined else drugs
+    )
+    return facet
+
+
+def _ingredients(concept: Concept, catalog: Catalog) -> list[str]:
+    """Of a combination; none for any other concept."""
+    parents = [catalog.get(code) for code in concept.parents] if concept.family == "drug" else []
+    labels = [redacted(parent, ()).label for parent in parents if parent and parent.family == "drug"]
+    return labels if len(labels) > 1 else []
+
+
+def _names(concepts: list[Concept]) -> Iterator[str]:
+    for concept in concepts:
+        for name in concept.synonyms:
+            is_formula = concept.family == "drug" and _FORMULA.search(name.text)
+            if name.kind not in ("related", "systematic") and len(name.text) >= _SHORTEST_NAME and not is_formula:
+                code = _CODE.fullmatch(name.text) if name.kind == "code" else None
+                yield from (f"{code[1]}{code[2]}", f"{code[1]} {code[2]}") if code else (name.text,)
+
+
+def _fewest(names: list[str]) -> list[str]:
+    """Without those that hold another: a search for "heart failure" finds "acute heart failure" too."""
+    by_words = {tuple(re.findall(r"\w+", name.lower())): name for name in map(as_text, reversed(names))}
+
+    def holds_another(words: tuple[str, ...]) -> bool:
+        spans = combinations(range(len(words) + 1), 2)
+        return any(words[start:end] in by_words for start, end in spans if end - start < len(words))
+
+    return sorted((name for words, name in by_words.items() if words and not holds_another(words)), key=str.lower)

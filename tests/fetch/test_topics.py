@@ -126,3 +126,10 @@ def test_every_name_of_a_large_class_is_asked_for(catalog):
     queries = queries_for([facet], TopicPhrases(other='"{words}"'))
     assert len(queries) > 1 and "losartan" in map(str.lower, facet.names)
     assert all(any(f'"{name}"' in query for query in queries) for name in facet.names)
+
+
+def test_a_topic_is_widened_to_spellings_narrower_kinds_and_combinations(catalog):
+    drug, combination, condition = facets_of("trials of empagliflozin vs. Entresto in heart failure", catalog)
+    assert {"BI 10773", "BI10773", "Jardiance"} <= set(drug.names) and drug.drugs == ["empagliflozin"]
+    assert {"sacubitril and valsartan", "Entresto"} <= set(combination.drugs)
+    assert "hfpef" in map(str.lower, condition.names) and "diastolic heart failure" not in condition.names

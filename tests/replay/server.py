@@ -1,6 +1,5 @@
 """A service on loopback that keeps its documented rules, logs what it is asked, and can be told to fail."""
 
-import json
 import re
 import socket
 import struct
@@ -11,6 +10,8 @@ from dataclasses import dataclass, field
 from hashlib import md5
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qsl, unquote, urlsplit
+
+import msgspec
 
 _SO_TIMESTAMPNS = 35
 
@@ -66,7 +67,7 @@ def unless_unchanged(request, body, gave):
 
 
 def encoded(body):
-    return body if isinstance(body, bytes) else (body if isinstance(body, str) else json.dumps(body)).encode()
+    return body if isinstance(body, bytes) else body.encode() if isinstance(body, str) else msgspec.json.encode(body)
 
 
 class Service:

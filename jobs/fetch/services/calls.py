@@ -57,7 +57,7 @@ def call_for(source: Source, operation: Operation, wanted: Wanted, paging: Mappi
 def json_body(source: Source, operation: Operation, reply: Reply) -> Body:
     content = reply.body.read().removeprefix(b"\xef\xbb\xbf")
     try:
-        value = msgspec.json.decode(content)
+        value = _envelope(source, operation, content)
     except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
         raise TransientError(f"the reply is cut short, or is not JSON: {error}") from None
     if said := pick(source.adapter.error, value):
@@ -76,6 +76,15 @@ def json_body(source: Source, operation: Operation, reply: Reply) -> Body:
         raise SourceError(f"`{operation.records}` in the reply is no record and no list") from None
     records = map(bytes, outline) if isinstance(outline, list) else [bytes(part).strip()]
     return Body(reply, value, [record for record in records if record != b"null"])
+
+
+def _envelope(source: Source, operation: Operation, content: bytes) -> Any:
+    """The reply without its records, unless an expression reads them: decoded, they are many times as large."""
+    key = operation.records.partition(".")[0]
+    expressions = f"{source.adapter.error} {operation.total} {operation.paging and operation.paging.next}"
+    if not key or key in expressions or not isinstance(outline := _OUTLINE.decode(content), dict):
+        return msgspec.json.decode(content)
+    return {name: msgspec.json.decode(part) for name, part in outline.items() if name != key}
 
 
 def _scrubbed(source: Source, text: str) -> str:

@@ -1,7 +1,9 @@
 """Going through the pages of one request, in each of the styles that services use."""
 
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from itertools import count
+from typing import TypeVar
 
 import httpx
 
@@ -13,6 +15,8 @@ from jobs.fetch.services.calls import Body, Wanted, call_for, json_body
 from jobs.fetch.sources import Source
 from jobs.parse.fields import pick_text
 from schemas.adapters import Operation, Paging
+
+T = TypeVar("T")
 
 _RESTARTS = 3
 _MOST_EMPTY_PAGES = 100  # in a row
@@ -107,6 +111,18 @@ class Pager:
             return str(self._client.credentials.unsigned(reply.url.join(link)))
         except httpx.InvalidURL:
             raise SourceError("its link to the next page is no address") from None
+
+
+def one_ahead(pages: Iterator[T]) -> Iterator[T]:
+    """The next page is fetched while this one is read and stored."""
+    fetcher = ThreadPoolExecutor(1)
+    try:
+        coming = fetcher.submit(next, pages, None)
+        while (page := coming.result()) is not None:
+            coming = fetcher.submit(next, pages, None)
+            yield page
+    finally:
+        fetcher.shutdown(wait=False)
 
 
 def _first(paging: Paging) -> str | int | None:

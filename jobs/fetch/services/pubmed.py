@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from datetime import UTC, date, datetime, timedelta
 from hashlib import sha256
 
+import msgspec
+
 from extraction.xml_parser import parse_xml
 from jobs.fetch.entries import Dates, Entry, Page, Position
 from jobs.fetch.errors import TransientError
@@ -82,7 +84,7 @@ class PubMed(RestService):
         assert operation
 
         def read(reply: Reply) -> tuple[int, list[str]]:
-            result = json_body(self.source, operation, reply).value["esearchresult"]
+            result = msgspec.json.decode(next(iter(json_body(self.source, operation, reply).records), b"{}"))
             total, ids = str(result.get("count")), [str(pmid) for pmid in result.get("idlist", ())]
             if not total.isdecimal() or len(ids) < min(int(total), most):
                 raise TransientError("its list of PMIDs is shorter than its count")

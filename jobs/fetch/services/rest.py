@@ -16,7 +16,7 @@ from jobs.fetch.http.addresses import shown
 from jobs.fetch.http.client import Call, Client
 from jobs.fetch.http.replies import Reply
 from jobs.fetch.services.calls import Body, Wanted, call_for, json_body
-from jobs.fetch.services.paging import Pager
+from jobs.fetch.services.paging import Pager, one_ahead
 from jobs.fetch.services.payloads import found_in, licence_refusal, lookup, mapped_record
 from jobs.fetch.sources import Source
 from jobs.ingest.inputs import Rejected
@@ -62,7 +62,8 @@ class RestService:
         """With `whole` the entries bring their records; otherwise they are only listed."""
         operation = self.adapter.search if whole else self.adapter.listing
         assert operation
-        for body, position in Pager(self.client, self.source, operation, Wanted(query, dates), most).pages(start):
+        pages = Pager(self.client, self.source, operation, Wanted(query, dates), most).pages(start)
+        for body, position in pages if most else one_ahead(pages):
             yield Page(self._entries(body, whole), position, position.cursor is None)
 
     def fetch(self, entries: list[Entry]) -> list[Entry]:
