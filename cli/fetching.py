@@ -4,18 +4,13 @@ import sys
 from collections.abc import Callable
 from typing import TextIO
 
-import msgspec
-
 from cli.printing import counted, printable
 from jobs.fetch.entries import Extent
 from jobs.fetch.harvest import Harvested
-from jobs.fetch.saved import TOPIC, save_request, saved_topic
+from jobs.fetch.saved import keep_topic
 from jobs.fetch.session import Fetching
-from jobs.fetch.topics import Topic, TopicPlan, count_records, fetch_topic, plan_topic
+from jobs.fetch.topics import Topic, TopicPlan
 from jobs.pipeline import RunReport
-from schemas.errors import UsageError
-
-_LARGE = 5000  # records
 
 
 def announcer(results: TextIO) -> Callable[[Harvested], None]:
@@ -43,12 +38,6 @@ def announcer(results: TextIO) -> Callable[[Harvested], None]:
     return announce
 
 
-def counted_plan(fetching: Fetching, topic: Topic) -> TopicPlan:
-    plan = plan_topic(fetching, topic)
-    plan.counts = {ask.source: count_records(fetching, ask) for ask in plan.asks}
-    return plan
-
-
 def describe_plan(plan: TopicPlan) -> str:
     lines = [
         f"“{facet.words}” "
@@ -67,20 +56,11 @@ def describe_plan(plan: TopicPlan) -> str:
 
 
 def gather_topic(fetching: Fetching, topic: Topic, extent: Extent, agreed: bool) -> None:
-    """A topic is counted when it is new, and saved once the user knows its size."""
-    known = saved_topic(fetching.home, topic.words)
-    topic = msgspec.structs.replace(topic, words=known.words if known else " ".join(topic.words.split()))
-    if topic == known:
-        plan = plan_topic(fetching, topic)
-    else:
-        plan = counted_plan(fetching, topic)
+    def agrees(plan: TopicPlan) -> bool:
         print(describe_plan(plan), file=sys.stderr)
-        if plan.size > _LARGE and not agreed and not _agrees(plan.size):
-            raise UsageError(
-                f"the topic has up to {plan.size:,} records; narrow it, or give `med ingest topic` --max N or --yes"
-            )
-        save_request(fetching.home, topic.words, TOPIC, topic)
-    fetch_topic(fetching, plan, extent)
+        return agreed or not plan.is_large or _agrees(plan.size)
+
+    keep_topic(fetching, topic, extent, agrees)
 
 
 def warn_of_stages(stages: RunReport) -> None:

@@ -3,7 +3,7 @@ from argparse import Namespace
 
 from msgspec import structs
 
-from cli.fetching import announcer, counted_plan, describe_plan, gather_topic, warn_of_stages
+from cli.fetching import announcer, describe_plan, gather_topic, warn_of_stages
 from cli.printing import print_json, printable
 from cli.stage import describe
 from jobs.fetch.enrichment import EVERY_PAPER, enrich_stored
@@ -12,7 +12,7 @@ from jobs.fetch.requests import checked_request, fetch_pdf, fetch_request
 from jobs.fetch.saved import TOPIC, fetch_updates, save_request
 from jobs.fetch.services.web import HIDDEN
 from jobs.fetch.session import Fetching
-from jobs.fetch.topics import Topic, count_records
+from jobs.fetch.topics import Topic, count_records, counted_plan
 from jobs.pipeline import run_stages
 from lakehouse.sql import explained
 from schemas.errors import MedkgError, UsageError

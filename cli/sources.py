@@ -81,14 +81,14 @@ def _check(home: Home, names: list[str], as_json: bool) -> int:
     from jobs.fetch.checks import try_source
 
     sources, is_whole = _sources(home, names)
-    trials = []
+    probes = []
     for source in sources:
-        trials.append(trial := try_source(source))
+        probes.append(probe := try_source(source))
         if not as_json:
-            print(printable(f"{trial.source:<17}{trial.status:<8}{trial.detail}"), flush=True)
+            print(printable(f"{probe.source:<17}{probe.status:<8}{probe.detail}"), flush=True)
     if as_json:
-        print_json(trials)
-    return 0 if is_whole and all(trial.status != "failed" for trial in trials) else 1
+        print_json(probes)
+    return 0 if is_whole and all(probe.status != "failed" for probe in probes) else 1
 
 
 def _saved(home: Home, as_json: bool) -> None:

@@ -10,6 +10,7 @@ _ID_OPTIONS = ("--id", "--nct", "--pmid", "--pmcid", "--setid", "--doi", "--url"
 
 def declare(commands: Commands) -> None:
     ingest = commands.add("ingest", "fetch records from a live source, by topic, id, query or date")
+    ingest.usage = "med ingest SOURCE [WORD ...] [OPTION ...]"
     ingest.add_argument("source", metavar="SOURCE", help="topic, updates, enrich, pdf, or one that `med sources` lists")
     # With "*", argparse would not find words that follow an option.
     ingest.add_argument("words", nargs="+", default=[], metavar="WORD", help="the topic, or ids").required = False
@@ -33,14 +34,14 @@ def declare(commands: Commands) -> None:
     )
 
     sources = commands.add("sources", "list the live sources, try them, or add your own")
+    sources.usage = "med sources [ACTION] [NAME_OR_FILE ...] [--json]"
     sources.add_argument(
         "action",
-        nargs="?",
         default="list",
         choices=("list", "check", "validate", "add", "schema", "saved", "forget"),
         help="check: one request to each source or adapter file; validate, add: an adapter file; schema: its JSON "
         "Schema; saved, forget: what `med ingest updates` repeats",
-    )
+    ).required = False
     sources.add_argument("names", nargs="+", default=[], metavar="NAME_OR_FILE").required = False
 
 

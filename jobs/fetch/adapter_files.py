@@ -28,7 +28,7 @@ def adapter_schema() -> dict[str, Any]:
 def read_adapter(file: Traversable) -> Adapter:
     try:
         return _adapter(file.read_bytes())
-    except (yaml.YAMLError, ValueError) as error:  # msgspec's errors are ValueErrors
+    except (yaml.YAMLError, ValueError, RecursionError) as error:  # msgspec's errors are ValueErrors
         raise UsageError(f"bad adapter {file}: {' '.join(str(error).split())}; see docs/adapters.md") from error
 
 
@@ -63,6 +63,8 @@ def _faults(adapter: Adapter) -> Iterator[str]:
             yield f"authentication.name is missing: it names the {authentication.kind}"
         if authentication.kind == "oauth" and not authentication.token_url:
             yield "authentication.token_url is missing"
+    if not re.fullmatch("[ -~]*", "".join([*adapter.headers, *adapter.headers.values()])):
+        yield "headers may hold only printable ASCII"
     try:
         re.compile(adapter.id_pattern or "")
     except re.error as error:

@@ -18,27 +18,27 @@ from schemas.fetching import Lookup
 from schemas.ledger import RawRecord
 
 
-class Trial(Struct):
+class Probe(Struct):
     source: str
     status: Literal["ok", "failed", "skipped"]
     detail: str
     seconds: float = 0
 
 
-def try_source(source: Source) -> Trial:
+def try_source(source: Source) -> Probe:
     adapter = source.adapter
     if source.lacking or not source.base_url:
-        return Trial(source.name, "skipped", source.lacking or "it has no address of its own")
+        return Probe(source.name, "skipped", source.lacking or "it has no address of its own")
     if not (adapter.check.id or adapter.search or adapter.listing or adapter.release):
-        return Trial(source.name, "skipped", "its adapter has no check.id to ask for")
+        return Probe(source.name, "skipped", "its adapter has no check.id to ask for")
     service, started = open_service(structs.replace(source, attempts=1)), time.perf_counter()
     with closing(service.client):
         try:
             total, entries = service.sample()
             said = [*([f"{total:,} found"] if total is not None else []), *map(_read, entries[:1])]
-            return Trial(source.name, "ok", "; ".join(said) or "it answers", time.perf_counter() - started)
+            return Probe(source.name, "ok", "; ".join(said) or "it answers", time.perf_counter() - started)
         except (SourceError, BadInputError) as error:
-            return Trial(source.name, "failed", str(error), time.perf_counter() - started)
+            return Probe(source.name, "failed", str(error), time.perf_counter() - started)
 
 
 def _read(entry: Entry) -> str:

@@ -1,17 +1,18 @@
 """The topics and requests that are kept current, and the nightly run that does it."""
 
+from collections.abc import Callable
 from datetime import UTC, datetime
 
 import msgspec
 from msgspec import structs
 
 from jobs.fetch.enrichment import EVERY_PAPER, enrich_stored
-from jobs.fetch.entries import Ask
+from jobs.fetch.entries import Ask, Extent
 from jobs.fetch.requests import fetch_request
 from jobs.fetch.services.pubmed_files import DELETED, PubMedDeletions
 from jobs.fetch.session import Fetching
 from jobs.fetch.sources import open_source
-from jobs.fetch.topics import Topic, fetch_topic, plan_topic
+from jobs.fetch.topics import Topic, TopicPlan, counted_plan, fetch_topic, plan_topic
 from lakehouse.sql import Views
 from lakehouse.store import Lakehouse
 from lakehouse.tables import to_arrow
@@ -49,11 +50,26 @@ def forget_request(home: Home, name: str) -> None:
     _append(home, structs.replace(known, forgotten=True, saved_at=datetime.now(UTC)))
 
 
+def keep_topic(fetching: Fetching, topic: Topic, extent: Extent, agrees: Callable[[TopicPlan], bool]) -> None:
+    """Fetches and saves it. It is counted first, each time until every source has answered."""
+    known = saved_topic(fetching.home, topic.words)
+    topic = structs.replace(topic, words=known.words if known else " ".join(topic.words.split()), counted=True)
+    plan = plan_topic(fetching, topic) if topic == known else counted_plan(fetching, topic)
+    if topic != known and not agrees(plan):
+        raise UsageError(
+            f"“{topic.words}” has up to {plan.size:,} records; narrow it, or give `med ingest topic` --max N or --yes"
+        )
+    is_counted = not fetching.uncounted.keys() & plan.counts.keys()
+    save_request(fetching.home, topic.words, TOPIC, structs.replace(topic, counted=is_counted))
+    fetch_topic(fetching, plan, extent)
+
+
 def fetch_updates(fetching: Fetching) -> None:
     for saved in saved_requests(fetching.home):
         try:
             if saved.source == TOPIC:
-                fetch_topic(fetching, plan_topic(fetching, msgspec.json.decode(saved.arguments, type=Topic)), "changes")
+                topic = msgspec.json.decode(saved.arguments, type=Topic)
+                keep_topic(fetching, topic, "changes", lambda plan: not plan.is_large)
             elif saved.source == EVERY_PAPER:
                 enrich_stored(fetching, msgspec.json.decode(saved.arguments)["pdfs"])
             else:

@@ -18,6 +18,7 @@ from jobs.fetch.sources import open_source
 from jobs.fetch.topic_queries import Facet, facets_of, queries_for
 from schemas.errors import BadInputError
 
+_LARGE = 5000  # records
 _TRIALS_IN_A_QUERY = 200
 
 
@@ -26,6 +27,7 @@ class Topic(Struct, frozen=True, omit_defaults=True):
     since: date | None = None
     most: int | None = None  # records for each step
     pdfs: bool = False
+    counted: bool = False  # by every source, and its size agreed to
 
 
 class TopicPlan(Struct):
@@ -37,6 +39,10 @@ class TopicPlan(Struct):
     @property
     def size(self) -> int:
         return sum(min(count, self.topic.most or count) for count in self.counts.values() if count)
+
+    @property
+    def is_large(self) -> bool:
+        return self.size > _LARGE
 
 
 def plan_topic(fetching: Fetching, topic: Topic) -> TopicPlan:
@@ -51,10 +57,18 @@ def plan_topic(fetching: Fetching, topic: Topic) -> TopicPlan:
     return TopicPlan(topic, facets, [structs.replace(ask, most=topic.most) for ask in asks])
 
 
+def counted_plan(fetching: Fetching, topic: Topic) -> TopicPlan:
+    plan = plan_topic(fetching, topic)
+    plan.counts = {ask.source: count_records(fetching, ask) for ask in plan.asks}
+    return plan
+
+
 def count_records(fetching: Fetching, ask: Ask) -> int | None:
     """At most this many match: a record that several of the queries find is counted for each."""
     source = open_source(fetching.home, ask.source)
-    if source.lacking or source.base_url in fetching.down:
+    if error := fetching.down.get(source.base_url):
+        fetching.uncounted[source.name] = error
+    if error or source.lacking:
         return None
     service = open_service(source)
     with closing(service.client):

@@ -26,13 +26,15 @@ def test_trials_by_id_alias_and_date(med, live):
     assert len(live.gave["ctgov"]) == len(documents(med)) == 3
 
 
-def test_a_withdrawn_trial_leaves_and_can_come_back(med, live):
+def test_a_withdrawn_trial_leaves_and_can_come_back(med, live, monkeypatch):
     live.ctgov.add(trial(1), trial(2), trial(3))
-    fetch = ("ingest", "ctgov", "--query", "obesity", *PARSE_ONLY)
+    fetch = ("ingest", "ctgov", "--query", "obesity", "--save", *PARSE_ONLY)
     med(*fetch)
     del live.ctgov.studies["NCT99990001"]
     live.ctgov.add(trial(2, condition="Asthma"))  # no longer matches, but is still registered
-    assert "1 deleted" in med(*fetch).out
+    assert "deleted" not in med("ingest", "updates").out
+    monkeypatch.setattr("jobs.fetch.watermarks._BETWEEN_COMPLETE_LISTINGS", timedelta(0))
+    assert "1 deleted" in med("ingest", "updates", *PARSE_ONLY).out
     assert documents(med) == ["ctgov:NCT99990002", "ctgov:NCT99990003"]
     live.ctgov.add(trial(1))
     med(*fetch)

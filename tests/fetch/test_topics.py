@@ -1,4 +1,5 @@
 import json
+import re
 
 import pytest
 
@@ -19,7 +20,7 @@ def test_from_a_topic_to_a_briefing_and_then_nothing_again(med, live):
     assert result.code == 0, result.err
     assert documents(med) == IN_TOPIC
     assert "NCT99990002" in json.dumps(json.loads((med.folder / "out" / "dossier.json").read_text()))
-    assert "ctgov 3, pubmed 2, dailymed 2" in result.err
+    assert re.search(r"at most: ctgov 3, pubmed [23], dailymed 2", result.err)  # a record may meet two searches
     assert result.err.count("skipped openalex: it needs sources.openalex.key: free at") == 1
     assert med.sql("SELECT item_id, reason FROM fetch_items WHERE outcome = 'left_out' ORDER BY 1") == [
         {"item_id": "PMC9000102", "reason": "no open licence"},
@@ -39,7 +40,7 @@ def test_from_a_topic_to_a_briefing_and_then_nothing_again(med, live):
     assert med("verify").code == 0
 
 
-def test_the_nightly_run_brings_changes_and_deletions(med, live, monkeypatch):
+def test_the_nightly_run_brings_changes_and_deletions(med, live):
     stock_topic(live)
     assert med("ingest", "topic", TOPIC, *PARSE_ONLY).code == 0
     live.ctgov.add(trial(1, updated=TODAY, results=[101, 105], value="0.75"), trial(4, updated=TODAY))
@@ -93,10 +94,17 @@ def test_a_large_topic_is_counted_and_not_fetched_unasked(med, live):
     assert (refused.code, live.gave) == (2, {})
     assert "5,001 records" in refused.err and med("sources", "saved").out == "Nothing is saved.\n"
 
+    # Nor is it by a later run, after one that could not count it.
+    working, live.ctgov.fault = live.ctgov.fault, down
+    assert med("ingest", "topic", "semaglutide").code == 1
+    live.ctgov.fault = working
+    nightly = med("ingest", "updates")
+    assert (nightly.code, live.gave) == (1, {}) and "5,001 records" in nightly.err
+
     capped = med("ingest", "topic", "semaglutide", "--max", 3)
     assert (capped.code, len(live.gave["ctgov"])) == (0, 3)
     assert "left out: over --max 4,998" in capped.out
-    assert med.sql("SELECT status, left_out, watermark FROM fetch_runs WHERE source = 'ctgov'") == [
+    assert med.sql("SELECT status, left_out, watermark FROM fetch_runs WHERE source = 'ctgov' AND found > 0") == [
         {"status": "incomplete", "left_out": 4998, "watermark": None}
     ]
     assert med("sources", "forget", "Semaglutide").code == 0
