@@ -14,15 +14,52 @@ from schemas.service import ServiceSettings
 
 UNQUEUED = "unqueued"  # the key in the `opt` of a route that must answer however busy the service is
 BODY_SECONDS = 30
+_REMEMBERED_TURNS = 16  # about so many make up the usual length of one
 
 
-class Admission:
-    """A request has its turn only while the service works on it, so a slow client holds up nobody."""
+class Turns:
+    """One for each thread, and the queue for them."""
 
     def __init__(self, settings: ServiceSettings) -> None:
         self._settings = settings
-        self._turns = asyncio.Semaphore(settings.threads)
+        self._free = asyncio.Semaphore(settings.threads)
         self._waiting_since: dict[object, float] = {}  # oldest first
+        self._usual_seconds = 0.0
+
+    async def first(self) -> float:
+        """When the turn began. A request that would only be refused later is refused now."""
+        if not self._free.locked():
+            return await self.further()
+        settings, now, ahead = self._settings, monotonic(), len(self._waiting_since)
+        longest = now - next(iter(self._waiting_since.values()), now)
+        expected = ahead * self._usual_seconds / settings.threads
+        if ahead >= settings.queue or max(longest, expected) > settings.wait_seconds / 2:
+            raise _busy()
+        self._waiting_since[ticket := object()] = now
+        try:
+            with metrics.WAIT.time():
+                async with asyncio.timeout(settings.wait_seconds):
+                    return await self.further()
+        except TimeoutError:
+            raise _busy() from None
+        finally:
+            del self._waiting_since[ticket]
+
+    async def further(self) -> float:
+        """For a reply that is under way, which is never cut off."""
+        await self._free.acquire()
+        return monotonic()
+
+    def end(self, began: float) -> None:
+        self._usual_seconds += (monotonic() - began - self._usual_seconds) / _REMEMBERED_TURNS
+        self._free.release()
+
+
+class Admission:
+    """A request has a turn only while the service works on it, so a slow client holds up nobody."""
+
+    def __init__(self, settings: ServiceSettings) -> None:
+        self._turns, self._body_kb = Turns(settings), settings.body_kb
 
     def __call__(self, app: ASGIApp) -> ASGIApp:
         async def admitted(scope: Scope, receive: Receive, send: Send) -> None:
@@ -30,24 +67,25 @@ class Admission:
                 return await app(scope, receive, send)
             if scope.get("method") == "POST":
                 await self._read_body(Request(scope, receive))
-            await self._wait_for_turn()
-            has_turn = True
+            began: float | None = await self._turns.first()
+
+            def end_turn() -> None:
+                nonlocal began
+                if began is not None:
+                    self._turns.end(began)
+                    began = None
 
             async def send_out_of_turn(message: Message) -> None:
-                nonlocal has_turn
-                if has_turn:
-                    has_turn = False
-                    self._turns.release()
+                nonlocal began
+                end_turn()
                 await send(message)
-                if message.get("more_body"):  # a stream queues again for each part, and is never cut off
-                    await self._turns.acquire()
-                    has_turn = True
+                if message.get("more_body"):
+                    began = await self._turns.further()
 
             try:
                 return await app(scope, receive, send_out_of_turn)
             finally:
-                if has_turn:
-                    self._turns.release()
+                end_turn()
 
         return admitted
 
@@ -57,29 +95,9 @@ class Admission:
             async with asyncio.timeout(BODY_SECONDS):
                 await request.body()
         except RequestEntityTooLarge:
-            detail = f"the body is over the limit of {self._settings.body_kb:,} kB"
-            raise RequestEntityTooLarge(detail=detail) from None
+            raise RequestEntityTooLarge(detail=f"the body is over the limit of {self._body_kb:,} kB") from None
         except (TimeoutError, InternalServerException):  # the second is Litestar's word for a client that has gone
             raise HTTPException(f"the body did not arrive within {BODY_SECONDS} s", status_code=408) from None
-
-    async def _wait_for_turn(self) -> None:
-        if not self._turns.locked():
-            await self._turns.acquire()
-            return
-        now, patience = monotonic(), self._settings.wait_seconds
-        longest = now - next(iter(self._waiting_since.values()), now)
-        # Behind a request that has waited so long, this one would only be refused later.
-        if len(self._waiting_since) >= self._settings.queue or longest > patience / 2:
-            raise _busy()
-        self._waiting_since[ticket := object()] = now
-        try:
-            with metrics.WAIT.time():
-                async with asyncio.timeout(patience):
-                    await self._turns.acquire()
-        except TimeoutError:
-            raise _busy() from None
-        finally:
-            del self._waiting_since[ticket]
 
 
 def _busy() -> ServiceUnavailableException:

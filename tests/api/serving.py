@@ -15,6 +15,12 @@ from schemas.service import SCOPES
 from schemas.settings import Settings
 
 
+class Clock:
+    def __init__(self, monkeypatch, module):
+        self.now = 1000.0
+        monkeypatch.setattr(module, "monotonic", lambda: self.now)
+
+
 def home_of(med, **sections):
     return Home(med.home, msgspec.convert(sections, Settings))
 

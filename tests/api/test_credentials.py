@@ -10,13 +10,7 @@ from api.app import create_app
 from schemas.errors import UsageError
 from tests.api.issuer import Issuer, running_issuer
 from tests.api.licensed import RESTRICTED
-from tests.api.serving import bearer, home_of, key_entry, wait_until
-
-
-class Clock:
-    def __init__(self, monkeypatch, module):
-        self.now = 1000.0
-        monkeypatch.setattr(module, "monotonic", lambda: self.now)
+from tests.api.serving import Clock, bearer, home_of, key_entry, wait_until
 
 
 def status(client, credential):
