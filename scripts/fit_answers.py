@@ -45,14 +45,24 @@ RANKING_PRIOR = {
     ),
     **{f"{kind} {where}": 0.7 for kind in ("topic", "group", "hint") for where in ("section", "first section")},
     **dict.fromkeys(
-        ("named terms lacking", "in patient", "other group", "animals", "other number", "pointer", "footnote", "short"),
+        (
+            "named terms lacking",
+            "in patient",
+            "other group",
+            "animals",
+            "other number",
+            "maximum unasked",
+            "pointer",
+            "footnote",
+            "short",
+        ),
         -1.0,
     ),
     **dict.fromkeys(("in package", "row without values", "adjustment unasked", "of adults", "group lacking"), -1.5),
 }
 ANSWERING_PRIOR = {
     "constant": 2.5,
-    **dict.fromkeys(("name absent", "only hints found", "off topic"), -3.0),
+    **dict.fromkeys(("name absent", "only hints found", "subject absent", "off topic"), -3.0),
     **dict.fromkeys(
         ("share of terms absent", "rare word absent", "object absent", "terms lacking", "named terms lacking"), -1.5
     ),

@@ -114,6 +114,7 @@ def in_detail(question: Question, passage: Passage) -> Iterator[tuple[str, float
         )
     if asked & {"dose", "starting dose"} and "maximum dose" not in asked:
         yield "states a dose", float(bool(_DOSE_STATEMENT.search(words) and re.search("[0-9]", words)))
+        yield "maximum unasked", float("maxim" in words and not _DOSE_STATEMENT.search(words.partition("maxim")[0]))
     yield "footnote", float(passage.unit.block.block_type == "footnote")
     if "children" in asked:
         framed = f"{words} {passage.frame_lower}"

@@ -21,7 +21,9 @@ _SHORTEST_SENTENCE = 25  # characters; "None." means nothing without the name of
 def section_name_end(sentence: str, path: str) -> int:
     """Where the sentence begins, if it opens with the name that `path` already gives its section."""
     name = re.escape(path.rpartition(PATH_SEPARATOR)[2])
-    found = re.match(rf"{_NUMBER}{name}(?:/ ?storage and handling)?:?(?: (?=(?-i:[A-Z]))|$)", sentence, re.IGNORECASE)
+    found = re.match(
+        rf"{_NUMBER}{name}(?:/ ?storage and handling)?:?(?: (?=(?-i:[A-Z])|[0-9]+ ?m)|$)", sentence, re.IGNORECASE
+    )
     if found and (found.end() == len(sentence) or len(sentence) - found.end() >= _SHORTEST_SENTENCE):
         return found.end()
     return len(sentence) if _SECTION_NAME.fullmatch(sentence) and sentence[0].isdigit() else 0

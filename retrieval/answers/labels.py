@@ -1,30 +1,26 @@
 """Answers from a drug's own labels: the sections that the question points to, then the rest."""
 
-import re
 from collections.abc import Iterator
 from itertools import zip_longest
 
 from retrieval.access import Access
 from retrieval.answers.choice import best_of, listed
 from retrieval.answers.drugs import Label
-from retrieval.answers.features import CROSS_REFERENCE
 from retrieval.answers.question import Span, parts_of, read_question
 from retrieval.answers.ranking import (
     RERANKED,
-    Ranked,
     Ranking,
     Reranking,
     Weights,
     confidence,
     fitted_weights,
     rank,
-    readable,
     rerank,
 )
 from retrieval.answers.reading import read_document
 from retrieval.answers.reasons import silence_of_labels
 from retrieval.answers.reply import AnswerReply, Interpretation
-from retrieval.answers.vocabulary import TOKEN, topics
+from retrieval.answers.vocabulary import topics
 from retrieval.rows import SnapshotRows
 
 _LISTED_ANSWERS = 10
@@ -91,5 +87,3 @@ def is_possible(ranking: Ranking) -> bool:
     """A label that never speaks of the topic, or of the other drug, cannot answer."""
     lacks_drug = any(term.family == "drug" for term in ranking.matches.absent)
     return bool(ranking.ranked) and not ranking.matches.unstated and not lacks_drug
-
-

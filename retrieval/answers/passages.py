@@ -116,7 +116,9 @@ def _rows(view: str, reading: Reading, passage: Passage, snapshot: SnapshotRows)
 
 
 def _covering(question: Question, readings: Sequence[Reading], least: float) -> Iterator[Scored]:
-    needed = [topic for topic in question.topics if topic.kind == "fact" or topic.name == "effect" or not question.terms]
+    needed = [
+        topic for topic in question.topics if topic.kind == "fact" or topic.name == "effect" or not question.terms
+    ]
     for reading in readings:
         title = stems(
             f"{reading.document['title']} ; {reading.document['publisher'] or ''} ; {reading.document['source_id']}"

@@ -18,9 +18,10 @@ Span = tuple[int, int]
 
 _LONGEST_NAME = 5  # words
 _SHORTEST_SYNONYM = 4  # letters; vocabularies list abbreviations that mean something else in a label
+_BARE_QUESTION = re.compile(r"(?:what(?: is| are|['’]?s) |why |tell me about )?[_\W]+")
 _LEAST_BRANDS = 3
 _NAMED_FAMILIES = FINDINGS | {"drug", "drug_class"}
-_BEFORE_OBJECT = re.compile(r"\b(?:with|for|in|on|of|causes?|contains?|get|got|had|have|to)(?: (?:an?|the|any))? +$")
+_BEFORE_OBJECT = re.compile(r"\b(?:with|for|in|on|of|causes?|contains?|get|got|had|have|to|an?|the|any) +$")
 _SETTING = re.compile(r"(?<!change )(?<!reduction )(?<!ratio )(?<!hr )\b(?:in|for|among)\b(?!.*\bon\b)")
 _JOINT = re.compile(r",? and (?:also )?|[,;?] ")
 
@@ -75,7 +76,7 @@ def read_question(
     if patient := patient_in(rest):
         spans.append(patient.span)
     terms = {term.same: term for _, term in _terms(text, _blanked(rest, spans), catalog, access)}
-    if not asked and not terms:  # "What is warfarin?"
+    if not asked and not terms and _BARE_QUESTION.fullmatch(rest):  # "What is warfarin?"
         asked = [topic for topic in known if topic.name == "indications"]
     return Question(_renamed(text, subject), tuple(asked), tuple(terms.values()), patient)
 
@@ -145,6 +146,7 @@ def _term(words: str, is_single: bool, catalog: Catalog, access: Access) -> Term
         name.text
         for name in (concept.synonyms if concept else ())
         if name.kind not in ("related", "systematic", "code")
+        if not (concept and concept.family == "drug" and name.text.lower() in english_words() and name.kind != "label")
         if len(name.text) >= _SHORTEST_SYNONYM or (name.text.isupper() and len(name.text) == 3)
     ]
     phrases = tuple(phrase for phrase in dict.fromkeys([stems(words), *same, *map(stems, names)]) if phrase.strip())

@@ -69,6 +69,8 @@ def evidence(ranking: Ranking) -> Features:
     best = [candidate.features for _, candidate in ranking.ranked[:3]]
     is_worded = len(terms) > len(absent)
 
+    is_loose = all(topic.kind == "hint" for topic in ranking.question.topics)
+
     def most(name: str) -> float:
         return max(features.get(name, 0.0) for features in best)
 
@@ -77,10 +79,9 @@ def evidence(ranking: Ranking) -> Features:
         "share of terms absent": len(absent) / (len(terms) or 1),
         "object absent": float(any(term.is_object for term in absent)),
         "rare word absent": float(any(term.is_specific for term in absent)),
+        "subject absent": float(is_loose and any(term.is_object or term.is_specific for term in absent)),
         "name absent": float(any(term.is_named for term in absent)),
-        "only hints found": float(
-            bool(terms) and not is_worded and all(t.kind == "hint" for t in ranking.question.topics)
-        ),
+        "only hints found": float(bool(terms) and not is_worded and is_loose),
         "terms lacking": (1 - most("terms nearby")) * is_worded,
         "named terms lacking": min(features["named terms lacking"] for features in best),
         "off topic": 1 - most("on topic"),

@@ -17,7 +17,9 @@ RETRACTED = '<CommentsCorrectionsList><CommentsCorrections RefType="RetractionIn
 def label(set_id, brand, *substances, application=None, **sections):
     names = {"brand_name": [brand], "generic_name": [" AND ".join(substances)], "substance_name": list(substances)}
     names["application_number"] = [application] if application else []
-    return {"set_id": set_id, "effective_time": "20240101", "openfda": names} | {name: [text] for name, text in sections.items()}
+    return {"set_id": set_id, "effective_time": "20240101", "openfda": names} | {
+        name: [text] for name, text in sections.items()
+    }
 
 
 WARFARIN = {
@@ -159,8 +161,15 @@ def test_a_row_comes_with_its_header_and_a_work_once(ask):
 
 def test_a_list_is_given_whole_with_its_lead_in(ask):
     answers = ask("Who shouldn't get warfarin?").answers
-    assert [found.quote for found in answers] == ["Active bleeding", "Malignant hypertension", "Eclampsia", "Spinal puncture"]
-    assert {part.quote for found in answers for part in found.context} == {"COUMADIN is contraindicated in patients with:"}
+    assert [found.quote for found in answers] == [
+        "Active bleeding",
+        "Malignant hypertension",
+        "Eclampsia",
+        "Spinal puncture",
+    ]
+    assert {part.quote for found in answers for part in found.context} == {
+        "COUMADIN is contraindicated in patients with:"
+    }
 
 
 def test_two_questions_get_a_bundle_and_the_unanswered_one_is_named(ask):
@@ -173,7 +182,12 @@ def test_two_questions_get_a_bundle_and_the_unanswered_one_is_named(ask):
 
 def test_an_effect_keeps_its_arms_and_hypothesis(ask):
     (found,) = ask("What was the primary result of HARBOR?").answers
-    assert (found.effect.type, found.effect.value, found.effect.ci_high, found.effect.p_operator) == ("HR", 0.8, 0.9, "<")
+    assert (found.effect.type, found.effect.value, found.effect.ci_high, found.effect.p_operator) == (
+        "HR",
+        0.8,
+        0.9,
+        "<",
+    )
     assert (found.nct_id, found.intervention, found.comparator) == ("NCT99999001", "Dapagliflozin", "Placebo")
     assert found.hypothesis == "non_inferiority"
     assert "margin" in found.notes[0]
@@ -193,31 +207,50 @@ def test_a_flagged_effect_is_not_an_answer(ask):
 def test_events_are_given_by_arm_and_never_added(ask):
     answers = ask("How many had pneumonia in the harbor trial?").answers
     counts = {(row["serious"], row["arm"]): row["affected"] for found in answers for row in found.facts}
-    assert counts == {(True, "Dapagliflozin"): 3, (True, "Placebo"): 5, (False, "Dapagliflozin"): 20, (False, "Placebo"): 10}
+    assert counts == {
+        (True, "Dapagliflozin"): 3,
+        (True, "Placebo"): 5,
+        (False, "Dapagliflozin"): 20,
+        (False, "Placebo"): 10,
+    }
 
 
 def test_criteria_and_the_record(ask):
-    assert [found.quote for found in ask("exclusion criteria of HARBOR").answers] == ["Type 1 diabetes", "eGFR below 25"]
+    assert [found.quote for found in ask("exclusion criteria of HARBOR").answers] == [
+        "Type 1 diabetes",
+        "eGFR below 25",
+    ]
     assert ask("Who sponsored HARBOR?").answers[0].quote == "Sponsor: Fictional Sponsor."
 
 
 def test_search_gives_the_finding_and_not_the_aim(ask):
     reply = ask("Does tai chi reduce falls?")
-    assert (reply.step, [found.quote for found in reply.answers]) == ("search", ["Tai chi reduced falls by a third in older adults."])
+    assert (reply.step, [found.quote for found in reply.answers]) == (
+        "search",
+        ["Tai chi reduced falls by a third in older adults."],
+    )
 
 
-@pytest.mark.parametrize("question", ["Does swimming reduce migraine attacks?", "swimming and migraine attacks in PMC999999001"])
+@pytest.mark.parametrize(
+    "question", ["Does swimming reduce migraine attacks?", "swimming and migraine attacks in PMC999999001"]
+)
 def test_text_that_the_caller_may_not_read_does_not_answer(ask, question):
     assert "by half" in ask(question).answers[0].quote
     assert ask(question, texts=("open",)).answers == []
 
 
-@pytest.mark.parametrize("question", ['"', "warfarin AND (", "?!*", "İİİ warfarin ____ dose", "\x00\ud800x", "dose and " * 200, "warfarin " * 200])
+@pytest.mark.parametrize(
+    "question",
+    ['"', "warfarin AND (", "?!*", "İİİ warfarin ____ dose", "\x00\ud800x", "dose and " * 200, "warfarin " * 200],
+)
 def test_any_text_is_a_question(ask, question):
     assert all(found.source_id in ("warfarin", "repackaged") for found in ask(question).answers)
 
 
-@pytest.mark.parametrize(("arguments", "message"), [([" "], "question is empty"), (["x" * 2001], "2,001 characters"), (["dose", "-k", "51"], "from 1 to 50")])
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [([" "], "question is empty"), (["x" * 2001], "2,001 characters"), (["dose", "-k", "51"], "from 1 to 50")],
+)
 def test_bad_requests_are_named(home, arguments, message):
     result = home("ask", *arguments)
     assert result.code == 2
