@@ -4,23 +4,20 @@ from retrieval.access import Access
 from retrieval.answers.reply import MOST_ANSWERS
 from retrieval.answers.reply import AnswerReply as AnswerReply
 from retrieval.answers.reply import AnswerRequest as AnswerRequest
+from retrieval.answers.spelling import corrections_of
 from retrieval.answers.steps import Inquiry
-from retrieval.answers.vocabulary import fillers, synonyms
 from retrieval.request import checked_query
 from retrieval.snapshot import Snapshot
-from retrieval.spelling import SPELLED_WORD, corrected
+from retrieval.spelling import SPELLED_WORD
 from schemas.errors import UsageError
 from schemas.settings import Settings
-
-_MOST_CORRECTIONS = 20  # words tried in one question
 
 
 def answer(snapshot: Snapshot, settings: Settings, request: AnswerRequest, access: Access) -> AnswerReply:
     text = " ".join(checked_query(request.q, "question").split())
     if request.top_k is not None and not 1 <= request.top_k <= MOST_ANSWERS:
         raise UsageError(f"the number of answers must be from 1 to {MOST_ANSWERS}, not {request.top_k}")
-    words = [word for word in SPELLED_WORD.findall(text) if word.lower() not in fillers() | synonyms().keys()]
-    corrections = {word: name for word in words[:_MOST_CORRECTIONS] if (name := corrected(word, snapshot))}
+    corrections = corrections_of(text, snapshot)
     text = SPELLED_WORD.sub(lambda word: corrections.get(word[0], word[0]), text)
     reply = Inquiry(text, snapshot, settings, access, request.top_k).reply()
     reply.interpretation.corrections = corrections

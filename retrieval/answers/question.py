@@ -66,7 +66,7 @@ def read_question(
     rest = _blanked(lower_case(text), subject)
     asked, spans = [], list[Span]()
     # "QT interval" asks for no dosing interval, and "response rate" for no incidence.
-    phrases = [span for span, term in _terms(text, rest, catalog, access) if " " in term.words]
+    phrases = [span for span, term in _terms(text, rest, catalog, access) if " " in term.words or term.family == "drug"]
     for topic in known:
         taken = spans + phrases if topic.kind == "hint" else spans
         found = [match.span() for match in re.finditer(topic.asked, rest)]

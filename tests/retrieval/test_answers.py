@@ -107,6 +107,7 @@ def ask(home):
     [
         ("What is the half-life of warfarin?", "The terminal half-life is 40 hours."),
         ("how long does COUMADIN stay in the body", "The terminal half-life is 40 hours."),
+        ("warfarine half life", "The terminal half-life is 40 hours."),
         ("warferin t1/2", "The terminal half-life is 40 hours."),
         ("What's the most Coumadin you can give?", "The maximum dose is 10 mg daily."),
         ("warfarin dose if CrCl is 20", "give 2 mg once daily."),
@@ -138,6 +139,8 @@ def test_a_label_answers_with_one_sentence(ask, question, words):
         ("How protein bound is warfarin?", "Nothing on protein binding"),
         ("Does warfarin have a boxed warning?", "Nothing on boxed warning"),
         ("Can warfarin be taken with tramadol?", "tramadol"),
+        ("Can I take tramadol with warfarin?", "tramadol"),
+        ("half-life of quinnine", "no label for quinine"),
         ("How often does warfarin cause hiccups?", "hiccups"),
         ("hazard ratio in NCT00000000", "NCT00000000 is not in this corpus"),
         ("effect of dapagliflozin on cardiovascular death in DAPA-HF", "No registry record here is called DAPA-HF"),
