@@ -26,6 +26,13 @@ def intent_bits(intents: Collection[Intent]) -> int:
     return sum(_rules()[intent].bit for intent in set(intents))
 
 
+def section_bits(intents: Collection[Intent]) -> int:
+    """Set for a chunk that lies in one of their sections, and does not merely hold such a fact."""
+    faceted = [intent for intent, rule in _rules().items() if rule.facet]
+    own = {intent: 1 << place for place, intent in enumerate(faceted, len(_rules()))}
+    return sum(own.get(intent, _rules()[intent].bit) for intent in set(intents))
+
+
 @cache
 def facet_bits() -> int:
     """Of the intents that a kind of fact serves."""
@@ -38,7 +45,10 @@ def facet_names(served: int) -> list[str]:
 
 @lru_cache(4096)
 def served_intents(path: str, facets: tuple[str, ...]) -> int:
-    return sum(rule.bit for rule in _rules().values() if rule.facet in facets or rule.sections.search(path))
+    """A bit for each intent that the chunk serves; and for those with a facet, a second one if its section is theirs."""
+    by_section = [intent for intent, rule in _rules().items() if rule.sections.search(path)]
+    by_facet = [intent for intent, rule in _rules().items() if rule.facet in facets]
+    return intent_bits([*by_section, *by_facet]) | section_bits(by_section)
 
 
 @cache

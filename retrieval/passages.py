@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from retrieval.intents import intent_bits
+from retrieval.intents import intent_bits, section_bits
 from retrieval.lexical import Condition, Keys
 from retrieval.matches import OWN_FIELDS, match_of
 from retrieval.planning import Plan
@@ -22,6 +22,7 @@ from retrieval.weights import Weights
 from schemas.intents import Intent
 
 _KINDS: tuple[Intent, ...] = ("pico", "endpoint", "adverse_event", "dose", "eligibility", "contraindication")
+_SECTIONS = {kind: section_bits([kind]) for kind in _KINDS}
 
 
 class Passages(NamedTuple):
@@ -102,11 +103,15 @@ def _by_meaning(span: Numbers, snapshot: Snapshot, retrievers: Retrievers) -> di
 
 
 def _by_kind(served: NDArray[np.uint16], plan: Plan) -> dict[str, NDArray[np.floating]]:
-    cued = intent_bits([intent for intent in plan.intents if intent != "pico"])
-    kinds = {kind: (served & intent_bits([kind]) > 0).astype(float) for kind in _KINDS}
-    return {
-        "asked_for": (served & cued > 0).astype(float),
-        "first": (np.arange(len(served)) == 0).astype(float),
-        **{f"asked_for_{kind}": holds * (kind in plan.intents) for kind, holds in kinds.items()},
-        **{f"is_{kind}": holds for kind, holds in kinds.items()},
-    }
+    cued = [intent for intent in plan.intents if intent != "pico"]
+    holds = served & np.array([intent_bits(cued), section_bits(cued), *_SECTIONS.values()], np.uint16)[:, None] > 0
+    # Primary outcomes, the usual dose and the highlights come first in their sections.
+    earliness = holds / holds.cumsum(axis=1).clip(1) ** 0.5
+    features = {"asked_for": holds[0] * 1.0, "in_asked_section": holds[1] * 1.0, "first": np.eye(1, len(served))[0]}
+    for kind, within, early in zip(_SECTIONS, holds[2:] * 1.0, earliness[2:], strict=True):
+        features |= {
+            f"in_{kind}": within,
+            f"early_in_{kind}": early,
+            f"asked_for_{kind}": early * (kind in plan.intents),
+        }
+    return features
