@@ -39,7 +39,9 @@ def score(path: Path, home: Home) -> list[Figure]:
         figures += [
             Figure(f"{group}: {measure}, {method.name}", ratio(sum(values), len(results)), len(results))
             for group, results in groups.items()
-            for measure, values in zip((f"Recall@{_DEPTH}", "nDCG@10"), zip(*results, strict=True), strict=True)
+            for measure, values in zip(
+                (f"Recall@{_DEPTH}", "nDCG@10", f"Recall@{_DEPTH} of records"), zip(*results, strict=True), strict=True
+            )
             if group == "all" or method.name in ("fused", "BM25 of the words")
         ]
     return sorted(figures, key=lambda figure: figure.name.partition(",")[0])
@@ -52,8 +54,8 @@ def read_queries(path: Path) -> list[IntentQuery]:
         raise UsageError(f"{path} is not JSON Lines of intent, query and relevant: {error}") from error
 
 
-def judged(method: Method, query: IntentQuery, snapshot: Snapshot, settings: Settings) -> tuple[float, float]:
-    """Its recall and its nDCG."""
+def judged(method: Method, query: IntentQuery, snapshot: Snapshot, settings: Settings) -> tuple[float, ...]:
+    """Its recall and its nDCG; then its recall if any passage of a right work would do."""
     answers: defaultdict[str, list[str]] = defaultdict(list)
     for record in query.relevant:
         if not (documents := snapshot.rows("documents", source_id=record.source_id)):
@@ -61,4 +63,5 @@ def judged(method: Method, query: IntentQuery, snapshot: Snapshot, settings: Set
         answers[documents[0]["work_id"]] += record.words
     hits = hits_by(method, query.query, _DEPTH, snapshot, settings)
     ranked = [hit.work_id if any(words in hit.quote for words in answers.get(hit.work_id, ())) else "" for hit in hits]
-    return len(answers.keys() & ranked) / len(answers), ndcg(ranked, dict.fromkeys(answers, 1))
+    passages, works = (len(answers.keys() & found) / len(answers) for found in (ranked, [hit.work_id for hit in hits]))
+    return passages, ndcg(ranked, dict.fromkeys(answers, 1)), works

@@ -19,11 +19,11 @@ _SOURCES: dict[DocumentType, tuple[str, ...]] = {
     "guideline": ("guideline",),
     "device": ("gudid",),
 }
+_ROMAN = {"I": "1", "II": "2", "III": "3", "IV": "4", "V": "5"}
 _PHASES = {"0": "EARLY_PHASE1", "EARLY1": "EARLY_PHASE1", "NA": "NA"} | {
-    written: f"PHASE{number}"
-    for number, roman in enumerate(("I", "II", "III", "IV"), 1)
-    for written in (str(number), roman)
+    written: f"PHASE{number}" for roman, number in list(_ROMAN.items())[:4] for written in (number, roman)
 }
+_GRADE = re.compile(r"(?<![0-9.])[1-5](?![0-9]|\.[0-9])|\b(?:I{1,3}|IV|V)\b")
 _SYSTEMS = {"snomed": "SNOMEDCT", "hpo": "HP"}  # where the usual name is not the catalog's prefix
 
 
@@ -111,4 +111,8 @@ def chunk_tags(document: Row, chunk: Row) -> list[str]:
 
 def lowest_grade(grade: str | None) -> int:
     """3 for "Grades 3-4", and 0 where no number is given, as in "All grades"."""
-    return int(min(re.findall(r"\b[1-5]\b", grade or ""), default=0))
+    named = (grade or "").partition("(")[0]  # brackets hold the laboratory limits of the grade
+    if not (numbers := _GRADE.findall(named)):
+        return 0
+    lowest = min(int(_ROMAN.get(number, number)) for number in numbers)
+    return 1 if re.search("[<≤]", named) else lowest + bool(re.search(">(?! ?=)", named))

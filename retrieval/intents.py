@@ -45,7 +45,7 @@ def facet_names(served: int) -> list[str]:
 
 @lru_cache(4096)
 def served_intents(path: str, facets: tuple[str, ...]) -> int:
-    """A bit for each intent that the chunk serves; and for those with a facet, a second one if its section is theirs."""
+    """A bit for each intent that the chunk serves, and its section bits."""
     by_section = [intent for intent, rule in _rules().items() if rule.sections.search(path)]
     by_facet = [intent for intent, rule in _rules().items() if rule.facet in facets]
     return intent_bits([*by_section, *by_facet]) | section_bits(by_section)

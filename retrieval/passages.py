@@ -29,9 +29,17 @@ class Passages(NamedTuple):
     numbers: Numbers
     features: dict[str, NDArray[np.floating]]
 
+    @property
+    def specific(self) -> NDArray[np.bool_]:
+        """Whether each has something of the query that the document's opening lacks."""
+        return (self.features["words_beyond_title"] > 0) | (self.features["asked_for"] > 0)
+
     def likelihoods(self, weights: Weights) -> NDArray[np.float64]:
         """Of holding the answer, as a share of the likeliest's."""
         logits = sum((weight * self.features[name] for name, weight in weights.passage), np.zeros(len(self.numbers)))
+        # Where the title has all that is asked, the reader wants to know what the document is.
+        if not self.specific.any() and (overview := self.features["early_in_pico"]).any():
+            return np.eye(1, len(logits), int(overview.argmax()))[0]
         return np.asarray(np.exp(logits - logits.max()))
 
 
@@ -75,7 +83,7 @@ def _by_words(
     rarity = np.log((chunks + 1) / (has.sum(axis=1) + 0.5)) / np.log(2 * chunks + 2)
     beyond_title = ~has[:, 0]
     beyond_summary = beyond_title & ~has[:, served & intent_bits(["pico"]) > 0].any(axis=1)
-    strength = np.sqrt(matched)
+    strength, lists_events = np.sqrt(matched), served & _SECTIONS["adverse_event"] > 0
 
     def evidence(counts: NDArray[np.floating]) -> NDArray[np.floating]:
         return np.asarray(np.log1p(counts @ strength))
@@ -85,7 +93,9 @@ def _by_words(
         "rare_words": evidence(rarity),
         "words_beyond_title": evidence(rarity * beyond_title),
         "words_beyond_summary": evidence(rarity * beyond_summary),
-        "event_named": evidence(rarity * beyond_title * is_finding) * (served & intent_bits(["adverse_event"]) > 0),
+        "any_word": np.sign(has.sum(axis=0) * 1.0),
+        "event_named": evidence(rarity * beyond_title * is_finding) * lists_events,
+        "event_words": evidence(rarity * beyond_summary) * lists_events,
     }
 
 
@@ -107,7 +117,11 @@ def _by_kind(served: NDArray[np.uint16], plan: Plan) -> dict[str, NDArray[np.flo
     holds = served & np.array([intent_bits(cued), section_bits(cued), *_SECTIONS.values()], np.uint16)[:, None] > 0
     # Primary outcomes, the usual dose and the highlights come first in their sections.
     earliness = holds / holds.cumsum(axis=1).clip(1) ** 0.5
-    features = {"asked_for": holds[0] * 1.0, "in_asked_section": holds[1] * 1.0, "first": np.eye(1, len(served))[0]}
+    features = {
+        "asked_for": holds[0] * 1.0,
+        "in_asked_section": holds[1] * 1.0,
+    }
+    features["overview"] = np.eye(1, len(served))[0] * holds[2]
     for kind, within, early in zip(_SECTIONS, holds[2:] * 1.0, earliness[2:], strict=True):
         features |= {
             f"in_{kind}": within,

@@ -9,7 +9,7 @@ from schemas.settings import RerankerSettings
 
 RERANKED = 20  # hits, however many are asked for
 _READ = 700  # characters around the best stretch
-_SAY = 0.5  # of the cross-encoder, against 1 for the fused score
+_SAY = 0.3  # of the cross-encoder, against 1 for the fused score
 
 
 def reranked(hits: list[Hit], query: str, settings: RerankerSettings) -> list[Hit]:

@@ -23,7 +23,7 @@ from retrieval.weights import Weights
 NAMED_SCORE = 2.0  # above any fused score
 _BATCH = 10  # works whose passages are compared in one pass over the index
 # As shares of the likelihood of a document's best passage
-_LIKELY = 0.1
+_LIKELY = 0.02
 _NEIGHBOUR = 0.3
 # A work's further passage scores this share of its first, times this power of its likelihood.
 _FURTHER = 0.8
@@ -91,20 +91,20 @@ class Selection:
                 yield Choice(min(passing), NAMED_SCORE, {"identifier": 1.0})
 
     def _within(self, lead: Choice, passages: Passages) -> Iterator[Choice]:
-        """The likeliest passage; then any that is nearly as likely, and holds a kind of fact that those before lack."""
+        """The likeliest passage; then any that may answer too, and whose facets differ from those of each before."""
         if not self._weights.passage or ("identifier" in lead.components and not self._plan.asks_more):
             yield lead
             return
-        likelihoods, shown = passages.likelihoods(self._weights), 0
+        likelihoods, specific, shown = passages.likelihoods(self._weights), passages.specific, set[int]()
         likely = {
             int(passages.numbers[at]): float(likelihoods[at])
             for at in np.argsort(-likelihoods, kind="stable")
-            if likelihoods[at] >= _LIKELY
+            if likelihoods[at] >= (_LIKELY if specific[at] else _NEIGHBOUR)
         }
         for place, (number, likelihood) in enumerate(likely.items()):
             facets = int(self._traits["intents"][number]) & facet_bits()
-            if not place or facets & ~shown:
-                shown |= facets
+            if not place or (facets and facets not in shown):
+                shown.add(facets)
                 beside = tuple(
                     near for near in (number - 1, number + 1) if likely.get(near, 0) >= _NEIGHBOUR * likelihood
                 )

@@ -6,6 +6,7 @@ import msgspec
 import pytest
 
 from retrieval.access import Access, owner_access
+from retrieval.filters import lowest_grade
 from retrieval.intents import intents_of
 from retrieval.request import SearchRequest
 from retrieval.search import search
@@ -188,6 +189,30 @@ def test_filters_apply_before_the_cut_off(ask, query, filters, expected):
     assert ids(ask(query, filters=filters)) == expected
 
 
+@pytest.mark.parametrize(
+    ("grade", "lowest"),
+    [
+        ("Grades 3-4", 3),
+        ("Grade3 or 4", 3),
+        ("Grade 3 to 4 (>2.5 x ULN)", 3),
+        ("Grade ≥ 3", 3),
+        ("Grade > 2", 3),
+        ("Grade ≤2", 1),
+        ("Grade III/IV", 3),
+        ("All Grades", 0),
+        (None, 0),
+    ],
+)
+def test_the_lowest_grade_of_a_column(grade, lowest):
+    assert lowest_grade(grade) == lowest
+
+
+def test_a_query_that_the_title_answers_gets_the_overview_alone(ask):
+    assert [hit.path for hit in ask("finerenone in heart failure").hits if hit.source_id == "NCT99999002"] == [
+        "Overview"
+    ]
+
+
 def test_a_grade_filter_also_holds_for_the_facts(ask):
     assert {fact["grade"] for fact in ask("nausea", filters={"grade_min": 3}).hits[0].facts} == {"Grades 3-4"}
 
@@ -226,11 +251,7 @@ def test_a_work_comes_again_only_with_another_kind_of_fact(ask):
         if hit.source_id == "NCT99999002"
     ]
     assert {"endpoint", "ae"} <= {facet for hit in hits for facet in hit.facets}
-    assert all(
-        set(later.facets) - {facet for hit in hits[:place] for facet in hit.facets}
-        for place, later in enumerate(hits)
-        if place
-    )
+    assert len({tuple(hit.facets) for hit in hits}) == len(hits)
 
 
 def test_neighbouring_prose_is_one_hit(ask, home):
