@@ -1,11 +1,14 @@
 """Running the service under uvicorn, in one process or several."""
 
 import os
+import signal
 import socket
 from collections.abc import Callable
 from functools import partial
+from multiprocessing import parent_process
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from threading import Thread
 
 import uvicorn
 from litestar import Litestar
@@ -33,9 +36,9 @@ def serve(home: Home, host: str, port: int, workers: int = 1) -> None:
             f"--host {host} would let others in, and no authentication is set up. "
             "Make a key with `med keys new NAME`, or set service.oauth; see docs/access.md"
         )
-    start_logging(service.audit_log)
     config = loaded(home)  # also with workers, so that a bad setting is reported once, and here
     with _listening(host, port) as listener:
+        start_logging(service.audit_log)
         name = f"[{host}]" if ":" in host else host
         address = f"{'https' if config.is_ssl else 'http'}://{name}:{listener.getsockname()[1]}"
         _log.info("listening", address=address, docs=f"{address}/docs", authentication=service.authenticates)
@@ -68,7 +71,15 @@ def _supervise(home: Home, listener: socket.socket, workers: int) -> None:
 
 def _worker(home: Home, rates: Path) -> Litestar:
     start_logging(home.settings.service.audit_log)
+    Thread(target=_end_with_parent, daemon=True).start()
     return create_app(home, rates)
+
+
+def _end_with_parent() -> None:
+    """Or a killed `med serve` would leave its workers serving, with keys that may since have been withdrawn."""
+    if parent := parent_process():
+        parent.join()
+        os.kill(os.getpid(), signal.SIGTERM)
 
 
 def _config(service: ServiceSettings, factory: Callable[[], Litestar], workers: int = 1) -> uvicorn.Config:
