@@ -3,7 +3,7 @@ UV := $(or $(shell command -v uv),.tools/bin/uv)
 BIN := .venv/bin
 DEMO := .demo
 
-.PHONY: install demo test lint benchmark
+.PHONY: install demo test test-cluster lint benchmark
 
 install: $(UV)
 	@$(UV) sync --locked --inexact --quiet
@@ -24,7 +24,12 @@ demo: install
 	@echo '  med verify'
 
 test: install
-	$(BIN)/pytest --quiet --numprocesses 2 --dist loadgroup
+	$(BIN)/pytest --quiet --numprocesses 2 --dist loadgroup --ignore tests/cluster
+
+# Needs micromamba, Maven and Java 17. Its environment and its servers go into .cluster.
+test-cluster: $(UV)
+	UV_PROJECT_ENVIRONMENT=.cluster/venv $(UV) sync --locked --all-extras --quiet
+	.cluster/venv/bin/pytest --quiet --durations 10 tests/cluster
 
 lint: install
 	$(BIN)/ruff check .
