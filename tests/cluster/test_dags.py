@@ -13,9 +13,16 @@ SECRET = "not-for-any-source"
 
 
 @pytest.fixture
-def exits(airflow, med, monkeypatch):
+def home(minio):
+    return minio.new_home()
+
+
+@pytest.fixture
+def exits(airflow, minio, home, monkeypatch):
     """`exits(fetch=1)`: that task's pods exit 1, and all others 0. With None, the real command runs."""
-    airflow.configure_pods({"MEDKG_HOME": str(med.home), "MEDKG__PROFILE": "cluster", "MEDKG__GRAPH__PASSWORD": SECRET})
+    airflow.configure_pods(
+        minio.env | {"MEDKG_HOME": home, "MEDKG__PROFILE": "cluster", "MEDKG__GRAPH__PASSWORD": SECRET}
+    )
     real = airflow.kubelet.command
 
     def choose(**codes):
@@ -51,13 +58,14 @@ def test_the_dags_load_and_only_gpu_tasks_use_the_pool(airflow):
     assert "MEDKG_DAGS_ENCODER is 'cpu'; it must be gpu or local" in errors[0]
 
 
-def test_without_a_gpu_embedding_fails_once_and_nothing_is_published(airflow, exits, med):
+def test_without_a_gpu_embedding_fails_once_and_nothing_is_published(airflow, exits, minio, home):
     exits(embed=None)
     run = airflow.run("medkg_nightly", ONE_SHARD, done="fetch|parse|chunk|link|rejected")
     assert (run.state, run.tasks["embed"], run.tasks["extract"]) == ("failed", ["failed"], ["success"]), run
     assert {pod.task for pod in run.pods} == {"embed", "extract"}
     (pod,) = run.pods_of("embed")
-    assert (pod.code, med.files()) == (99, {})
+    bucket, prefix = home.removeprefix("s3://").split("/")
+    assert (pod.code, minio.client.list_objects_v2(Bucket=bucket, Prefix=prefix)["KeyCount"]) == (99, 0)
     assert "embed needs a GPU" in airflow.log.read_text()
     spec = pod.manifest["spec"]
     assert spec["nodeSelector"] == {"medkg.io/pool": "gpu"}
@@ -102,7 +110,7 @@ def test_a_backfill_without_a_source_only_processes(airflow, exits):
     assert (run.state, run.tasks["fetch"], [pod.task for pod in run.pods]) == ("success", ["skipped"], ["parse"]), run
 
 
-def test_the_weekly_run_goes_on_past_a_failed_catalog(airflow, exits, shared, med):
+def test_the_weekly_run_goes_on_past_a_failed_catalog(airflow, exits, shared):
     exits(catalog=2, evaluation=None)
     airflow.kubelet.claims["gold"] = shared / "gold" / "effects-in-prose"
     run = airflow.run("medkg_weekly", gold_claim="gold")

@@ -56,14 +56,14 @@ def test_a_driver_that_hangs_is_diagnosed(med, monkeypatch):
 
 
 @pytest.mark.parametrize("command", [("run", NOTE), ("ingest", "ctgov", "NCT03036124", "--auto"), ("stage", "embed")])
-def test_the_cluster_profile_refuses_before_anything_is_stored(med, driver, monkeypatch, command):
-    monkeypatch.setenv("MEDKG__PROFILE", "cluster")
+def test_a_run_is_refused_before_anything_is_stored(med, driver, monkeypatch, command):
+    monkeypatch.setenv("REQUIRE_GPU", "1")
     assert med(*command).code == 99
     assert med.files() == {}
 
 
 def test_the_other_stages_need_no_gpu_and_the_cpu_may_be_chosen(med, driver, monkeypatch):
-    monkeypatch.setenv("MEDKG__PROFILE", "cluster")
+    monkeypatch.setenv("REQUIRE_GPU", "1")
     assert med("run", NOTE, *(f"--skip={stage}" for stage in ("link", "embed", "publish"))).code == 0
     monkeypatch.setenv("REQUIRE_GPU", "0")
     assert med("stage", "embed").code == 0
