@@ -37,7 +37,7 @@ class MedPod(KubernetesPodOperator):
         try:
             super().cleanup(pod, remote_pod, *args, **kwargs)
         except AirflowException as error:
-            status = get_container_status(remote_pod, self.base_container_name)
+            status = remote_pod and get_container_status(remote_pod, self.base_container_name)
             ended = status and status.state and status.state.terminated
             if ended and ended.exit_code in self.final_codes:
                 raise AirflowFailException(f"med exited {ended.exit_code}; its reason is above") from error

@@ -17,7 +17,12 @@ def dag_options(retries: int, task_timeout: timedelta) -> dict[str, Any]:
         "catchup": False,
         "max_active_runs": 1,
         "max_active_tasks": 2 * deployment.MOST_SHARDS,
-        "default_args": {"retries": retries, "retry_exponential_backoff": 2, "execution_timeout": task_timeout},
+        "default_args": {
+            "retries": retries,
+            "retry_exponential_backoff": 2,
+            "max_retry_delay": timedelta(minutes=20),
+            "execution_timeout": task_timeout,
+        },
         "tags": ["medkg"],
     }
 

@@ -24,9 +24,9 @@ def take_turn(context: Context) -> str | None:
         lease = _read(leases)
         if lease is None:
             leases.create_namespaced_lease(NAMESPACE, V1Lease(metadata=V1ObjectMeta(name=LEASE), spec=mine))
-        elif (holder := lease.spec.holder_identity) != mine.holder_identity:
+        elif (holder := (lease.spec and lease.spec.holder_identity) or "") != mine.holder_identity:
             dag_id, _, run_id = holder.partition("/")
-            if context["ti"].get_dr_count(dag_id, run_ids=[run_id], states=["running"]):
+            if run_id and context["ti"].get_dr_count(dag_id, run_ids=[run_id], states=["running"]):
                 return f"the run {holder}"
             # The metadata carry the version that was read, so of two runs that try this only one succeeds.
             leases.replace_namespaced_lease(LEASE, NAMESPACE, V1Lease(metadata=lease.metadata, spec=mine))
@@ -49,7 +49,7 @@ def _read(leases: CoordinationV1Api) -> V1Lease | None:
 def wait_for_turn() -> XComArg:
     """A task whose value is the moment at which the turn began."""
 
-    @task.sensor(mode="reschedule", poke_interval=60, timeout=timedelta(days=30))
+    @task.sensor(mode="reschedule", poke_interval=60, timeout=timedelta(days=30).total_seconds())
     def turn() -> PokeReturnValue:
         if obstacle := take_turn(get_current_context()):
             print(f"Waiting for {obstacle}")
