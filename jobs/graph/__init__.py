@@ -1,13 +1,22 @@
 """Brings the graph in Neo4j up to the views. See docs/graph.md."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 from schemas.errors import UsageError
 from schemas.home import Home
 
 
 def load_graph(home: Home) -> dict[str, int]:
     """What was written and deleted; empty when the graph was already current."""
-    try:
+    with needs_extra():
         from jobs.graph.load import load
-    except ModuleNotFoundError as error:
-        raise UsageError(f"the graph needs {error.name}; install medkg with the extra `cluster`") from error
     return load(home)
+
+
+@contextmanager
+def needs_extra() -> Iterator[None]:
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        raise UsageError(f'the graph needs {error.name}; in the checkout, run: pip install ".[cluster]"') from error

@@ -16,7 +16,13 @@ from schemas.links import MentionRow
 
 Words = tuple[str, ...]
 _UNCLEAR = re.compile(rf"\b(?:{'|'.join(sorted(entries('unclear_group_words.txt', Path(__file__).parent)))})\b")
-_BESIDE_PLACEBO = re.compile(r"[+&]|\b(?:plus|and|with)\b", re.IGNORECASE)  # `Placebo/Drug` is mostly a sequence
+_BESIDE_PLACEBO = re.compile(r"[+&]|\b(?:plus|with)\b", re.IGNORECASE)  # `Placebo/Drug` is mostly a sequence
+_DESIGN = re.compile(r"\b(?:placebo|sham|vehicle|active)[- ]controlled\b", re.IGNORECASE)
+_LATER = re.compile(r"\b(?:then|cross|switch|follow|first|extension|ole\b|open[- ]label)", re.IGNORECASE)
+# "Placebo for Drug", "Matching Drug placebo", "Placebo (Drug)", "Drug Placebo"
+_MIMICS = re.compile(r"match|placebo (?:for |\()|\w placebo$", re.IGNORECASE)
+_POOLED = re.compile(r"\b(?:all|any|both|either|total|overall|combined|pooled)\b")
+_BARE_DOSE = re.compile(r"[0-9][0-9 .,/–-]*(?:to[0-9 .]+)?(?:mg|mcg|µg|g)\b(?:/\w+| once| twice| daily)*$")
 _INERT = re.compile(r"\b(?:saline|observation|healthy)\b")
 _WORD = re.compile(r"[^\W\d_]+|[0-9]+")
 _LONGEST_NAME = 8  # words
@@ -53,8 +59,9 @@ class Treatments:
         arms = namesakes or (self._arms if is_only_group else ())
         arm = arms[0] if len(arms) == 1 else None
         arm_id = arm.arm_id if arm else None
-        if _is_unclear(name):
+        if self._is_unclear(name):
             return Exposure(arm_id=arm_id)
+        name = _DESIGN.sub(" ", name)
         in_arm = self._in_arm[arm_id] if arm else []
         named = self._named(name) & {each.concept_id for rows in self._in_arm.values() for each in rows}
         if is_placebo(name) or (is_control(name) and not named):
@@ -70,24 +77,32 @@ class Treatments:
         )
 
     def of_table_groups(self, names: Collection[str]) -> dict[str, Exposure]:
-        """In a paper or label, what every column gets is background if the columns differ in something else."""
-        named = {name: self._named(name) for name in names if not _is_unclear(name)}
-        differ = (
-            len({frozenset(concepts) for concepts in named.values()}) > 1 or len(set(map(mentions_placebo, named))) > 1
-        )
-        treated = [concepts for concepts in named.values() if concepts]
-        beside_placebo = [concepts for name, concepts in named.items() if mentions_placebo(name)]
-        shared = set.intersection(*treated, *beside_placebo) if differ and len(treated) > 1 else set()
-        if len(treated) < len(names) and not beside_placebo:
-            shared = set()  # a column that names no drug may lack it
+        """In a paper or label, what every column gets is background, if the columns differ in something else."""
+        headers = {name: _own_header(name) for name in names}
+        named = {name: self._named(headers[name]) for name in names if not self._is_unclear(name)}
+        regimens = {(frozenset(concepts), mentions_placebo(headers[name])) for name, concepts in named.items()}
+        shared = set.intersection(*named.values()) if len(regimens) > 1 else set()
         found = dict.fromkeys(names, Exposure())
         for name, concepts in named.items():
-            given = tuple((each, "background" if each in shared else None) for each in sorted(concepts))
             if concepts:
-                found[name] = Exposure("treated", given)  # type: ignore[arg-type]
-            elif is_control(name):
+                roles: dict[str, Role | None] = {each: "background" if each in shared else None for each in concepts}
+                found[name] = Exposure("treated", tuple(sorted(roles.items())))
+            elif is_control(headers[name]):
                 found[name] = Exposure("control")
         return found
+
+    def _is_unclear(self, name: str) -> bool:
+        name = _DESIGN.sub(" ", name)
+        if is_placebo(name):
+            # `Placebo - Drug` and `Placebo to Drug` may have gone on to the drug.
+            return bool(_LATER.search(name) or (self._spelled_in(name) and not _MIMICS.search(name)))
+        if mentions_placebo(name) and not _BESIDE_PLACEBO.search(name):
+            return True
+        words = " ".join(_words(name))
+        return bool(
+            _UNCLEAR.search(words)
+            or (_POOLED.search(words) and (len(self._spelled_in(name)) > 1 or mentions_placebo(name)))
+        )
 
     def _as_named(self, named: set[str], in_arm: list[StudyIntervention], arm_id: str | None) -> Exposure:
         """The drugs of the name in the roles that they have, and the background of the arms that give them."""
@@ -115,8 +130,11 @@ class Treatments:
         return listed not in others or all(other.arm_type == "EXPERIMENTAL" for other in self._arms)
 
     def _named(self, name: str) -> set[str]:
+        return self._spelled_in(active_parts(name))
+
+    def _spelled_in(self, name: str) -> set[str]:
         """The longest names win, so that `sacubitril/valsartan` is not valsartan."""
-        words, start = _words(active_parts(name)), 0
+        words, start = _words(name), 0
         found: set[str] = set()
         while start < len(words):
             ends = range(min(len(words), start + _LONGEST_NAME), start, -1)
@@ -126,12 +144,10 @@ class Treatments:
         return found
 
 
-def _is_unclear(name: str) -> bool:
-    if is_placebo(name) and not re.search(r"\b(?:then|cross|switch|follow)", name, re.IGNORECASE):
-        return False
-    return bool(_UNCLEAR.search(" ".join(_words(name)))) or (
-        mentions_placebo(name) and not _BESIDE_PLACEBO.search(name)
-    )
+def _own_header(name: str) -> str:
+    """Of `Study 2: Drug`, the last part; the wider headers count only above a bare dose, as in `Drug: 40 mg`."""
+    parts = _DESIGN.sub(" ", name).split(": ")
+    return " ".join(parts[-2:]) if _BARE_DOSE.match(parts[-1]) else parts[-1]
 
 
 def _given(interventions: Iterable[StudyIntervention]) -> tuple[tuple[str, Role | None], ...]:

@@ -1,6 +1,5 @@
 """A document's facts in the graph: each with its quote, its chunk and the activity that made it."""
 
-import re
 from bisect import bisect_right
 from collections.abc import Iterator
 from typing import TypeVar
@@ -34,7 +33,6 @@ FACT_LABELS: dict[type[Fact], str] = {
 }
 _MENTION_COLUMNS = ("fact_id", "start_char", "end_char", "quote", "confidence", "assertion")
 _QUESTION = ("population", "intervention", "comparator", "outcome", "time_frame")
-_LIMITS = re.compile(r"\(\s*[<>≤≥]?\s*[0-9].*")  # of "Grade 3 (>2.5 x ULN)"
 
 
 def add_facts(graph: Subgraph, rows: DocumentRows) -> None:
@@ -138,8 +136,11 @@ class _Facts:
         if event.concept_id:
             graph.concept(event.concept_id)
         chunk = self._chunk_at(event.start_char)
-        grade = event.grade and lowest_grade(re.sub("(?i)grade", " ", _LIMITS.sub("", event.grade)))
-        further = {"doc_id": graph.doc_id, "chunk_id": chunk and chunk.id, "lowest_grade": grade or None}
+        further = {
+            "doc_id": graph.doc_id,
+            "chunk_id": chunk and chunk.id,
+            "lowest_grade": min(lowest_grade(event.grade), 5) or None,
+        }
         start = next((self._groups[place] for place in places_of(event)), graph.document)
         graph.link(start, "HAS_AE", node, self._properties(event) | further)
 

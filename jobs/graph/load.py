@@ -9,11 +9,12 @@ from typing import TYPE_CHECKING
 
 from jobs.graph.connection import Graph, cypher, open_graph
 from jobs.graph.indexes import create_keys, create_search_indexes, missing_indexes
-from jobs.graph.plan import Planned, changed_documents, graph_watermark, latest_encoder, packed
+from jobs.graph.plan import Planned, changed_documents, graph_watermark, packed
 from jobs.graph.shared import settle_shared
 from jobs.graph.subgraph import Properties
 from jobs.graph.writing import load_task
 from jobs.progress import progress
+from jobs.publish.changes import latest_encoder
 from lakehouse.sql import WORKING_MEMORY, Views
 from lakehouse.store import Lakehouse
 from schemas.errors import MedkgError
@@ -87,7 +88,7 @@ def _run_wave(context: "SparkContext", home: Home, wave: list[tuple[str, list[Pl
     from py4j.protocol import Py4JJavaError
 
     try:
-        return context.parallelize(wave, len(wave)).map(lambda task: load_task(home, *task)).collect()
+        return list(context.parallelize(wave, len(wave)).map(lambda task: load_task(home, *task)).collect())
     except Py4JJavaError as error:
         if told := re.search(r"^schemas\.errors\.\w+: (.*)", str(error), re.MULTILINE):
             raise MedkgError(told[1]) from error

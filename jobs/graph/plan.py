@@ -7,14 +7,12 @@ from typing import Any
 import pyarrow as pa
 from msgspec import Struct
 
-from jobs.publish import watermark
-from jobs.publish.changes import fingerprints
+from jobs.publish.changes import latest_encoder, take_fingerprints, watermark
 from lakehouse.sql import Views
 
 MAPPING_VERSION = "1"  # raised whenever the same rows would give another graph; every document is then written again
 _MOST_DOCUMENTS = 1000  # in a task or a transaction, however small they are
 _HELD = pa.schema([("id", pa.string()), ("fingerprint", pa.string()), ("rows", pa.int64())])
-_LATEST_ENCODER = "SELECT arg_max(model, attempt_id) FROM live_attempts WHERE stage = 'embed'"
 
 
 class Planned(Struct, kw_only=True):
@@ -38,21 +36,9 @@ def graph_watermark(views: Views) -> str:
     return f"{watermark(views)}, catalog {catalog}, mapping {MAPPING_VERSION}"
 
 
-def latest_encoder(views: Views) -> str | None:
-    encoder: str | None = views.value(_LATEST_ENCODER)
-    return encoder
-
-
 def changed_documents(views: Views, held: Iterable[list[dict[str, Any]]]) -> Iterator[Planned]:
     """`held` is pages of the graph's documents. No other query may run on `views` until the last is read."""
-    marks = fingerprints(views)
-    views.connection.register(
-        "fingerprints",
-        pa.table(
-            {"doc_id": list(marks), "fingerprint": list(marks.values())},
-            pa.schema([("doc_id", pa.string()), ("fingerprint", pa.string())]),
-        ),
-    )
+    take_fingerprints(views)
     hold(views, "held_documents", _HELD, held)
     sql = resources.files("jobs.graph").joinpath("plan.sql").read_text("utf-8")
     for batch in views.batches(sql, {"encoder": latest_encoder(views), "mapping": MAPPING_VERSION}):

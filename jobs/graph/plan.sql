@@ -2,7 +2,9 @@
 -- Deletions come first. The rest lie in the order of their attempts, so that a task reads few files.
 WITH wanted AS (
     SELECT doc_id, any_value(version_id) AS version_id, map(list(stage), list(attempt_id)) AS attempts,
-        map(list(stage), list(activity_id)) AS activities, bool_or(stage = 'embed') AS embedded,
+        map(list(stage), list(activity_id)) AS activities,
+        -- An attempt that holds for a new model keeps its id, under another activity.
+        string_agg(activity_id, ' ' ORDER BY stage) AS made_by,
         -- A vector weighs about as much as ten other rows.
         sum(CASE stage WHEN 'parse' THEN 1 WHEN 'embed' THEN 10 * row_count ELSE row_count END)::BIGINT AS rows
     FROM chosen_attempts
@@ -11,7 +13,7 @@ WITH wanted AS (
 ),
 planned AS (
     SELECT doc_id, version_id, attempts, activities, rows, work_id, retracted, coalesce(studies, MAP {}) AS studies,
-        md5(fingerprint || embedded || $mapping) AS fingerprint
+        md5(fingerprint || made_by || $mapping) AS fingerprint
     FROM wanted
     JOIN fingerprints USING (doc_id)
     JOIN all_works USING (doc_id)
