@@ -134,14 +134,16 @@ class Views:
             self.connection.execute(f"CREATE VIEW {name} AS {definition}")
 
     def _scan(self, kind: type[Struct]) -> str:
-        # The empty, typed half supplies the columns of a table that has no rows yet, or that an older release wrote.
-        columns = ", ".join(f'CAST(NULL AS {_SQL_TYPES[f.type]}) AS "{f.name}"' for f in stored_schema(kind))
-        empty = f"SELECT {columns} WHERE false"
+        types = {field.name: _SQL_TYPES[field.type] for field in stored_schema(kind)}
         files = ", ".join(_literal(glob.escape(file)) for file in self._files(kind))
         if not files:
-            return empty
-        scan = f"read_parquet([{files}], union_by_name = true, hive_partitioning = false)"
-        return f"{empty} UNION ALL BY NAME SELECT * FROM {scan}"
+            nulls = ", ".join(f'CAST(NULL AS {type_}) AS "{name}"' for name, type_ in types.items())
+            return f"SELECT {nulls} WHERE false"
+        # Told the columns, DuckDB need not open every file to plan a query, and gives nulls where an older one lacks any.
+        schema = ", ".join(
+            f"'{name}': {{name: '{name}', type: '{type_}', default_value: NULL}}" for name, type_ in types.items()
+        )
+        return f"SELECT * FROM read_parquet([{files}], schema = MAP {{{schema}}}, hive_partitioning = false)"
 
     def _files(self, kind: type[Struct]) -> Iterable[str]:
         if self._bucket_files is None:
