@@ -139,7 +139,7 @@ class Views:
         if not files:
             nulls = ", ".join(f'CAST(NULL AS {type_}) AS "{name}"' for name, type_ in types.items())
             return f"SELECT {nulls} WHERE false"
-        # Told the columns, DuckDB need not open every file to plan a query, and gives nulls where an older one lacks any.
+        # Told the columns, DuckDB opens no file to plan a query, and gives nulls where an older file lacks one.
         schema = ", ".join(
             f"'{name}': {{name: '{name}', type: '{type_}', default_value: NULL}}" for name, type_ in types.items()
         )

@@ -1,12 +1,14 @@
 """Appending to and reading from the Delta tables."""
 
 import json
-from collections.abc import Callable, Collection
+import re
+from collections.abc import Callable, Collection, Iterator
+from contextlib import contextmanager, suppress
 from copy import copy
 from typing import TYPE_CHECKING
 
 import pyarrow as pa
-from deltalake import DeltaTable, WriterProperties, write_deltalake
+from deltalake import CommitProperties, DeltaTable, WriterProperties, write_deltalake
 from deltalake.exceptions import CommitFailedError, DeltaError, TableNotFoundError
 from msgspec import Struct
 
@@ -21,6 +23,8 @@ if TYPE_CHECKING:
 FORMAT_VERSION = 1
 _FORMAT_FILE = "format.json"
 _COMMIT_TRIES = 5
+_COMMIT = CommitProperties(max_commit_retries=200)  # each shard that commits first costs the others one
+_COLOUR = re.compile(r"\x1b\[[0-9;]*m")
 WRITER = WriterProperties(compression="ZSTD", compression_level=1, max_row_group_bytes=16 << 20)
 # Statistics on other columns would copy documents' text into the Delta log.
 _CONFIGURATION = {"delta.dataSkippingStatsColumns": "attempt_id"}
@@ -55,16 +59,25 @@ class Lakehouse:
     def _open(self, kind: type[Struct], version: int | None) -> DeltaTable | None:
         if not self.storage.may_hold(TABLES[kind].name):
             return None
-        try:
+        with self.explained(kind, "read"), suppress(TableNotFoundError):
             return DeltaTable(self.table_uri(kind), version, storage_options=self.storage.delta_options())
-        except TableNotFoundError:
-            return None
+        return None
+
+    @contextmanager
+    def explained(self, kind: type[Struct], action: str) -> Iterator[None]:
+        """A stage would take any other error for a fault of the document in hand."""
+        try:
+            yield
+        except (DeltaError, OSError) as error:
+            cause = " ".join(_COLOUR.sub("", str(error)).split())
+            raise MedkgError(f"could not {action} {self.table_uri(kind)}: {cause}; run again to resume") from error
 
     def file_sizes(self, kind: type[Struct]) -> dict[str, int]:
         """The table's current files, by their addresses in a bucket."""
         if (table := self.open(kind)) is None:
             return {}
-        added = table.get_add_actions()
+        with self.explained(kind, "read"):
+            added = table.get_add_actions()
         files = zip(added.column("path").to_pylist(), added.column("size_bytes").to_pylist(), strict=True)
         return {f"{self.table_uri(kind)}/{path}": size for path, size in files}
 
@@ -73,9 +86,9 @@ class Lakehouse:
         table = self.open(kind)
         if table is None or (attempts is not None and not attempts):
             return []
-        if attempts is None:
-            return table.file_uris()
-        return table.file_uris(file_pruning_predicate=[("attempt_id", "in", list(attempts))])
+        pruning = None if attempts is None else [("attempt_id", "in", list(attempts))]
+        with self.explained(kind, "read"):
+            return table.file_uris(file_pruning_predicate=pruning)
 
     def scan(
         self, kind: type[Struct], attempts: Collection[str] | None = None, **among: Collection[str]
@@ -88,6 +101,11 @@ class Lakehouse:
             wanted &= ds.field(column).isin(pa.array(values, pa.string()))
         paths = [file.removeprefix(SCHEME) for file in self.files(kind, attempts)]
         files = ds.dataset(paths, stored_schema(kind), "parquet", self.storage.arrow_filesystem())
+        if among and attempts is None:
+            # A look-up by key. Arrow would fetch every column of every row group, to drop nearly all of it.
+            groups = (group for file in files.get_fragments() for group in file.split_by_row_group())
+            found = [group for group in groups if group.scanner(files.schema, filter=wanted).count_rows()]
+            files = ds.FileSystemDataset(found, files.schema, files.format, files.filesystem)
         return files.scanner(filter=wanted, use_threads=False, fragment_readahead=1, batch_size=20_000)
 
     def append(self, kind: type[Struct], rows: pa.Table) -> None:
@@ -95,10 +113,8 @@ class Lakehouse:
         if not self.exists:
             self.storage.write(_FORMAT_FILE, json.dumps({"format_version": FORMAT_VERSION}).encode())
             self.exists = True
-        try:
+        with self.explained(kind, "write"):
             self._append(kind, rows, _COMMIT_TRIES)
-        except (DeltaError, OSError) as error:
-            raise MedkgError(f"could not write {self.table_uri(kind)}: {error}; run again to resume") from error
 
     def _append(self, kind: type[Struct], rows: pa.Table, tries: int) -> None:
         """Appends never conflict with each other, but do with another shard's creating the table."""
@@ -110,7 +126,9 @@ class Lakehouse:
                 configuration=_CONFIGURATION,
                 storage_options=self.storage.delta_options(),
             )
-            write_deltalake(table, rows, mode="append", schema_mode="merge", writer_properties=WRITER)
+            write_deltalake(
+                table, rows, mode="append", schema_mode="merge", writer_properties=WRITER, commit_properties=_COMMIT
+            )
         except CommitFailedError:
             if tries == 1:
                 raise

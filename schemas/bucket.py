@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cached_property, lru_cache
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from schemas.errors import MedkgError, UsageError
@@ -24,7 +25,7 @@ _CAUSES = {
 
 
 class Access(NamedTuple):
-    """Keys that are good for ten minutes at least, if boto3 can renew them, and where they are to be used."""
+    """Keys, and where to use them. boto3 renews an hour's keys 15 minutes before they expire, so ask for each task."""
 
     endpoint: str
     region: str
@@ -76,6 +77,15 @@ class Bucket:
     def write(self, name: str, content: bytes) -> None:
         with self.explained():
             self.client.put_object(Bucket=self.name, Key=self.key(name), Body=content)
+
+    def upload(self, name: str, file: Path) -> None:
+        with self.explained(), file.open("rb") as content:
+            self.client.upload_fileobj(content, self.name, self.key(name))
+
+    def download(self, name: str, file: Path) -> None:
+        """The file appears whole or not at all."""
+        with self.explained():
+            self.client.download_file(self.name, self.key(name), str(file))
 
     def delete(self, name: str) -> None:
         with self.explained():

@@ -5,7 +5,7 @@ from itertools import groupby
 from pathlib import Path
 
 from extraction.statements import statements_of
-from jobs.catalog.compiled import compiled_catalog
+from jobs.catalog.compiled import catalog_digest, compiled_catalog
 from jobs.catalog.loads import read_loads, replaced_loads, store_load
 from jobs.catalog.releases import ReleaseReport, current_release, lock_catalog, make_release
 from lakehouse.sql import Views
@@ -39,6 +39,10 @@ def open_catalog(home: Home) -> Catalog:
 
 def ensure_release(home: Home) -> ReleaseReport:
     """Makes the first release, or a new one when an upgrade has brought another default catalog."""
+    lake = Lakehouse(home.lakehouse_uri)
+    # Every shard asks, and mostly there is nothing to write or to wait for.
+    if (release := current_release(lake)) and release.digest == catalog_digest(read_loads(lake, release)):
+        return ReleaseReport(release.release, release.concepts, is_new=False)
     with lock_catalog(home) as lake:
         return make_release(home, lake, current_loads(lake))
 

@@ -8,12 +8,14 @@ from pathlib import Path
 from filelock import FileLock
 from platformdirs import user_cache_path
 
+from jobs.catalog.copies import fetch_copy
 from jobs.catalog.loads import read_terms
 from lakehouse.store import Lakehouse
 from ontology.catalog import Catalog
 from ontology.compilation import compile_catalog
 from ontology.default import compiler_digest, default_concepts, default_digest
 from ontology.merge import Vocabulary, merge
+from schemas.bucket import Bucket
 from schemas.catalog import VocabularyLoad
 from schemas.home import Home
 from schemas.identity import digest
@@ -29,7 +31,13 @@ def catalog_digest(loads: Sequence[VocabularyLoad]) -> str:
 
 def compiled_file(home: Home, content: str, has_loads: bool) -> Path:
     """The default is the same for every home, and takes seconds to compile. What a user loads stays in the home."""
-    return (home.catalog_folder if has_loads else user_cache_path("medkg")) / f"catalog-{content}.sqlite"
+    own = home.catalog_folder / compiled_name(content)
+    file = own if has_loads else user_cache_path("medkg") / own.name
+    return own if not file.exists() and home.address and fetch_copy(Bucket(home.address), own) else file
+
+
+def compiled_name(content: str) -> str:
+    return f"catalog-{content}.sqlite"
 
 
 def compiled_catalog(home: Home, lake: Lakehouse, loads: Sequence[VocabularyLoad]) -> Catalog:

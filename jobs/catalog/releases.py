@@ -8,7 +8,8 @@ import numpy as np
 import pyarrow as pa
 from msgspec import Struct, field
 
-from jobs.catalog.compiled import catalog_digest, compiled_catalog, compiled_file
+from jobs.catalog.compiled import catalog_digest, compiled_catalog, compiled_file, compiled_name
+from jobs.catalog.copies import PATTERN, store_copy
 from lakehouse.ledger import new_attempt_id
 from lakehouse.storage import open_storage
 from lakehouse.store import Lakehouse
@@ -18,6 +19,7 @@ from ontology.compilation import concept_rows
 from ontology.key_filter import Keys
 from ontology.licences import licence_of, redacted
 from ontology.releases import changed_keys
+from schemas.bucket import Bucket
 from schemas.catalog import ConceptAncestor, ConceptRow, Release, VocabularyLoad
 from schemas.home import Home
 
@@ -60,7 +62,7 @@ def make_release(home: Home, lake: Lakehouse, loads: Sequence[VocabularyLoad]) -
     previous, content = current_release(lake), catalog_digest(loads)
     if previous and previous.digest == content:
         return ReleaseReport(previous.release, previous.concepts, is_new=False)
-    catalog = compiled_catalog(home, lake, loads)
+    earlier, catalog = _comparable(home, previous, content), compiled_catalog(home, lake, loads)
     release = Release(
         attempt_id=new_attempt_id(),
         release=previous.release + 1 if previous else 1,
@@ -68,7 +70,7 @@ def make_release(home: Home, lake: Lakehouse, loads: Sequence[VocabularyLoad]) -
         loads=[load.attempt_id for load in loads],
         licences=sorted({load.kind for load in loads if licence_of(load.kind).restricted}),
         concepts=len(catalog),
-        changed_keys=_changes(home, previous, content, catalog),
+        changed_keys=changed_keys(earlier, catalog).astype("<i8").tobytes() if earlier is not None else None,
         created_at=datetime.now(UTC),
     )
     _append(lake, ConceptRow, catalog.concept_table(), attempt_id=release.attempt_id, licensed=bool(release.licences))
@@ -76,19 +78,22 @@ def make_release(home: Home, lake: Lakehouse, loads: Sequence[VocabularyLoad]) -
         without_text = concept_rows([redacted(concept, ()) for concept in catalog])
         _append(lake, ConceptRow, without_text, attempt_id=release.attempt_id, licensed=False)
     _append(lake, ConceptAncestor, catalog.ancestor_table(), attempt_id=release.attempt_id)
-    lake.append(Release, to_arrow(Release, [release]))
     # The one just replaced stays, for runs that are under way.
-    for file in home.catalog_folder.glob("catalog-*.sqlite"):
-        if content not in file.name and not (previous and previous.digest in file.name):
+    kept = {compiled_name(each.digest) for each in (release, previous) if each}
+    if home.address:
+        store_copy(Bucket(home.address), compiled_file(home, content, bool(loads)), kept)
+    lake.append(Release, to_arrow(Release, [release]))
+    for file in home.catalog_folder.glob(PATTERN):
+        if file.name not in kept:
             file.unlink()
     return ReleaseReport(release.release, release.concepts, is_new=True)
 
 
-def _changes(home: Home, previous: Release | None, content: str, catalog: Catalog) -> bytes | None:
+def _comparable(home: Home, previous: Release | None, content: str) -> Catalog | None:
     if not previous or previous.digest.partition("-")[0] != content.partition("-")[0]:
         return None
     file = compiled_file(home, previous.digest, bool(previous.loads))
-    return changed_keys(Catalog.open(file), catalog).astype("<i8").tobytes() if file.exists() else None
+    return Catalog.open(file) if file.exists() else None
 
 
 def _append(lake: Lakehouse, kind: type[Struct], rows: pa.Table, **constants: object) -> None:

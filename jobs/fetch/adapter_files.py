@@ -3,8 +3,7 @@
 import re
 from collections.abc import Iterator
 from functools import lru_cache
-from importlib.resources.abc import Traversable
-from typing import Any
+from typing import Any, Protocol
 
 import jmespath
 import msgspec
@@ -21,11 +20,20 @@ _BY_ID = ("versions", "batch", "single")
 _LARGEST_FILE = 1 << 18
 
 
+class AdapterFile(Protocol):
+    """One of ours, or the user's in a folder or a bucket."""
+
+    @property
+    def name(self) -> str: ...
+
+    def read_bytes(self) -> bytes: ...
+
+
 def adapter_schema() -> dict[str, Any]:
     return {"$schema": "https://json-schema.org/draft/2020-12/schema", **msgspec.json.schema(Adapter)}
 
 
-def read_adapter(file: Traversable) -> Adapter:
+def read_adapter(file: AdapterFile) -> Adapter:
     try:
         return _adapter(file.read_bytes())
     except (yaml.YAMLError, ValueError, RecursionError) as error:  # msgspec's errors are ValueErrors

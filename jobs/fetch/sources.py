@@ -2,13 +2,13 @@
 
 import re
 from importlib import resources
-from importlib.resources.abc import Traversable
 from pathlib import Path
 from typing import Any
 
 from msgspec import Struct, structs
 
-from jobs.fetch.adapter_files import read_adapter
+from jobs.fetch.adapter_files import AdapterFile, read_adapter
+from jobs.fetch.own_adapters import keep_adapter, own_adapters
 from schemas.adapters import Adapter, Rate
 from schemas.errors import UsageError
 from schemas.home import Home
@@ -86,15 +86,11 @@ class Source(Struct, frozen=True, kw_only=True):
         return None
 
 
-def adapter_folder(home: Home) -> Path:
-    return home.folder / "adapters"
-
-
-def adapter_files(home: Home) -> dict[str, Traversable]:
+def adapter_files(home: Home) -> dict[str, AdapterFile]:
     """A user's file takes the place of ours of the same name."""
-    files = [
+    files: list[AdapterFile] = [
         *resources.files("jobs.fetch").joinpath("adapters").iterdir(),
-        *sorted(adapter_folder(home).glob("[!.]*.y*ml"), reverse=True),
+        *sorted(own_adapters(home), key=str, reverse=True),
     ]
     return dict(sorted({Path(file.name).stem: file for file in files}.items()))
 
@@ -107,13 +103,12 @@ def open_source(home: Home, name: str) -> Source:
 
 
 def add_adapter(home: Home, file: Path) -> Source:
-    source, content = source_from(home, file), file.read_bytes()
-    adapter_folder(home).mkdir(parents=True, exist_ok=True)
-    (adapter_folder(home) / f"{source.name}.yaml").write_bytes(content)
+    source = source_from(home, file)
+    keep_adapter(home, source.name, file.read_bytes())
     return source
 
 
-def source_from(home: Home, file: Traversable) -> Source:
+def source_from(home: Home, file: AdapterFile) -> Source:
     files, name = adapter_files(home), Path(file.name).stem
     if not re.fullmatch(r"[a-z][a-z0-9]*(_[a-z0-9]+)*", name) or name in _RESERVED:
         raise UsageError(f"{file} cannot name a source; rename it in small letters, digits and _, as my_registry.yaml")
