@@ -45,7 +45,7 @@ def stage_seconds(home: str, stage: str, cores: list[int]) -> float:
         )
         for number, core in enumerate(cores)
     ]
-    if any([shard.wait() for shard in shards]):
+    if {shard.wait() for shard in shards} != {0}:
         sys.exit(f"a shard of {stage} failed")
     return time.perf_counter() - started
 

@@ -68,6 +68,9 @@ def spark_session(home: Home) -> Iterator["SparkSession"]:
     settings = home.settings.spark
     jars = os.pathsep.join(map(str, installed_jars(settings)))
     os.environ.setdefault("PYSPARK_PYTHON", sys.executable)
+    if home.address:
+        # Java knows the region by no other variable, and without one it ignores the endpoint given for STS.
+        os.environ.setdefault("AWS_REGION", Bucket(home.address).client.meta.region_name)
     with tempfile.TemporaryDirectory(prefix="medkg-spark-") as scratch:
         properties: dict[str, Any] = {
             "spark.master": settings.master,
@@ -130,4 +133,5 @@ class SparkViews:
 
 def _cause(error: Exception) -> str:
     """Without the query plan and the JVM's stack."""
-    return re.split(r";?\n(?:\s+at |JVM stacktrace|'?[A-Z]\w+ [\['])", str(error))[0].strip()
+    message = re.sub(r"^An error occurred while calling .*\n: ", "", str(error))
+    return re.split(r";?\n(?:\s+at |JVM stacktrace|'?[A-Z]\w+ [\['])", message)[0].strip()

@@ -1,6 +1,7 @@
 import json
 import os
 import re
+import socket
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from unittest import mock
@@ -57,6 +58,8 @@ def session(pods, minio):
     """One JVM for all, which like a pod's has a token and no keys. They allow only reading."""
     tokens = TokenService(temporary_keys(minio, READING))
     env = without_keys(pods.env) | tokens.variables(pods.folder)
+    (pods.folder / "hosts").write_text(f"127.0.0.1 localhost {socket.gethostname()}\n")
+    env["JAVA_TOOL_OPTIONS"] = f"-Djdk.net.hosts.file={pods.folder / 'hosts'}"  # no other name can be reached
     with mock.patch.dict(os.environ, env), spark_session(home := find_home(pods.home)) as spark:
         yield spark, Lakehouse(home.lakehouse_uri)
     tokens.close()

@@ -29,6 +29,7 @@ class Minio:
             "AWS_ACCESS_KEY_ID": USER,
             "AWS_SECRET_ACCESS_KEY": PASSWORD,
             "AWS_DEFAULT_REGION": "us-east-1",
+            "AWS_REGION": "us-east-1",
             "AWS_EC2_METADATA_DISABLED": "true",
             # Whoever runs the tests may have an account of their own.
             "AWS_CONFIG_FILE": str(folder / "no-config"),
