@@ -17,6 +17,15 @@ READING = ("s3:GetObject", "s3:ListBucket")
 WRITING = (*READING, "s3:PutObject", "s3:DeleteObject", "s3:AbortMultipartUpload")
 
 
+def image_cache(folder):
+    """The variables of a cache in `folder` that holds what an image does, and nothing of any home."""
+    (folder / "cache" / "medkg").mkdir(parents=True)
+    for file in user_cache_path("medkg").glob("*"):
+        if file.name != "homes":
+            (folder / "cache" / "medkg" / file.name).symlink_to(file)
+    return {"XDG_CACHE_HOME": str(folder / "cache"), "HF_HOME": HF_HOME}
+
+
 class Pods(Med):
     """Each command starts with an empty disk, as a pod does, but for the default catalog and the models."""
 
@@ -24,11 +33,7 @@ class Pods(Med):
         super().__init__(folder)
         self.minio, self.home, self.keeps_disk = minio, minio.new_home(), False
         self.command[-1] = self.home
-        self.env = minio.env | {"XDG_CACHE_HOME": str(folder / "cache"), "HF_HOME": HF_HOME}
-        (folder / "cache" / "medkg").mkdir(parents=True)
-        for file in user_cache_path("medkg").glob("*"):
-            if file.name != "homes":
-                (folder / "cache" / "medkg" / file.name).symlink_to(file)
+        self.env = minio.env | image_cache(folder)
 
     def __call__(self, *arguments):
         if not self.keeps_disk:

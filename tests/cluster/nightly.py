@@ -5,13 +5,16 @@ import json
 import os
 import re
 import subprocess
+import sys
 import tarfile
 from contextlib import contextmanager
+from pathlib import Path
 
 import httpx
 
 from tests.cluster.servers.processes import answers, free_port, running
 
+MED = Path(sys.executable).with_name("med")
 # EMPEROR-Preserved, DELIVER and PRESERVED-HF have results. The other trials are the registry's shortest.
 WITH_RESULTS = ("NCT03057951", "NCT03619213", "NCT03030235")
 TRIALS, PAPERS = 100, 120
@@ -38,7 +41,7 @@ class Deployment:
         self.variables, self._folder = variables, folder
 
     def __call__(self, *arguments, code=0):
-        done = subprocess.run(["med", *arguments], env=os.environ | self.variables, capture_output=True, text=True)
+        done = subprocess.run([MED, *arguments], env=os.environ | self.variables, capture_output=True, text=True)
         assert done.returncode == code, done.stdout + done.stderr
         return done.stdout
 
@@ -50,7 +53,7 @@ class Deployment:
         url = f"http://127.0.0.1:{(port := free_port())}"
         log = self._folder / f"serve-{port}.log"
         with (
-            running(["med", "serve", "--port", port], log, answers(f"{url}/v1/health"), env=self.variables),
+            running([MED, "serve", "--port", port], log, answers(f"{url}/v1/health"), env=self.variables),
             httpx.Client(base_url=url, trust_env=False, timeout=120) as client,
         ):
             yield Service(client)

@@ -110,7 +110,7 @@ def test_a_backfill_without_a_source_only_processes(airflow, exits):
     assert (run.state, run.tasks["fetch"], [pod.task for pod in run.pods]) == ("success", ["skipped"], ["parse"]), run
 
 
-def test_the_weekly_run_goes_on_past_a_failed_catalog(airflow, exits, shared):
+def test_the_weekly_run_goes_on_past_a_failed_catalog(airflow, exits, shared, catalog):
     exits(catalog=2, evaluation=None)
     airflow.kubelet.claims["gold"] = shared / "gold" / "effects-in-prose"
     run = airflow.run("medkg_weekly", gold_claim="gold")

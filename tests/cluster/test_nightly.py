@@ -2,6 +2,7 @@
 
 import copy
 import json
+import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
@@ -10,7 +11,9 @@ from datetime import UTC, datetime
 import pytest
 
 from tests.api.serving import wait_until
+from tests.cluster.buckets import image_cache
 from tests.cluster.nightly import PAPERS, SAVED, TRIALS, Deployment, in_any_order, stock
+from tests.conftest import ROOT
 from tests.replay import Replay, variables
 from tests.replay.server import Response
 
@@ -58,19 +61,17 @@ def local(sources, tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def cluster(sources, airflow, minio, spark, opensearch, neo4j, tmp_path_factory):
+    subprocess.run([sys.executable, ROOT / "images" / "fill_cache.py"], check=True)
     neo4j.clear()
     settings = sources.variables | minio.env | spark.env | opensearch.apart().env | neo4j.env
     settings |= {"MEDKG__PROFILE": "cluster", "MEDKG_HOME": minio.new_home()}
     airflow.configure_pods(settings)
-    return Deployment(settings, tmp_path_factory.mktemp("cluster"))
+    folder = tmp_path_factory.mktemp("cluster")
+    return Deployment(settings | image_cache(folder), folder)
 
 
 @pytest.fixture(scope="module")
-def first_night(airflow, sources, local, cluster, catalog):
-    from inference.encoder import open_encoder
-    from schemas.settings import EncoderSettings
-
-    open_encoder(EncoderSettings()).encode("")  # a pod finds the model and the catalog in its image
+def first_night(airflow, sources, local, cluster):
     # The requests are saved while the sources are down, which leaves all the fetching to the DAG.
     with pytest.MonkeyPatch.context() as patch, ThreadPoolExecutor(2) as both:
         for service in sources.services.values():

@@ -18,14 +18,11 @@ from datetime import UTC, datetime
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
-from huggingface_hub.constants import HF_HOME
-from platformdirs import user_cache_path
+from tests.cluster.buckets import image_cache
 
 NODE = "double"
 _IMAGE = {
     "PATH": os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]]),
-    "XDG_CACHE_HOME": str(user_cache_path()),
-    "HF_HOME": HF_HOME,
     "HF_HUB_OFFLINE": "1",
     "ORT_DISABLE_TELEMETRY": "1",
     "SPARK_LOCAL_IP": "127.0.0.1",
@@ -64,7 +61,7 @@ class Kubelet:
         self._path = f"/api/v1/namespaces/{namespace}"
 
     def follow(self, stopped):
-        while not stopped.wait(0.1):
+        while not stopped.wait(0.2):
             for manifest in self._call("GET", "/pods")["items"]:
                 if (name := manifest["metadata"]["name"]) not in self.pods:
                     self.pods[name] = Pod(manifest)
@@ -114,7 +111,7 @@ class Kubelet:
         java = {} if "spark" in container["image"] else {"JAVA_HOME": str(scratch / "no-java")}
         return subprocess.Popen(
             self.command(pod),
-            env=_IMAGE | java | {"HOME": str(scratch), "TMPDIR": str(scratch)} | own,
+            env=_IMAGE | java | image_cache(scratch) | {"HOME": str(scratch), "TMPDIR": str(scratch)} | own,
             cwd=scratch,
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,

@@ -1,6 +1,7 @@
 """Installing a server once, and running it for as long as the tests need it."""
 
 import os
+import random
 import signal
 import socket
 import subprocess
@@ -14,12 +15,15 @@ from filelock import FileLock
 # Read on import, because the tests clear every MEDKG variable.
 SERVERS = Path(os.environ.get("MEDKG_TEST_SERVERS") or Path(__file__).resolve().parents[3] / ".cluster").resolve()
 STOP_SECONDS = 10
+# Below the range that the kernel hands out, where any connection could take a port while its server is starting.
+_PORTS = random.sample(range(20_000, 32_000), 2000)
 
 
 def free_port():
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        return probe.getsockname()[1]
+    while True:
+        with socket.socket() as probe, suppress(OSError):
+            probe.bind(("127.0.0.1", port := _PORTS.pop()))
+            return port
 
 
 def installed(name, recipe, build):
