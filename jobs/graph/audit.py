@@ -8,7 +8,7 @@ from typing import Any
 import msgspec
 
 from jobs.graph.connection import Graph, cypher, open_graph
-from jobs.graph.facts import FACT_LABELS
+from jobs.graph.facts import VIEW_OF
 from jobs.graph.indexes import missing_indexes
 from jobs.graph.load import read_projection
 from jobs.graph.mapping import subgraphs
@@ -20,12 +20,10 @@ from jobs.graph.writing import floats
 from jobs.publish.changes import latest_encoder
 from lakehouse.sql import WORKING_MEMORY, Views
 from lakehouse.store import Lakehouse
-from lakehouse.tables import TABLES
 from schemas.home import Home
 
 _MEND = "run `med stage graph` after the reset in docs/graph.md"
-_VIEWS = {label: TABLES[kind].name for kind, label in FACT_LABELS.items()}
-_VIEWS |= {"Document": "documents", "Chunk": "chunks", "Arm": "arms", "HAS_AE": "adverse_events"}
+_VIEWS = VIEW_OF | {"Document": "documents", "Chunk": "chunks", "Arm": "arms"}
 _VIEWS |= {"MENTIONS": "mentions WHERE concept_id IS NOT NULL"}
 _canonical = msgspec.json.Encoder(order="sorted").encode
 

@@ -1,13 +1,14 @@
 """Transactions on Neo4j, tried again after a deadlock or a break in the connection."""
 
 import re
+import ssl
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cache
 from importlib import resources
 from typing import Any, TypeVar
 
-from neo4j import Driver, GraphDatabase, Session, Transaction, TrustCustomCAs, basic_auth
+from neo4j import Driver, GraphDatabase, Session, Transaction, basic_auth
 from neo4j.exceptions import AuthError, DriverError, IncompleteCommit, Neo4jError
 from tenacity import RetryCallState, Retrying, retry_if_exception, wait_random_exponential
 
@@ -102,9 +103,9 @@ def _driver(settings: GraphSettings) -> Driver:
         options["auth"] = basic_auth(settings.username, settings.password)
     if not settings.ca_file:
         return GraphDatabase.driver(settings.uri, **options)
-    # The driver takes another authority only with the plain scheme.
-    options |= {"encrypted": True, "trusted_certificates": TrustCustomCAs(settings.ca_file)}
     try:
-        return GraphDatabase.driver(settings.uri.replace("+s", "", 1), **options)
+        trust = ssl.create_default_context(cafile=settings.ca_file)
     except OSError as error:
         raise UsageError(f"graph.ca_file, {settings.ca_file}, is not a readable PEM file: {error}") from error
+    # The driver takes another authority only with the plain scheme.
+    return GraphDatabase.driver(settings.uri.replace("+s", "", 1), ssl_context=trust, **options)

@@ -4,7 +4,7 @@ A group gets a treatment only when its name settles it. Otherwise its exposure i
 """
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from pathlib import Path
 from typing import Literal, NamedTuple
@@ -18,7 +18,9 @@ Words = tuple[str, ...]
 _UNCLEAR = re.compile(rf"\b(?:{'|'.join(sorted(entries('unclear_group_words.txt', Path(__file__).parent)))})\b")
 _BESIDE_PLACEBO = re.compile(r"[+&]|\b(?:plus|with)\b", re.IGNORECASE)  # `Placebo/Drug` is mostly a sequence
 _DESIGN = re.compile(r"\b(?:placebo|sham|vehicle|active)[- ]controlled\b", re.IGNORECASE)
-_LATER = re.compile(r"\b(?:then|cross|switch|follow|first|extension|ole\b|open[- ]label)", re.IGNORECASE)
+_LATER = re.compile(
+    r"\b(?:then|cross|switch|follow|first|prior|former|previous|extension|ole\b|open[- ]label)", re.IGNORECASE
+)
 # "Placebo for Drug", "Matching Drug placebo", "Placebo (Drug)", "Drug Placebo"
 _MIMICS = re.compile(r"match|placebo (?:for |\()|\w placebo$", re.IGNORECASE)
 _POOLED = re.compile(r"\b(?:all|any|both|either|total|overall|combined|pooled)\b")
@@ -82,6 +84,11 @@ class Treatments:
         named = {name: self._named(headers[name]) for name in names if not self._is_unclear(name)}
         regimens = {(frozenset(concepts), mentions_placebo(headers[name])) for name, concepts in named.items()}
         shared = set.intersection(*named.values()) if len(regimens) > 1 else set()
+        # A table may join several trials: what stands beside a placebo and in another column is background too.
+        columns = Counter(each for concepts in named.values() for each in concepts)
+        shared |= {
+            each for name in named if mentions_placebo(headers[name]) for each in named[name] if columns[each] > 1
+        }
         found = dict.fromkeys(names, Exposure())
         for name, concepts in named.items():
             if concepts:

@@ -31,6 +31,7 @@ FACT_LABELS: dict[type[Fact], str] = {
     Recommendation: "Recommendation",
     Device: "Device",
 }
+VIEW_OF = {label: TABLES[kind].name for kind, label in FACT_LABELS.items()} | {"HAS_AE": "adverse_events"}
 _MENTION_COLUMNS = ("fact_id", "start_char", "end_char", "quote", "confidence", "assertion")
 _QUESTION = ("population", "intervention", "comparator", "outcome", "time_frame")
 

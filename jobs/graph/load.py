@@ -41,7 +41,7 @@ def load(home: Home) -> dict[str, int]:
             graph.rows(cypher("drop_vector_index"))
         run = secrets.token_hex(8)
         leases = [f"{run}/{number}" for number in range(_TASKS_AT_ONCE)]
-        graph.rows(cypher("begin_load"), lakehouse=lake.uri, encoder=encoder, leases=leases)
+        graph.rows(cypher("begin_load"), lakehouse=home.lakehouse_uri, encoder=encoder, leases=leases)
         tasks = packed(changed_documents(views, graph.pages(cypher("documents"))), settings.task_rows)
         counts = Counter(documents=0, deleted=0)
         with progress("graph", unit="documents") as bar:
@@ -86,10 +86,11 @@ def _on_spark(home: Home, tasks: Tasks, leases: Sequence[str]) -> Iterator[Count
 
 def _run_wave(context: "SparkContext", home: Home, wave: list[tuple[str, list[Planned]]]) -> list[Counter[str]]:
     from py4j.protocol import Py4JJavaError
+    from pyspark.errors import PySparkException
 
     try:
         return list(context.parallelize(wave, len(wave)).map(lambda task: load_task(home, *task)).collect())
-    except Py4JJavaError as error:
+    except (PySparkException, Py4JJavaError) as error:
         if told := re.search(r"^schemas\.errors\.\w+: (.*)", str(error), re.MULTILINE):
             raise MedkgError(told[1]) from error
         raise

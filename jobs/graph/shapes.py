@@ -8,15 +8,13 @@ from typing import Any
 import pyshacl
 from rdflib import RDF, SH, Graph, Literal, Namespace
 
-from jobs.graph.facts import FACT_LABELS
+from jobs.graph.facts import VIEW_OF
 from jobs.graph.subgraph import Properties
-from lakehouse.tables import TABLES
 from schemas.shapes import NAMESPACE
 
 _MEDKG = Namespace(NAMESPACE)
 _SAMPLE = 50  # of each label
 _IN_SHAPES = ("WAS_GENERATED_BY", "MEASURES", "OF_ARM", "USES_INTERVENTION")
-_VIEWS = {label: TABLES[kind].name for kind, label in FACT_LABELS.items()} | {"HAS_AE": "adverse_events"}
 _SHAPES = (("schemas", "published/facts.shacl.ttl"), ("jobs.graph", "graph.shacl.ttl"))
 
 
@@ -31,7 +29,7 @@ class Sample:
             return
         self.taken[label] += 1
         node = _iri(properties["id"])
-        for kind in {label, _VIEWS.get(label, label)}:
+        for kind in {label, VIEW_OF.get(label, label)}:
             self._rdf.add((node, RDF.type, _MEDKG[kind]))
         for name, value in (properties | {"version_id": version_id}).items():
             for item in value if isinstance(value, list) else [value]:

@@ -12,7 +12,7 @@ from contextlib import contextmanager
 
 import pytest
 
-from jobs.graph.connection import open_graph
+from jobs.graph.connection import cypher, open_graph
 from schemas.graph import GraphSettings
 from tests import graph_records
 from tests.conftest import ROOT, Med
@@ -182,6 +182,14 @@ def test_spark_loads_the_same_graph(graph, home, spark, monkeypatch):
     assert dump(graph) == direct
 
 
+def test_a_failed_spark_task_is_told_in_its_own_words(graph, home, spark, monkeypatch):
+    for name, value in (spark.env | {"MEDKG__GRAPH__LOADER": "spark"}).items():
+        monkeypatch.setenv(name, value)
+    monkeypatch.setattr("jobs.graph.load.cypher", lambda name: "RETURN 1" if name == "begin_load" else cypher(name))
+    result = home("stage", "graph")  # whose tasks find no lease
+    assert (result.code, "has taken over" in result.err, "Traceback" in result.err) == (1, True, False)
+
+
 def test_vectors_are_indexed(graph, home):
     assert home("run").code == 0
     (chunk_id,) = home.column(
@@ -245,6 +253,16 @@ def test_what_is_not_this_homes_is_refused(graph, home, filled, monkeypatch):
     monkeypatch.setenv("MEDKG__GRAPH__PASSWORD", "not-the-password")
     refused = home("stage", "graph")
     assert (refused.code, "refused the login" in refused.err, "not-the-password" in refused.err) == (1, True, False)
+
+
+def test_tls_trusts_only_the_authority_that_is_named(graph, home, monkeypatch):
+    monkeypatch.setenv("MEDKG__GRAPH__URI", graph.uri.replace("bolt://", "bolt+s://"))
+    assert "Failed to establish encrypted connection" in home("stage", "graph").err
+    monkeypatch.setenv("MEDKG__GRAPH__CA_FILE", str(home.write("ca.pem", "no certificate")))
+    assert home("stage", "graph").code == 2
+    monkeypatch.setenv("MEDKG__GRAPH__CA_FILE", str(graph.certificate))
+    monkeypatch.setenv("MEDKG__GRAPH__URI", graph.uri.replace("bolt://", "neo4j+s://"))
+    assert load(home)["documents"] == 6
 
 
 def test_a_deadlock_is_tried_again(graph):

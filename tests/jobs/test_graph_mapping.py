@@ -44,6 +44,7 @@ MIXED = [("Part B", "EXPERIMENTAL", "Aspirin", "Placebo"), ("Saline", "NO_INTERV
             (ADD_ON, name, "unknown")
             for name in ("Aspirin, Then Placebo", "Off Aspirin", "Aspirin Run-in", "No Aspirin")
         ),
+        (ADD_ON, "Prior Placebo Group", "unknown"),
         (MISLISTED, "Placebo", "control"),
         (RIVALS, "Control", "control Warfarin:comparator"),
         *((RIVALS, name, "unknown") for name in ("Aspirin or Warfarin", "Aspirin/Warfarin", "Warfarin (Core) OLE")),
@@ -69,6 +70,11 @@ def test_a_trials_group_gets_only_what_its_name_settles(arms, group, expected):
             "POLARIS-1: KEYTRUDA": "treated keytruda",
             "Study 2: Placebo": "control",
             "POLARIS-1: Group B": "unknown",
+        },
+        {
+            "KEYTRUDA + Letrozole": "treated keytruda (letrozole)",
+            "Placebo + Letrozole": "treated (letrozole)",
+            "IBRANCE": "treated ibrance",
         },
         {"Placebo-Controlled: Atomoxetine": "treated atomoxetine", "Placebo-Controlled: Placebo": "control"},
         {"All patients (KEYTRUDA and placebo)": "unknown", "Combined KEYTRUDA and IBRANCE groups": "unknown"},

@@ -20,6 +20,10 @@ server.bolt.enabled=true
 server.bolt.listen_address=127.0.0.1:{port}
 server.bolt.advertised_address=127.0.0.1:{port}
 server.bolt.telemetry.enabled=false
+server.bolt.tls_level=OPTIONAL
+dbms.ssl.policy.bolt.enabled=true
+dbms.ssl.policy.bolt.base_directory=conf
+dbms.ssl.policy.bolt.client_auth=NONE
 server.http.enabled=false
 server.https.enabled=false
 server.memory.pagecache.size={page_cache}
@@ -34,6 +38,7 @@ class Neo4j(NamedTuple):
     uri: str
     password: str
     server: Server
+    certificate: Path  # the port takes TLS too
 
     @property
     def env(self):
@@ -73,6 +78,10 @@ def started(folder, java_options=SMALL, page_cache="256m"):
     port, log = free_port(), folder / "neo4j.log"
     (folder / "conf").mkdir(parents=True)
     (folder / "conf" / "neo4j.conf").write_text(SETTINGS.format(port=port, page_cache=page_cache))
+    certificate = folder / "conf" / "public.crt"
+    sign = "openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=neo4j -addext subjectAltName=IP:127.0.0.1"
+    files = ["-keyout", certificate.with_name("private.key"), "-out", certificate]
+    subprocess.run([*sign.split(), *files], check=True, capture_output=True)
     command = ["java", *java_options, *OPENS, "-cp", f"{install()}/lib/*", "org.neo4j.server.CommunityEntryPoint"]
     command += [f"--home-dir={folder}", f"--config-dir={folder / 'conf'}", "--console-mode"]
 
@@ -82,7 +91,7 @@ def started(folder, java_options=SMALL, page_cache="256m"):
         return listens(port)() and "Started." in last_start
 
     with running(command, log, ready) as server:
-        graph = Neo4j(f"bolt://127.0.0.1:{port}", secrets.token_hex(8), server)
+        graph = Neo4j(f"bolt://127.0.0.1:{port}", secrets.token_hex(8), server, certificate)
         with graph.driver("neo4j") as driver:
             change = "ALTER CURRENT USER SET PASSWORD FROM 'neo4j' TO $password"
             driver.execute_query(change, password=graph.password, database_="system")
