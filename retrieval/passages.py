@@ -38,8 +38,12 @@ class Passages(NamedTuple):
         """Of holding the answer, as a share of the likeliest's."""
         logits = sum((weight * self.features[name] for name, weight in weights.passage), np.zeros(len(self.numbers)))
         # Where the title has all that is asked, the reader wants to know what the document is.
-        if not self.specific.any() and (overview := self.features["early_in_pico"]).any():
-            return np.eye(1, len(logits), int(overview.argmax()))[0]
+        if (
+            self.features["title_has_all"].any()
+            and not self.specific.any()
+            and (overview := self.features["early_in_pico"]).any()
+        ):
+            return np.asarray(np.eye(1, len(logits), int(overview.argmax()))[0])
         return np.asarray(np.exp(logits - logits.max()))
 
 
@@ -93,6 +97,7 @@ def _by_words(
         "rare_words": evidence(rarity),
         "words_beyond_title": evidence(rarity * beyond_title),
         "words_beyond_summary": evidence(rarity * beyond_summary),
+        "title_has_all": np.full(chunks, float(not beyond_title.any())),
         "any_word": np.sign(has.sum(axis=0) * 1.0),
         "event_named": evidence(rarity * beyond_title * is_finding) * lists_events,
         "event_words": evidence(rarity * beyond_summary) * lists_events,
