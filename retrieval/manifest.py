@@ -60,3 +60,10 @@ def read_manifest(folder: Path) -> Manifest | None:
     except (FileNotFoundError, msgspec.DecodeError):
         return None
     return manifest if (manifest.layout, manifest.size) == (LAYOUT, size) else None
+
+
+def has_earlier_layout(folder: Path) -> bool:
+    try:
+        return bool(msgspec.json.decode((folder / MANIFEST_FILE).read_bytes())["layout"] < LAYOUT)
+    except (FileNotFoundError, KeyError, TypeError, msgspec.DecodeError):
+        return False

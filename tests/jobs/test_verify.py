@@ -55,6 +55,13 @@ def test_a_lost_file_is_named(home):
     assert (result.code, file.name in result.err) == (1, True)
 
 
+def test_a_snapshot_of_an_earlier_release_is_built_again_by_its_first_reader(home):
+    (home.home / "snapshot" / "current.json").write_text('{"layout": 1, "generation": "gone"}')
+    result = home("search", "death", "--json")
+    assert (len(result.json()["hits"]), "publishing it again" in result.err) == (1, True)
+    assert home("verify").code == 0
+
+
 def test_a_snapshot_that_is_cut_short_is_built_again(home):
     (file,) = home.home.glob("snapshot/*/rows.sqlite")
     file.write_bytes(file.read_bytes()[:100])
