@@ -1,15 +1,17 @@
 """Which labels a question is about. A label that only mentions the drug, or holds it among others, is not its label."""
 
+import re
 from typing import NamedTuple
 
 from retrieval.access import Access
 from retrieval.answers.forms import in_form
-from retrieval.answers.question import Span, concept_named, is_medicine
+from retrieval.answers.question import Span, concept_named, is_medicine, renamed
 from retrieval.answers.vocabulary import lower_case, plain, word_runs
 from retrieval.rows import Row, SnapshotRows
 from schemas.concepts import Concept
 
-_MOST_LABELS = 4  # of one drug
+_MOST_TITLES = 4
+_EACH_OF = re.compile(r"\b(?:of|for) (?:_,? )+(?:and|or|vs\.?|versus) _\W*$")  # the half-life of A and B
 
 
 class Drug(NamedTuple):
@@ -73,6 +75,9 @@ def labels_for(text: str, drugs: list[Drug], snapshot: SnapshotRows) -> tuple[li
                 labels.append(Label(document, row, [*spans, *form], drugs.index(drug)))
         if not rows:
             reasons.append(_no_label(text, drug, form, snapshot))
+    names = [span for label in labels for span in label.spans]
+    if _EACH_OF.search(renamed(lower, names, "_")) and not re.search("interact|combin|together", lower):
+        labels = [label._replace(spans=names, place=0) for label in labels]
     return labels, reasons
 
 
@@ -81,12 +86,12 @@ def _is_brand(drug: Drug, row: Row) -> bool:
 
 
 def _under_other_names(drug: Drug, snapshot: SnapshotRows) -> list[Row]:
-    """Two brands of one substance can differ in dose and use, so a brand leads only to unbranded labels."""
-    if not drug.concept:
+    """Products of one substance differ in dose and use, as Lopressor and Toprol do, so a brand leads to no other."""
+    if not drug.concept or any(
+        name.kind == "brand" and plain(name.text) == drug.name for name in drug.concept.synonyms
+    ):
         return []
-    rows = snapshot.rows("label_names", names=drug.concept.concept_id)
-    is_brand = any(name.kind == "brand" and plain(name.text) == drug.name for name in drug.concept.synonyms)
-    return [row for row in rows if not (is_brand and row["brands"])]
+    return snapshot.rows("label_names", names=drug.concept.concept_id)
 
 
 def _combinations(drug: Drug, drugs: list[Drug]) -> list[Row]:
@@ -106,12 +111,12 @@ def _documents(rows: list[Row], snapshot: SnapshotRows) -> list[tuple[Row, Row]]
     works: dict[str, Row] = {}
     for document in documents:
         works.setdefault(document["work_id"], document)
-    return [(document, names[document["doc_id"]]) for document in works.values()][:_MOST_LABELS]
+    return [(document, names[document["doc_id"]]) for document in works.values()]
 
 
 def _no_label(text: str, drug: Drug, form: list[Span], snapshot: SnapshotRows) -> str:
     edges = [drug.start, drug.end, *(edge for span in form for edge in span)]
     others = drug.rows or (snapshot.rows("label_names", names=drug.concept.concept_id) if drug.concept else [])
-    titles = "; ".join(document["title"] for document, _ in _documents(others, snapshot))
+    titles = "; ".join(document["title"] for document, _ in _documents(others, snapshot)[:_MOST_TITLES])
     reason = f"There is no label for {text[min(edges) : max(edges)]} in this corpus."
     return f"{reason} Other products with that substance: {titles}." if titles else reason

@@ -36,7 +36,6 @@ _IN_FRAME = 0.6  # what a heading's word counts for, against the sentence's own
 class Candidate(NamedTuple):
     passage: Passage
     features: Features
-    is_on_topic: bool  # it speaks of every topic that must be stated
 
 
 class Matches(NamedTuple):
@@ -83,7 +82,7 @@ def match(question: Question, passages: Sequence[Passage]) -> Matches:
             **dict(_of_topics(question, passage, saying)),
             **dict(_of_wording(question, terms, passage)),
         }
-        candidates.append(Candidate(passage, features, is_on_topic))
+        candidates.append(Candidate(passage, features))
     return Matches(
         candidates,
         [term for term, weight in zip(terms, rarity, strict=True) if not weight],

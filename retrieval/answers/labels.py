@@ -23,6 +23,7 @@ from retrieval.answers.reply import AnswerReply, Interpretation
 from retrieval.answers.vocabulary import topics
 from retrieval.rows import SnapshotRows
 
+_MOST_LABELS = 5
 _LISTED_ANSWERS = 10
 
 
@@ -35,7 +36,10 @@ def from_labels(
     top_k: int | None,
 ) -> AnswerReply:
     weights = fitted_weights()
+    labels, unread = labels[:_MOST_LABELS], labels[_MOST_LABELS:]
     reply = AnswerReply(interpretation=Interpretation(doc_ids=[label.document["doc_id"] for label in labels]))
+    if unread:
+        reply.warnings.append(f"{len(unread):,} more labels were not read; name a brand, a form or a set id")
     bundle, silences = [], []
     for left_out in parts_of(text, labels[0].spans):
         found = list(rankings(text, left_out, labels, snapshot, access, scores, weights))

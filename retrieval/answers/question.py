@@ -19,9 +19,12 @@ Span = tuple[int, int]
 _LONGEST_NAME = 5  # words
 _SHORTEST_SYNONYM = 4  # letters; vocabularies list abbreviations that mean something else in a label
 _BARE_QUESTION = re.compile(r"(?:what(?: is| are|['’]?s) |why |tell me about )?[_\W]+")
+_MOST_PARTS = 4
 _LEAST_BRANDS = 3
 _NAMED_FAMILIES = FINDINGS | {"drug", "drug_class"}
-_BEFORE_OBJECT = re.compile(r"\b(?:with|for|in|on|of|causes?|contains?|get|got|had|have|to|an?|the|any) +$")
+_BEFORE_OBJECT = re.compile(
+    r"\b(?:with|for|in|on|of|causes?|contains?|get|got|had|have|to|an?|the|any) +(?:\w+-\w+ )?$"
+)
 _SETTING = re.compile(r"(?<!change )(?<!reduction )(?<!ratio )(?<!hr )\b(?:in|for|among)\b(?!.*\bon\b)")
 _JOINT = re.compile(r",? and (?:also )?|[,;?] ")
 
@@ -46,6 +49,8 @@ class Term(NamedTuple):
     def found_in(self, stemmed: str) -> float:
         if any(phrase in stemmed for phrase in self.same):
             return 1.0 if self.same[0] in stemmed else 0.9
+        if len(words := self.same[0].split()) > 1 and all(f" {word} " in stemmed for word in words):
+            return 0.6  # gastric or esophageal cancer
         return 0.7 if any(phrase in stemmed for phrase in self.wider) else 0.0
 
 
@@ -78,7 +83,7 @@ def read_question(
     terms = {term.same: term for _, term in _terms(text, _blanked(rest, spans), catalog, access)}
     if not asked and not terms and _BARE_QUESTION.fullmatch(rest):  # "What is warfarin?"
         asked = [topic for topic in known if topic.name == "indications"]
-    return Question(_renamed(text, subject), tuple(asked), tuple(terms.values()), patient)
+    return Question(renamed(text, subject, "drug"), tuple(asked), tuple(terms.values()), patient)
 
 
 def parts_of(text: str, subject: Sequence[Span]) -> list[list[Span]]:
@@ -94,7 +99,7 @@ def parts_of(text: str, subject: Sequence[Span]) -> list[list[Span]]:
             asking.append(start)
     if len(asking) < 2:
         return [[]]
-    edges = [0, *asking[1:], len(lower)]
+    edges = [0, *asking[1:_MOST_PARTS], len(lower)]
     return [[(0, start), (end, len(lower))] for start, end in pairwise(edges)]
 
 
@@ -160,5 +165,5 @@ def _blanked(text: str, spans: Sequence[Span]) -> str:
     return text
 
 
-def _renamed(text: str, subject: Sequence[Span]) -> str:
-    return re.sub("_+", "drug", _blanked(text, subject))
+def renamed(text: str, subject: Sequence[Span], name: str) -> str:
+    return re.sub("_+", name, _blanked(text, subject))

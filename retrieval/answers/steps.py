@@ -101,6 +101,8 @@ class Inquiry:
             results = self._from_facts(of_trials, studies_of(self._drugs[0], self._snapshot), self._drugs[0])
             if results.answers:
                 reply = _joined(results, reply, self._top_k) if wants_trials else _joined(reply, results, self._top_k)
+        if reply.step != "facts" and reply.answers and labels[0].place:
+            reply.warnings += reasons  # the answer is from the label of a drug that was named later
         reasons += filter(None, [reply.reason])
         if not reply.answers and (may_use_trials or not (labels or is_for_label)):
             reply = self._by_search()

@@ -132,6 +132,7 @@ def test_a_label_answers_with_one_sentence(ask, question, words):
         ("What is the half-life of sumatriptan?", "no label for sumatriptan"),  # another label mentions it
         ("trimethoprim dose", "Bactrim"),
         ("metoprolol tartrate dose", "no label for metoprolol tartrate"),
+        ("Lopressor dose", "no label for Lopressor"),
         ("Cabometyx dose", "no label for Cabometyx"),
         ("dose of doxepin eye drops", "no label for doxepin eye"),
         ("half-life of quinine", "no label for quinine"),
@@ -181,6 +182,14 @@ def test_two_questions_get_a_bundle_and_the_unanswered_one_is_named(ask):
     reply = ask("half-life and protein binding of warfarin")
     assert "40 hours" in reply.answers[0].quote
     assert "protein binding" in reply.warnings[0]
+
+
+def test_each_of_two_drugs_answers_for_itself(ask):
+    answers = ask("half-life of warfarin and quinidine").answers
+    assert sorted(found.quote.partition("half-life is ")[2] for found in answers[:2]) == [
+        "40 hours.",
+        "6 to 8 hours in adults.",
+    ]
 
 
 def test_an_effect_keeps_its_arms_and_hypothesis(ask):
