@@ -53,7 +53,8 @@ def rerank(ranking: Ranking, scores: Reranking, weights: Weights, limit: int = R
     # The question may use the brand and the sentence the generic name, so the model sees neither.
     names = sorted((name for name in ranking.label.names["names"] if ":" not in name), key=len, reverse=True)
     own = re.compile(rf"\b(?:{'|'.join(map(re.escape, names))})\b")
-    texts = [own.sub("drug", readable(candidate.passage)) for candidate in best]
+    # Each text opens with the stand-in, or "Store at 25°C" would lose to any sentence that names the drug.
+    texts = [f"drug {own.sub('drug', readable(candidate.passage))}" for candidate in best]
     for candidate, logit in zip(best, scores(ranking.question.text, texts), strict=True):
         candidate.features["reranker"] = logit / 5
     return ranking._replace(ranked=_ordered(best, weights["reranked"]), is_reranked=True)
