@@ -23,6 +23,7 @@ from retrieval.answers.reply import AnswerReply, Interpretation
 from retrieval.answers.vocabulary import topics
 from retrieval.rows import SnapshotRows
 
+_SURE = 1.7  # log odds of five to one: a wrong answer costs more than none
 _MOST_LABELS = 5
 _LISTED_ANSWERS = 10
 
@@ -45,7 +46,7 @@ def from_labels(
         found = list(rankings(text, left_out, labels, snapshot, access, scores, weights))
         reply.interpretation.topics += (topic.name for topic in found[0].question.topics)
         reply.interpretation.terms += (term.words for term in found[0].question.terms)
-        if answering := [ranking for ranking in found if is_possible(ranking) and confidence(ranking, weights) > 0]:
+        if answering := [ranking for ranking in found if is_possible(ranking) and confidence(ranking, weights) > _SURE]:
             items = listed(answering[0]) if len(answering) == 1 else []
             bundle.append(items[: top_k or _LISTED_ANSWERS] or best_of(answering, top_k))
             if len(items) > len(bundle[-1]):
