@@ -7,7 +7,15 @@ from fhir_export.arm_values import sample_size, shares_outcome_unit
 from fhir_export.codes import CODINGS, coded
 from fhir_export.elements import Json, decimal, element, markdown, notes, one_line, present, quotation, unit
 from fhir_export.source import Source
-from fhir_export.wording import interval_words, is_registered, measure_name, number, p_words, result_words
+from fhir_export.wording import (
+    filed_probability,
+    interval_words,
+    is_registered,
+    measure_name,
+    number,
+    p_words,
+    result_words,
+)
 from retrieval.rows import Row
 from schemas.facts import RATIOS
 
@@ -68,7 +76,7 @@ def _p_value(effect: Row) -> Json:
     return element(
         description=markdown(words),
         note=notes(effect["p_comment"]),
-        type=coded("estimate", "p"),
+        type={"text": kind} if (kind := filed_probability(effect)) else coded("estimate", "p"),
         quantity=element(value=number(effect, "p_value"), comparator=comparator),
     )
 

@@ -1,5 +1,6 @@
 """What an Evidence says in words, for the reader who looks no further than its title and description."""
 
+import re
 from decimal import Decimal
 
 from fhir_export.codes import CODINGS
@@ -11,6 +12,7 @@ NO_OUTCOME = "Outcome not identified"
 _SIDES = {1: "one-sided", 2: "two-sided"}
 _DIRECTIONS = {"for": " in favour", "against": " against", "neither": ", neither for nor against"}
 _LONGEST_LABEL = 160  # beyond this an analysis's description is a paragraph of methods
+_POSTERIOR = re.compile(r"posterior probabilit", re.IGNORECASE)
 
 
 def is_registered(row: Row) -> bool:
@@ -47,10 +49,19 @@ def margin_test(effect: Row) -> str | None:
     return str(effect["hypothesis_text"] if leaves_open else effect["hypothesis"].replace("_", "-"))
 
 
+def filed_probability(effect: Row) -> str | None:
+    """The registry's form has only a p-value, where Bayesian analyses file a probability that reads the other way."""
+    if not is_registered(effect):
+        return None
+    if _POSTERIOR.search(f"{effect['method']} {effect['p_comment']}"):
+        return "posterior probability (registered as a p-value)"
+    return "Bayesian probability or p-value (registered as a p-value)" if effect["ci_kind"] == "credible" else None
+
+
 def p_words(effect: Row) -> str | None:
     if effect["p_value"] is None:
         return None
-    words = f"p {effect['p_operator'] or '='} {number(effect, 'p_value')}"
+    words = f"{filed_probability(effect) or 'p'} {effect['p_operator'] or '='} {number(effect, 'p_value')}"
     return f"{words} for {test}" if (test := margin_test(effect)) else words
 
 
@@ -90,8 +101,7 @@ def effect_description(effect: Row) -> str:
         result_words(effect),
         margin_test(effect) and "A test against a margin, which does not show benefit",
         effect["margin_text"] and f"Margin: {effect['margin_text']}",
-        # A Bayesian analysis may file a posterior probability as its p-value.
-        effect["ci_kind"] == "credible" and effect["p_comment"] and f"About the p-value: {effect['p_comment']}",
+        filed_probability(effect) and effect["p_comment"] and f"About the p-value: {effect['p_comment']}",
         effect["measure"] == "WIN_RATIO"
         and f"Above 1 favours {effect['intervention'] or 'the group in the numerator'}",
         effect["event_basis"] == "recurrent" and "Counts recurrent events as well as first ones",

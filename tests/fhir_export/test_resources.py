@@ -118,12 +118,19 @@ def test_a_subgroup_is_in_the_title_and_the_population(titled):
     assert roles(evidence)[:2] == [("population", "Subgroup With Diabetes; Full analysis set"), ("subpopulation", "Subgroup With Diabetes")]  # fmt: skip
 
 
+def test_a_posterior_probability_is_not_given_as_a_p_value(titled):
+    evidence = titled("Bayesian")
+    assert "C44185" not in estimates(evidence)
+    assert estimates(evidence)[None]["quantity"] == {"value": Decimal("0.99")}
+    assert "posterior probability (registered as a p-value) = 0.99" in evidence["description"]
+    assert "About the p-value: A posterior probability" in evidence["description"]
+
+
 def test_intervals_say_only_what_the_source_does(titled, valued):
     one_sided = estimates(titled("One-sided"))["C53324"]
     assert (one_sided["range"], one_sided["level"]) == ({"high": {"value": Decimal("0.95")}}, Decimal("0.975"))
     assert one_sided["attributeEstimate"][0]["quantity"] == {"value": 1}
     assert estimates(titled("Bayesian"))["0000455"]["description"] == "90% credible interval 0.7 to 0.9"
-    assert "About the p-value: A posterior probability" in titled("Bayesian")["description"]
     unlabelled = estimates(*valued("1.75"))[None]
     assert "level" not in unlabelled and "attributeEstimate" not in unlabelled
 
