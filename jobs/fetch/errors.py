@@ -21,5 +21,9 @@ class RefusedError(SourceError):
         return self.status in (404, 410)
 
 
+class ThrottledError(TransientError):
+    """The service asks for fewer requests."""
+
+
 class AllowanceError(SourceError):
     """The service will take no more requests for a long while, whatever they ask for."""

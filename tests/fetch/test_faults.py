@@ -148,6 +148,30 @@ def test_records_that_are_counted_and_not_given_are_told_of(med, live):
     assert med.column("SELECT watermark FROM watermarks") == [None]
 
 
+def test_an_empty_page_that_repeats_its_token_is_not_the_end(med, live, configure):
+    configure(ctgov__page_size=1, all__attempts=2)
+    live.ctgov.add(trial(1), trial(2))
+    stalls = iter(range(3))
+
+    def stalling(request, answer):
+        if (token := request.parameters.get("pageToken")) and next(stalls, None) is not None:
+            return Response({"studies": [], "nextPageToken": token})
+        return Response({key: value for key, value in answer().body.items() if key != "totalCount"})
+
+    live.ctgov.fault = stalling
+    assert med("ingest", "ctgov", "--query", "obesity").code == 1
+    assert med.column("SELECT watermark FROM watermarks") == [None]
+    assert (med("ingest", "ctgov", "--query", "obesity").code, len(raw(med))) == (0, 2)
+
+
+def test_throttling_does_not_use_up_the_attempts_for_faults(med, live, configure):
+    configure(all__attempts=2)
+    live.ctgov.add(trial(1))
+    statuses = [429, 500]
+    live.ctgov.fault = lambda request, answer: Response(status=statuses.pop()) if statuses else answer()
+    assert (med("ingest", "ctgov", "--query", "obesity").code, len(raw(med))) == (0, 1)
+
+
 def test_the_rate_holds_across_shards(med, live, configure):
     configure(gudid__requests_per_second=40)
     ids = [f"{number:014}" for number in range(70)]

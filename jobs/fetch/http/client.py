@@ -3,6 +3,7 @@
 import logging
 import sys
 import threading
+from collections import Counter
 from collections.abc import Callable, Mapping
 from contextlib import closing
 from functools import cache, cached_property
@@ -11,9 +12,9 @@ from typing import Any, NamedTuple, TypeVar
 
 import httpx
 import msgspec
-from tenacity import Retrying, retry_if_exception_type, stop_after_attempt, wait_exponential_jitter
+from tenacity import RetryCallState, Retrying, retry_if_exception_type, wait_exponential_jitter
 
-from jobs.fetch.errors import AllowanceError, RefusedError, SourceError, TransientError
+from jobs.fetch.errors import AllowanceError, RefusedError, SourceError, ThrottledError, TransientError
 from jobs.fetch.http.addresses import Resolver, origin, public_address, resolve, shown
 from jobs.fetch.http.credentials import Credentials
 from jobs.fetch.http.pacing import LONGEST_PAUSE, Gate
@@ -69,10 +70,16 @@ class Client:
 
     def send(self, call: Call, read: Callable[[Reply], T]) -> T:
         """`read` raises TransientError for a reply that is cut short or holds an error, and so has it asked again."""
-        first = self._source.retry_seconds
+        first, failures = self._source.retry_seconds, Counter[bool]()
+
+        def is_spent(state: RetryCallState) -> bool:
+            """Being told to slow down is no fault of the service's, and is counted apart."""
+            failures[bool(state.outcome and isinstance(state.outcome.exception(), ThrottledError))] += 1
+            return max(failures.values()) >= self._source.attempts
+
         retrying = Retrying(
             retry=retry_if_exception_type(TransientError),
-            stop=stop_after_attempt(self._source.attempts),
+            stop=is_spent,
             wait=wait_exponential_jitter(multiplier=first, max=_LONGEST_BACKOFF, jitter=first),
             sleep=self._sleep,
             reraise=True,
@@ -147,7 +154,7 @@ class Client:
                 print(f"med: {self._source.name} asks for a pause of {wait:.0f} s", file=sys.stderr)
             if wait is not None or throttled:
                 gate.pause(self._source.retry_seconds if wait is None else wait)
-            return TransientError(message)
+            return ThrottledError(message) if throttled else TransientError(message)
         if reply.status in (401, 403) and self._source.adapter.authentication:
             message += f"; check sources.{self._source.section}.key"
             if authorization and reply.status == 401 and self.credentials.renew(authorization):

@@ -62,6 +62,8 @@ class Pager:
             body = json_body(self._source, self._operation, reply)
             after = self._after(position, body)
             ends_early = after.cursor is None and after.received < (after.total or 0)
+            if self._is_stuck(position, body, after):
+                raise TransientError("an empty page repeats its token; if the service ends so, its style is `scroll`")
             # Totals can be wrong, so in the end the page is taken as it is, and the caller tells of the shortfall.
             if not body.records and ends_early and next(attempts) < min(3, self._source.attempts):
                 raise TransientError("an empty page came before the end")
@@ -74,6 +76,13 @@ class Pager:
             if error.status in (400, 404) and no_match and no_match in str(error):
                 return None, Position(None, position.received, position.total or 0)
             raise
+
+    def _is_stuck(self, before: Position, body: Body, after: Position) -> bool:
+        """Some services end so, but without a total nothing shows that this is the end."""
+        paging = self._paging
+        if not paging or paging.style != "token" or body.records or not before.cursor or after.total is not None:
+            return False
+        return pick_text(paging.next, body.value) == before.cursor
 
     def _call(self, position: Position) -> Call:
         paging, parameters = self._paging, dict[str, str | int]()
