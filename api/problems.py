@@ -48,6 +48,7 @@ def problem_response(request: Request[Any, Any, Any], error: Exception) -> Respo
         status, detail = 500, f"the service failed; its log has the cause under the request id {request_id}"
         _log.error("a request failed", request_id=request_id, exc_info=error)
     if request.scope["path"].strip("/").partition("/")[0] == "fhir":
+        detail = detail.replace("/docs lists", "/fhir/metadata lists")
         return outcome_response(status, detail, dict(headers))
     problem = Problem("about:blank", HTTPStatus(status).phrase, status, detail, request_id)
     return Response(msgspec.json.encode(problem), status_code=status, media_type=MEDIA_TYPE, headers=headers)

@@ -17,6 +17,7 @@ from api.dependencies import reader_of
 from api.observability.replies import measure
 from api.observability.traces import span
 from api.operations.operation import Operation, Reader
+from api.operations.refusals import refusal
 from schemas.errors import UsageError
 
 
@@ -47,7 +48,8 @@ def _from_body(operation: Operation, body: bytes) -> Struct:
     try:
         return msgspec.json.decode(body.removeprefix(BOM_UTF8), type=operation.request)
     except msgspec.ValidationError as error:
-        raise UsageError(f"the body is not valid: {error}; see /docs#{operation.name}") from error
+        reason = refusal(error, operation.request)
+        raise UsageError(f"the body is not valid: {reason}; see /docs#{operation.name}") from error
     except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
         raise UsageError(f"the body must be a JSON object in UTF-8: {error}; see /docs#{operation.name}") from error
 
@@ -69,7 +71,8 @@ def _from_url(operation: Operation, in_path: Mapping[str, str], query: bytes) ->
     try:
         return msgspec.convert(values, operation.request, strict=False)
     except msgspec.ValidationError as error:
-        raise UsageError(f"a parameter is not valid: {error}; see /docs#{operation.name}") from error
+        reason = refusal(error, operation.request)
+        raise UsageError(f"a parameter is not valid: {reason}; see /docs#{operation.name}") from error
 
 
 @cache

@@ -14,6 +14,7 @@ from api.observability.logs import logger, start_logging
 from api.observability.requests import VERSION
 from api.openapi import object_schema
 from api.operations.operation import Operation, Reader
+from api.operations.refusals import refusal
 from api.operations.table import OPERATIONS
 from schemas.errors import MedkgError, UsageError
 from schemas.home import Home
@@ -35,9 +36,10 @@ def serve_tools(home: Home, tier: str | None) -> None:
 
     def run(operation: Operation, arguments: dict[str, Any]) -> types.CallToolResult:
         try:
-            request = msgspec.convert(arguments, operation.request, strict=False)  # models often quote a number
+            # Models often quote a number, and write null for what they leave out.
+            request = msgspec.convert(_without_nulls(arguments), operation.request, strict=False)
         except msgspec.ValidationError as error:
-            raise UsageError(f"the arguments are not valid: {error}") from error
+            raise UsageError(f"the arguments are not valid: {refusal(error, operation.request)}") from error
         live.looked.wait()
         if live.snapshot is None:
             raise MedkgError(f"{home.folder} has no usable snapshot; `med run PATH` publishes one")
@@ -69,6 +71,12 @@ def serve_tools(home: Home, tier: str | None) -> None:
 
     with live.following():
         asyncio.run(converse())
+
+
+def _without_nulls(value: object) -> object:
+    if not isinstance(value, dict):
+        return value
+    return {name: _without_nulls(each) for name, each in value.items() if each is not None}
 
 
 def _tool(operation: Operation) -> types.Tool:

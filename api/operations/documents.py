@@ -7,6 +7,7 @@ from msgspec import UNSET, Meta, Struct, UnsetType
 
 from api.operations.operation import NotFoundError, Reader, WithheldError, operation
 from api.operations.paging import NextCursor, PageRequest, given, page
+from ontology.identifiers import Scheme, normalise
 from retrieval.access import TextTerms
 from retrieval.rows import Between, Row
 from schemas.documents import BlockType
@@ -17,6 +18,7 @@ MAX_CHARACTERS = 500_000  # of text in one reply
 DocId = Annotated[str, Meta(min_length=1, description="Such as `ctgov:NCT03036124`. In a path, write `/` as `%2F`")]
 Offset = Annotated[int, Meta(ge=0, le=2**31, description="In Unicode code points, from 0")]
 _Year = Annotated[int, Meta(ge=0, le=9999)]
+_PAPER_IDS: tuple[Scheme, ...] = ("pmid", "pmcid", "doi")
 _EXAMPLE = "ctgov:NCT99999901"
 
 
@@ -122,9 +124,12 @@ class Blocks(Struct):
 
 
 def list_documents(reader: Reader, request: DocumentsRequest) -> Documents:
-    where = given(request, ("source", "source_id", "work_id", "pmid", "pmcid", "retracted"))
-    if request.doi:
-        where["doi"] = [doi.lower() for doi in request.doi]
+    where = given(request, ("source", "work_id", "retracted"))
+    for scheme in _PAPER_IDS:
+        if ids := getattr(request, scheme):
+            where[scheme] = [normalise(scheme, each) or each.lower() for each in ids]
+    if ids := request.source_id:  # a user's own id may only look like one of these, so it is also tried as given
+        where["source_id"] = [*ids, *(each.upper() for each in ids if each.lower().startswith(("nct", "pmc")))]
     if years := given(request, ("year_from", "year_to")):
         where["year"] = Between(years.get("year_from"), years.get("year_to"))
     rows, cursor = page(reader, "documents", request, where)

@@ -11,6 +11,7 @@ from api.operations.concepts import with_descendants
 from api.operations.fact_rows import FactSieve, stored_type
 from api.operations.operation import NotFoundError, Reader, operation
 from api.operations.paging import NextCursor, PageRequest, given, page
+from ontology.identifiers import normalise
 from retrieval.rows import Row
 from schemas.facts import Arm, OutcomeType, Study, StudyCondition, StudyIntervention
 from schemas.links import Relation
@@ -151,7 +152,7 @@ def study_evidence(reader: Reader, request: EvidenceRequest) -> StudyEvidence:
 
 def current_study_id(reader: Reader, study_id: str) -> str:
     """An alias gives the id in use. Papers also name studies whose record is not here."""
-    wanted = study_id.strip().upper()
+    wanted = normalise("nct", study_id) or study_id
     found = reader.snapshot.rows("studies", study_id=wanted) or reader.snapshot.rows("studies", aliases=wanted)
     return str(found[0]["study_id"]) if found else wanted
 

@@ -54,6 +54,29 @@ def test_a_bad_body_is_a_400(client, body):
     assert problem(client.post("/v1/link", content=body))[0] == 400
 
 
+def test_a_refusal_lists_what_would_do(client):
+    def said(body):
+        return problem(client.post("/v1/search", json={"q": "x", **body}))[1]
+
+    assert "it takes q, topK, intent" in said({"top_k": 1})
+    assert "it takes source, doc_types" in said({"filters": {"year": 2020}})
+    assert "adverse_event" in said({"intent": "ae"})
+    assert "registry" in said({"filters": {"doc_types": ["trial"]}})
+    assert "WIN_RATIO" in problem(client.get("/v1/facts/effects?measure=hr"))[1]
+    assert "/fhir/metadata" in client.get("/fhir").json()["issue"][0]["diagnostics"]
+
+
+def test_documents_are_found_by_ids_as_people_write_them(guarded):
+    for given, doc_id in (
+        ({"source_id": "nct99999001"}, "ctgov:NCT99999001"),
+        ({"source_id": "pmc999999003"}, OPEN),
+        ({"pmcid": "999999003"}, OPEN),
+        ({"pmid": "PMID: 8"}, "pubmed:8"),
+    ):
+        found = guarded.get("/v1/documents", params=given, headers=FULL).json()["items"]
+        assert [each["doc_id"] for each in found] == [doc_id]
+
+
 def test_json_is_read_as_curl_and_powershell_send_it(client):
     form = {"Content-Type": "application/x-www-form-urlencoded"}
     assert client.post("/v1/link", content=BOM_UTF8 + b'{"text": "asthma"}', headers=form).json()["mentions"]

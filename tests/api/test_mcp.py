@@ -35,11 +35,13 @@ def test_each_tool_gives_what_its_route_does(demo, client):
             assert "quote" in result.content[0].text or tool.name == "find_concepts"
 
         for name, arguments, said in (
-            ("search", {"query": "x"}, "query"),
+            ("search", {"query": "x"}, "`query`; it takes q, topK"),
             ("study_evidence", {"study_id": "NCT0"}, "NCT0"),
         ):
             result = await agent.call_tool(name, arguments)
             assert (result.is_error, said in result.content[0].text) == (True, True)
+        unset = {"q": "examplamide", "topK": None, "filters": {"nct": None}}
+        assert (await agent.call_tool("search", unset)).structured_content["hits"]
         with pytest.raises(MCPError, match="no such tool"):
             await agent.call_tool("extract_text", {"text": "x"})
 
