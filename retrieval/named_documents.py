@@ -39,7 +39,7 @@ def named_documents(query: str, identifiers: list[Identifier], snapshot: Snapsho
         # Many are ordinary words, so it takes capitals or "trial". One that several trials share names none.
         written = found[1]
         if found[2] or not written[1:].islower():
-            called = snapshot.rows("studies", acronym={written, written.upper()})
+            called = snapshot.rows("trial_names", names=written.lower().replace("-", " "))
             if 0 < len(called) <= _NAMESAKES and (found[2] or not _is_a_term(written, snapshot)):
                 yield named("acronym", written, written, called)
     # A bare number could be anything, unless it is the whole query and a document has it as its id.

@@ -15,7 +15,7 @@ from retrieval.intents import intents_of
 from retrieval.named_documents import NamedDocument, named_documents
 from retrieval.other_words import other_words
 from retrieval.snapshot import Snapshot
-from retrieval.spelling import SPELLED_WORD, corrected
+from retrieval.spelling import SPELLED_WORD, corrections_of
 from retrieval.words import DATA, index_words, terms_of
 from schemas.concepts import FINDINGS, Concept, Family
 from schemas.intents import Intent
@@ -26,7 +26,6 @@ _CODE_PREFIXES = {"loinc": "LOINC", "unii": "UNII", "snomed": "SNOMEDCT", "rxcui
 _ASKING_WORDS = frozenset(word for (line,) in rows("asking_words.txt", DATA) for word in line.split())
 _WORD = re.compile(r"[\w'’]+")
 _IDENTIFIER_LABELS = "PMID PMCID DOI set id https www doi.org clinicaltrials.gov study trial pubmed.ncbi.nlm.nih.gov"
-_MOST_CORRECTIONS = 40  # words tried in one query
 
 
 class QueryConcept(Struct, frozen=True):
@@ -71,8 +70,7 @@ def plan_query(query: str, snapshot: Snapshot, access: Access, intent: Intent | 
     identifiers = find_identifiers(query)
     named = tuple(named_documents(query, identifiers, snapshot))
     phrases = tuple(dict.fromkeys(phrase for phrase in _QUOTED.findall(query) if index_words(phrase)))
-    loose_words = list(dict.fromkeys(SPELLED_WORD.findall(_QUOTED.sub(" ", query))))[:_MOST_CORRECTIONS]
-    corrections = {word: name for word in loose_words if (name := corrected(word, snapshot))}
+    corrections = corrections_of(_QUOTED.sub(" ", query), snapshot)
     text = SPELLED_WORD.sub(lambda word: corrections.get(word[0], word[0]), query)
     concepts = tuple(
         QueryConcept(

@@ -1,7 +1,7 @@
 """Mends a misspelled drug name."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 
 from ontology.catalog import Catalog
 from ontology.licences import may_see
@@ -11,6 +11,7 @@ from retrieval.snapshot import Snapshot
 from retrieval.words import index_words
 
 SPELLED_WORD = re.compile(r"\b[A-Za-z]{5,30}\b")
+_MOST_TRIED = 30  # words of one query
 _TWO_SLIPS_FROM = 9  # letters; in a shorter word, two changes lead to too many other names
 # A corpus has misspellings too, but in few chunks, and the right name is many times as common.
 _MOST_USES = 20
@@ -23,18 +24,25 @@ def drug_names(catalog: Catalog) -> list[str]:
     return _single_words(name.text for drug in drugs for name in drug.synonyms if may_see(name.vocabulary, ()))
 
 
-def corrected(word: str, snapshot: Snapshot) -> str | None:
+def corrections_of(text: str, snapshot: Snapshot, known: Container[str] = ()) -> dict[str, str]:
+    words = [word for word in dict.fromkeys(SPELLED_WORD.findall(text)) if word.lower() not in known]
+    return {word: name for word in words[:_MOST_TRIED] if (name := _corrected(word.lower(), snapshot))}
+
+
+def _corrected(word: str, snapshot: Snapshot) -> str | None:
     """The one drug name that is nearest to an unknown word."""
-    word = word.lower()
-    uses = _uses(word, snapshot)
-    if uses > _MOST_USES or snapshot.catalog.with_key(name_key(word)) or word in english_words():
+    if word in english_words() or snapshot.catalog.with_key(name_key(word)):
+        return None
+    names = snapshot.remembered("drug names", lambda: _known_names(snapshot))
+    # With a final e more or less, a word has the name's stem, and the index counts the name's uses for it.
+    uses = 0 if f"{word}e" in names or word.removesuffix("e") in names else _uses(word, snapshot)
+    if word in names or uses > _MOST_USES:
         return None
     from rapidfuzz import process
     from rapidfuzz.distance import OSA
 
-    names = snapshot.remembered("drug names", lambda: _known_names(snapshot))
     slips = 2 if len(word) >= _TWO_SLIPS_FROM else 1
-    near = process.extract(word, names, scorer=OSA.distance, score_cutoff=slips, limit=None)
+    near = process.extract(word, names.keys(), scorer=OSA.distance, score_cutoff=slips, limit=None)
     nearest = [name for name, distance, _ in near if distance == near[0][1]]
     drugs = {
         frozenset(drug.concept_id for drug in snapshot.catalog.with_key(name_key(name))) or name for name in nearest
@@ -42,12 +50,12 @@ def corrected(word: str, snapshot: Snapshot) -> str | None:
     if len(drugs) != 1:
         return None
     name = max(nearest, key=lambda name: _uses(name, snapshot))
-    return name if name != word and _uses(name, snapshot) >= uses * _COMMONER else None
+    return name if index_words(name) == index_words(word) or _uses(name, snapshot) >= uses * _COMMONER else None
 
 
-def _known_names(snapshot: Snapshot) -> list[str]:
-    products = _single_words(term["name"] for term in snapshot.scan("stated_terms", kind="product"))
-    return list(dict.fromkeys([*snapshot.drug_names, *products]))
+def _known_names(snapshot: Snapshot) -> dict[str, None]:
+    labelled = _single_words(name for row in snapshot.scan("label_names") for name in row["names"])
+    return dict.fromkeys([*snapshot.drug_names, *labelled])
 
 
 def _single_words(names: Iterable[str]) -> list[str]:

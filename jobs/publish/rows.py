@@ -51,7 +51,7 @@ ROW_TABLES = {
     ),
     "stated_terms": RowTable("SELECT doc_id, kind, name, code, subject FROM stated_terms ORDER BY ALL", ("kind",)),
     "facets": RowTable("SELECT * EXCLUDE (version_id, activity_id) FROM facets ORDER BY ALL", ("chunk_id",)),
-    "studies": RowTable("SELECT * FROM studies ORDER BY doc_id", ("study_id", "aliases", "acronym")),
+    "studies": RowTable("SELECT * FROM studies ORDER BY doc_id", ("study_id", "aliases")),
     "arms": RowTable("SELECT * FROM arms ORDER BY doc_id, length(arm_id), arm_id", ("study_id",)),
     "study_interventions": RowTable("SELECT * FROM study_interventions ORDER BY ALL", ("study_id", "concept_id")),
     "study_conditions": RowTable("SELECT * FROM study_conditions ORDER BY ALL", ("study_id", "concept_id")),

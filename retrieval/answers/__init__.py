@@ -4,11 +4,11 @@ from retrieval.access import Access
 from retrieval.answers.reply import MOST_ANSWERS
 from retrieval.answers.reply import AnswerReply as AnswerReply
 from retrieval.answers.reply import AnswerRequest as AnswerRequest
-from retrieval.answers.spelling import corrections_of
 from retrieval.answers.steps import Inquiry
+from retrieval.answers.vocabulary import fillers, synonyms
 from retrieval.request import checked_query
 from retrieval.snapshot import Snapshot
-from retrieval.spelling import SPELLED_WORD
+from retrieval.spelling import SPELLED_WORD, corrections_of
 from schemas.errors import UsageError
 from schemas.settings import Settings
 
@@ -17,7 +17,7 @@ def answer(snapshot: Snapshot, settings: Settings, request: AnswerRequest, acces
     text = " ".join(checked_query(request.q, "question").split())
     if request.top_k is not None and not 1 <= request.top_k <= MOST_ANSWERS:
         raise UsageError(f"the number of answers must be from 1 to {MOST_ANSWERS}, not {request.top_k}")
-    corrections = corrections_of(text, snapshot)
+    corrections = corrections_of(text, snapshot, fillers() | synonyms().keys())
     text = SPELLED_WORD.sub(lambda word: corrections.get(word[0], word[0]), text)
     reply = Inquiry(text, snapshot, settings, access, request.top_k).reply()
     reply.interpretation.corrections = corrections

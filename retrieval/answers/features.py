@@ -59,12 +59,15 @@ def match(question: Question, passages: Sequence[Passage]) -> Matches:
     is_narrow = bool(terms) or question.asks("incidence", "side effects", "common side effects")
     said = [[_says(topic, passage, is_narrow) for passage in passages] for topic in question.topics]
     needed = [index for index, topic in enumerate(question.topics) if topic.kind != "hint"]
+    # Other sections are full of amounts too: vial sizes, doses in studies, and those of interacting drugs.
+    only_dosage = not terms and question.asks("dose") and not needed and any(p.section == "dosage" for p in passages)
     candidates = []
     for at, passage in enumerate(passages):
         in_text, in_frame = [found[at] for found in own], framed[passage.frame_stems]
         saying = [found[at] for found in said]
         is_on_topic = all(saying[index] for index in needed)
-        if not (any(in_text) or any(in_frame) or (any(saying[index] for index in needed) if needed else any(saying))):
+        is_said = any(saying[index] for index in needed) if needed else any(saying)
+        if not (any(in_text) or any(in_frame) or is_said) or (only_dosage and passage.section != "dosage"):
             continue
         follows = at and passages[at - 1].unit.block is passage.unit.block and passage.unit.kind != "table_row"
         near = [

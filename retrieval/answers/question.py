@@ -27,6 +27,7 @@ _BEFORE_OBJECT = re.compile(
 )
 _SETTING = re.compile(r"(?<!change )(?<!reduction )(?<!ratio )(?<!hr )\b(?:in|for|among)\b(?!.*\bon\b)")
 _JOINT = re.compile(r",? and (?:also )?|[,;?] ")
+_BETWEEN_GROUPS = re.compile(r"(?:,? (?:and|or)|,) (?:in |during |while |for )?|/")
 
 
 class Term(NamedTuple):
@@ -98,9 +99,21 @@ def parts_of(text: str, subject: Sequence[Span]) -> list[list[Span]]:
         if first and (first.kind != "hint" or first.name in ("dose", "starting dose", "side effects", "interactions")):
             asking.append(start)
     if len(asking) < 2:
-        return [[]]
+        return _parts_by_group(lower)
     edges = [0, *asking[1:_MOST_PARTS], len(lower)]
     return [[(0, start), (end, len(lower))] for start, end in pairwise(edges)]
+
+
+def _parts_by_group(lower: str) -> list[list[Span]]:
+    """ "In pregnancy and breastfeeding" asks the same of each, and different sections answer."""
+    groups = sorted(
+        found.span() for topic in topics() if topic.kind == "group" and (found := re.search(topic.asked, lower))
+    )
+    if len(groups) < 2 or not all(
+        _BETWEEN_GROUPS.fullmatch(lower[end:start]) for (_, end), (start, _) in pairwise(groups)
+    ):
+        return [[]]
+    return [[(groups[0][0], start), (end, groups[-1][1])] for start, end in groups[:_MOST_PARTS]]
 
 
 def concept_named(words: str, catalog: Catalog, access: Access) -> Concept | None:

@@ -2,6 +2,7 @@ import pytest
 
 from retrieval.access import Access
 from retrieval.answers import AnswerRequest, answer
+from retrieval.answers.question import parts_of
 from retrieval.snapshot import Snapshot
 from schemas.settings import Settings
 from tests.conftest import Med
@@ -182,6 +183,25 @@ def test_two_questions_get_a_bundle_and_the_unanswered_one_is_named(ask):
     reply = ask("half-life and protein binding of warfarin")
     assert "40 hours" in reply.answers[0].quote
     assert "protein binding" in reply.warnings[0]
+
+
+def test_two_groups_of_patients_are_two_questions():
+    text = "is warfarin safe in pregnancy and breastfeeding"
+    kept = [
+        "".join(letter for at, letter in enumerate(text) if not any(a <= at < b for a, b in part))
+        for part in parts_of(text, [(3, 11)])
+    ]
+    assert kept == ["is warfarin safe in pregnancy", "is warfarin safe in breastfeeding"]
+    assert parts_of("warfarin in children with renal impairment", [(0, 8)]) == [[]]
+
+
+def test_a_dose_comes_from_the_dosage_section_or_from_nowhere(med):
+    sections = {
+        "dosage_and_administration": "Inhale 1.5 to 3% in oxygen.",
+        "drug_interactions": "The recommended dose of adrenaline is 5 mcg once daily.",
+    }
+    med.add("a.json", {"results": [label("gas", "Forane", "ISOFLURANE", **sections)]})
+    assert "adrenaline" not in med("ask", "dose of Forane").out
 
 
 def test_each_of_two_drugs_answers_for_itself(ask):

@@ -22,7 +22,7 @@ GRADED = "<table><caption>Adverse reactions (%)</caption><thead><tr><th>Reaction
 def trial(nct, drug, phase, event):
     return study(
         nct,
-        f"{drug} in heart failure",
+        f"{drug} in heart failure" + " (PETREL)" * (nct == "NCT99999001"),
         arms=[(drug, "EXPERIMENTAL", drug), ("Placebo", "PLACEBO_COMPARATOR", "Placebo")],
         outcomes=[outcome((drug, "Placebo"), ("10", "20"), hazard_ratio())],
         events=adverse_events(
@@ -139,7 +139,9 @@ def test_an_identifier_with_words_brings_the_passage_that_has_them(ask):
     assert "NCT00000001 is not stored" in ask("NCT00000001").warnings
 
 
-@pytest.mark.parametrize("name", ["Jardiance", "SGLT2 inhibitors", "empagliflosin", "UNII:HDC1R2M35U"])
+@pytest.mark.parametrize(
+    "name", ["Jardiance", "SGLT2 inhibitors", "empagliflosin", "empagliflozine", "UNII:HDC1R2M35U"]
+)
 def test_a_drug_is_found_by_its_brand_class_code_or_a_misspelling(ask, name):
     reply = ask(name)
     assert ids(reply) == ["NCT99999001"]
@@ -156,6 +158,14 @@ def test_a_correction_is_shown_and_never_turns_one_real_drug_into_another(home, 
         {"dapagliflosin": "dapagliflozin"},
         {},
     ]
+
+
+def test_an_acronym_names_its_trial_only_in_capitals_or_before_trial(ask):
+    named = [
+        [one.doc_ids for one in ask(query).plan.identifiers]
+        for query in ("PETREL nausea", "the petrel trial", "petrel")
+    ]
+    assert named == [[("ctgov:NCT99999001",)], [("ctgov:NCT99999001",)], []]
 
 
 def test_the_corpus_teaches_its_abbreviations(ask):
