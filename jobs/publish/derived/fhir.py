@@ -5,4 +5,4 @@ from jobs.publish.derived import DerivedTable
 _INDEXED = ("id", "type", "study_id", "last_updated", "identifiers", "drugs", "conditions")
 
 # Raise the version when a resource would be written otherwise, too: only that gives it a new `lastUpdated`.
-TABLES = [DerivedTable(TABLE, 3, Entry, _INDEXED, document_entries)]
+TABLES = [DerivedTable(TABLE, 4, Entry, _INDEXED, document_entries)]
