@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from jobs.progress import progress
+from jobs.publish.context import add_context
 from jobs.publish.rows import write_table
 from lakehouse.sql import Views
 from retrieval.arrays import TRAITS
@@ -57,6 +58,7 @@ def write_chunks(
             (document,) = written.rows("documents", doc_id=doc_id)
             work, order = work_key(document["work_id"]), int(digest(doc_id)[:8], 16) << 32
             siblings = list(chunks)
+            add_context([chunk for _, chunk in siblings], document, written)
             for place, chunk in siblings:
                 classes = {
                     field: {above for concept in chunk[source] or () for above in ancestors(concept)}
