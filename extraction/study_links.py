@@ -54,8 +54,10 @@ def study_links(document: Document, blocks: Sequence[Block], terms: Sequence[Sta
     return sorted({link.study_id: link for link in reversed(strongest)}.values(), key=lambda link: link.study_id)
 
 
-def reported_study(links: Sequence[StudyLink]) -> str | None:
+def reported_study(document: Document, links: Sequence[StudyLink]) -> str | None:
     """The trial that a document's facts belong to, when there is just one."""
+    if document.is_label:  # it gives the numbers of few of the studies that it draws on
+        return None
     own = [link.study_id for link in links if link.relation != "cites"]
     return own[0] if len(own) == 1 else None
 

@@ -1,8 +1,8 @@
 """What an Evidence says in words, for the reader who looks no further than its title and description."""
 
-import re
 from decimal import Decimal
 
+from extraction.registry.probability import filed_as_p_value
 from fhir_export.codes import CODINGS
 from fhir_export.elements import decimal, one_line
 from retrieval.rows import Row
@@ -12,7 +12,6 @@ NO_OUTCOME = "Outcome not identified"
 _SIDES = {1: "one-sided", 2: "two-sided"}
 _DIRECTIONS = {"for": " in favour", "against": " against", "neither": ", neither for nor against"}
 _LONGEST_LABEL = 160  # beyond this an analysis's description is a paragraph of methods
-_POSTERIOR = re.compile(r"posterior probabilit", re.IGNORECASE)
 
 
 def is_registered(row: Row) -> bool:
@@ -50,12 +49,7 @@ def margin_test(effect: Row) -> str | None:
 
 
 def filed_probability(effect: Row) -> str | None:
-    """The registry's form has only a p-value, where Bayesian analyses file a probability that reads the other way."""
-    if not is_registered(effect):
-        return None
-    if _POSTERIOR.search(f"{effect['method']} {effect['p_comment']}"):
-        return "posterior probability (registered as a p-value)"
-    return "Bayesian probability or p-value (registered as a p-value)" if effect["ci_kind"] == "credible" else None
+    return filed_as_p_value(effect["method"], effect["p_comment"], effect["ci_kind"]) if is_registered(effect) else None
 
 
 def p_words(effect: Row) -> str | None:

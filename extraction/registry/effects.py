@@ -8,6 +8,7 @@ from extraction.registry.comparison import choose_comparator, runs_backwards
 from extraction.registry.groups import total_groups
 from extraction.registry.measures import effect_measure, event_basis, hypothesis, is_credible_interval, tests_a_margin
 from extraction.registry.outcomes import outcome_columns, outcome_pointer
+from extraction.registry.probability import filed_as_p_value
 from extraction.registry.quotes import Quotes
 from extraction.registry.record import Analysis, ArmGroup, Group, Measure, one_line
 from extraction.registry.wording import hypothesis_words, p_words, result_words
@@ -59,6 +60,8 @@ def effects(outcome: Measure, number: int, arms: Sequence[ArmGroup], quotes: Quo
             estimate_comment=one_line(analysis.estimate_comment),
         )
         _add_interval(effect, analysis)
+        if effect.p_text and (kind := filed_as_p_value(effect.method, effect.p_comment, effect.ci_kind)):
+            effect.p_text = kind + effect.p_text.removeprefix("p")
         flags = effect_flags(effect)
         given = (analysis.param_value, analysis.ci_lower_limit, analysis.ci_upper_limit)
         if any(map(numbers.is_unread, given)) or (p_value is None and numbers.is_unread(analysis.p_value)):

@@ -44,9 +44,10 @@ def _reading(stored: StoredRows, version: Version) -> Reading:
     )
     # The registry's tables were made from data, which is read instead.
     cells = [] if version.source == "ctgov" else stored.all(TableCell, version)
-    study_id = reported_study(stored.all(StudyLink, version))
+    document = stored.one(Document, version)
+    study_id = reported_study(document, stored.all(StudyLink, version))
     return Reading(
-        stored.one(Document, version),
+        document,
         stored.all(Block, version),
         cells,
         stored.all(StatedTerm, version),
@@ -55,4 +56,4 @@ def _reading(stored: StoredRows, version: Version) -> Reading:
     )
 
 
-EXTRACT = Stage("extract", version=1, after="link", batch_size=1_500_000, process=extract)
+EXTRACT = Stage("extract", version=2, after="link", batch_size=1_500_000, process=extract)

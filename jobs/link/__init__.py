@@ -41,7 +41,7 @@ def link(batch: Batch) -> list[Outcome]:
         blocks = stored.all(Block, version)
         studies = study_links(document, blocks, terms)
         mentions = link_text(document.text, catalog, stated_names(statements_of(terms), catalog))
-        reading = Reading(document, blocks, mentions=mentions, study_id=reported_study(studies))
+        reading = Reading(document, blocks, mentions=mentions, study_id=reported_study(document, studies))
         rows = list(_mention_rows(reading))
         if has_restricted_text:
             _withhold_names(rows, catalog)
@@ -87,4 +87,4 @@ def _release_in_use(home: Home) -> str:
     return release_name(ensure_release(home).release)
 
 
-LINK = Stage("link", version=1, after="chunk", batch_size=1_500_000, process=link, model=_release_in_use)
+LINK = Stage("link", version=2, after="chunk", batch_size=1_500_000, process=link, model=_release_in_use)

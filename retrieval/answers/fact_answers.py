@@ -41,6 +41,9 @@ def _notes(view: str, row: Row) -> Iterator[str]:
         yield f"A subgroup, not the whole trial: {row['subgroup']}."
     if row.get("hypothesis") in ("non_inferiority", "equivalence"):
         yield "Tested against a margin: the p-value is no evidence of benefit."
+        yield from (f"The margin: {margin}" for margin in [row["margin_text"]] if margin)
+    if "registered as" in (row.get("p_text") or ""):
+        yield "A Bayesian analysis: what is registered as its p-value may be a probability of benefit."
     if row.get("measure") == "WIN_RATIO":
         yield "A win ratio, whatever the source calls it: higher is better for the intervention."
     if row.get("event_basis") == "recurrent":

@@ -1,6 +1,7 @@
 """Facts from prose and tables, through the whole pipeline."""
 
-from tests.records import adverse_events, article, citation, citations, study
+from schemas.facts import Effect
+from tests.records import adverse_events, article, citation, citations, facts, hazard_ratio, outcome, study
 
 
 def rows(med, query):
@@ -61,3 +62,28 @@ def test_a_facet_stays_short_and_counts_what_it_leaves_out(med):
     )
     (facet,) = med.sql("SELECT * FROM facets WHERE facet_type = 'ae'")
     assert (len(facet["fact_ids"]), facet["summary"].endswith("name 15; and 14 more")) == (30, True)
+
+
+def test_a_label_that_numbers_one_trial_does_not_give_it_every_fact(med):
+    sections = {
+        "clinical_studies": ["Study 1 (NCT99999001) enrolled children."],
+        "dosage_and_administration": ["The recommended dose is 5 mg once daily."],
+    }
+    med.add(
+        "a.json",
+        {
+            "results": [
+                {"set_id": "set-1", "effective_time": "20240101", "openfda": {"brand_name": ["Fictiva"]}, **sections}
+            ]
+        },
+    )
+    assert (med.column("SELECT relation FROM study_documents"), med.column("SELECT study_id FROM doses")) == (
+        ["reports"],
+        [None],
+    )
+
+
+def test_a_posterior_probability_is_not_worded_as_a_p_value():
+    analysis = hazard_ratio(pValue="0.9990", statisticalMethod="Posterior probability")
+    (effect,) = facts(study(outcomes=[outcome(analysis=analysis)]), Effect)
+    assert effect.p_text == "posterior probability (registered as a p-value) = 0.9990"

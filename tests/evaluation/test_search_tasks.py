@@ -1,0 +1,40 @@
+import json
+from math import log2
+
+import pytest
+
+from evaluation import intent_queries
+from evaluation.rankings import Method, ndcg
+from retrieval.snapshot import Snapshot
+from retrieval.weights import fitted_weights
+from schemas.settings import Settings
+from tests.conftest import ROOT
+
+
+def test_ndcg_counts_an_item_once_and_by_its_grade():
+    assert ndcg(["b", "b", "a"], {"a": 2, "b": 1}) == pytest.approx((1 + 2 / 2) / (2 + 1 / log2(3)))
+
+
+def test_a_beir_set_is_scored_by_each_retriever_and_leaves_the_home_alone(med):
+    texts = {"a": "Otters sleep in rivers.", "b": "Expectant mothers need iron.", "c": "Bridges are made of steel."}
+    med.write("scifact/corpus.jsonl", "\n".join(json.dumps({"_id": key, "text": text}) for key, text in texts.items()))
+    med.write("scifact/queries-train.jsonl", '{"_id": "1", "text": "otter"}\n{"_id": "2", "text": "pregnant women"}\n')
+    folder = med.write("scifact/qrels-train.tsv", "query-id\tcorpus-id\tscore\n1\ta\t1\n2\tb\t1\n").parent
+    (result,) = med("eval", folder, "--json").json()["results"]
+    figures = {figure["name"].partition(", ")[2]: figure["value"] for figure in result["figures"]}
+    assert (figures["BM25 of the words"], figures["dense"], figures["fused"]) == (0.5, 1, 1)
+    assert med("status", "--json").json()["documents"] == {}
+    med.write("scifact/qrels-train.tsv", "1,a,1\n2,b,1\n")
+    assert "not in BEIR's form" in med("eval", folder).err
+
+
+def test_words_alone_find_the_answering_passage_in_the_real_records(corpus):
+    snapshot, method = Snapshot(corpus.home / "snapshot"), Method("fused", fitted_weights())
+    queries = intent_queries.read_queries(ROOT / "evaluation" / "gold" / "intents" / "dev.jsonl")
+    results = [
+        intent_queries.judged(method, query, snapshot, Settings())
+        for query in queries
+        if query.intent != "guideline_strength"
+    ]
+    passages, _, records = (sum(values) / len(values) for values in zip(*results, strict=True))
+    assert (passages >= 0.78, records >= 0.95) == (True, True), (passages, records)
