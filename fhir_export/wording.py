@@ -2,6 +2,7 @@
 
 from decimal import Decimal
 
+from extraction.registry.probability import filed_as_p_value
 from fhir_export.codes import CODINGS
 from fhir_export.elements import decimal, one_line
 from retrieval.rows import Row
@@ -47,10 +48,14 @@ def margin_test(effect: Row) -> str | None:
     return str(effect["hypothesis_text"] if leaves_open else effect["hypothesis"].replace("_", "-"))
 
 
+def filed_probability(effect: Row) -> str | None:
+    return filed_as_p_value(effect["method"], effect["p_comment"], effect["ci_kind"]) if is_registered(effect) else None
+
+
 def p_words(effect: Row) -> str | None:
     if effect["p_value"] is None:
         return None
-    words = f"p {effect['p_operator'] or '='} {number(effect, 'p_value')}"
+    words = f"{filed_probability(effect) or 'p'} {effect['p_operator'] or '='} {number(effect, 'p_value')}"
     return f"{words} for {test}" if (test := margin_test(effect)) else words
 
 
@@ -90,8 +95,7 @@ def effect_description(effect: Row) -> str:
         result_words(effect),
         margin_test(effect) and "A test against a margin, which does not show benefit",
         effect["margin_text"] and f"Margin: {effect['margin_text']}",
-        # A Bayesian analysis may file a posterior probability as its p-value.
-        effect["ci_kind"] == "credible" and effect["p_comment"] and f"About the p-value: {effect['p_comment']}",
+        filed_probability(effect) and effect["p_comment"] and f"About the p-value: {effect['p_comment']}",
         effect["measure"] == "WIN_RATIO"
         and f"Above 1 favours {effect['intervention'] or 'the group in the numerator'}",
         effect["event_basis"] == "recurrent" and "Counts recurrent events as well as first ones",

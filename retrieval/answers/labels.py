@@ -23,6 +23,8 @@ from retrieval.answers.reply import AnswerReply, Interpretation
 from retrieval.answers.vocabulary import topics
 from retrieval.rows import SnapshotRows
 
+_SURE = 1.7  # log odds of five to one: a wrong answer costs more than none
+_MOST_LABELS = 5
 _LISTED_ANSWERS = 10
 
 
@@ -35,13 +37,16 @@ def from_labels(
     top_k: int | None,
 ) -> AnswerReply:
     weights = fitted_weights()
+    labels, unread = labels[:_MOST_LABELS], labels[_MOST_LABELS:]
     reply = AnswerReply(interpretation=Interpretation(doc_ids=[label.document["doc_id"] for label in labels]))
+    if unread:
+        reply.warnings.append(f"{len(unread):,} more labels were not read; name a brand, a form or a set id")
     bundle, silences = [], []
     for left_out in parts_of(text, labels[0].spans):
         found = list(rankings(text, left_out, labels, snapshot, access, scores, weights))
         reply.interpretation.topics += (topic.name for topic in found[0].question.topics)
         reply.interpretation.terms += (term.words for term in found[0].question.terms)
-        if answering := [ranking for ranking in found if is_possible(ranking) and confidence(ranking, weights) > 0]:
+        if answering := [ranking for ranking in found if is_possible(ranking) and confidence(ranking, weights) > _SURE]:
             items = listed(answering[0]) if len(answering) == 1 else []
             bundle.append(items[: top_k or _LISTED_ANSWERS] or best_of(answering, top_k))
             if len(items) > len(bundle[-1]):

@@ -2,6 +2,7 @@ import pytest
 
 from retrieval.access import Access
 from retrieval.answers import AnswerRequest, answer
+from retrieval.answers.question import parts_of
 from retrieval.local import LocalSnapshot
 from schemas.settings import Settings
 from tests.conftest import Med
@@ -132,6 +133,7 @@ def test_a_label_answers_with_one_sentence(ask, question, words):
         ("What is the half-life of sumatriptan?", "no label for sumatriptan"),  # another label mentions it
         ("trimethoprim dose", "Bactrim"),
         ("metoprolol tartrate dose", "no label for metoprolol tartrate"),
+        ("Lopressor dose", "no label for Lopressor"),
         ("Cabometyx dose", "no label for Cabometyx"),
         ("dose of doxepin eye drops", "no label for doxepin eye"),
         ("half-life of quinine", "no label for quinine"),
@@ -181,6 +183,33 @@ def test_two_questions_get_a_bundle_and_the_unanswered_one_is_named(ask):
     reply = ask("half-life and protein binding of warfarin")
     assert "40 hours" in reply.answers[0].quote
     assert "protein binding" in reply.warnings[0]
+
+
+def test_two_groups_of_patients_are_two_questions():
+    text = "is warfarin safe in pregnancy and breastfeeding"
+    kept = [
+        "".join(letter for at, letter in enumerate(text) if not any(a <= at < b for a, b in part))
+        for part in parts_of(text, [(3, 11)])
+    ]
+    assert kept == ["is warfarin safe in pregnancy", "is warfarin safe in breastfeeding"]
+    assert parts_of("warfarin in children with renal impairment", [(0, 8)]) == [[]]
+
+
+def test_a_dose_comes_from_the_dosage_section_or_from_nowhere(med):
+    sections = {
+        "dosage_and_administration": "Inhale 1.5 to 3% in oxygen.",
+        "drug_interactions": "The recommended dose of adrenaline is 5 mcg once daily.",
+    }
+    med.add("a.json", {"results": [label("gas", "Forane", "ISOFLURANE", **sections)]})
+    assert "adrenaline" not in med("ask", "dose of Forane").out
+
+
+def test_each_of_two_drugs_answers_for_itself(ask):
+    answers = ask("half-life of warfarin and quinidine").answers
+    assert sorted(found.quote.partition("half-life is ")[2] for found in answers[:2]) == [
+        "40 hours.",
+        "6 to 8 hours in adults.",
+    ]
 
 
 def test_an_effect_keeps_its_arms_and_hypothesis(ask):
