@@ -1,7 +1,7 @@
 # For apache-airflow/airflow 1.22.0, as the release `airflow` in the namespace airflow.
 airflowVersion: 3.4.1
 defaultAirflowRepository: ghcr.io/example/medkg-airflow
-defaultAirflowTag: 0.1.0
+defaultAirflowTag: 0.2.0
 uid: 10001
 gid: 10001
 securityContexts:
@@ -12,8 +12,8 @@ securityContexts:
 executor: LocalExecutor
 allowPodLaunching: false # accounts.yaml grants it, in the namespace medkg alone
 env:
-  - {name: MEDKG_DAGS_JOBS_IMAGE, value: "ghcr.io/example/medkg-jobs:0.1.0"}
-  - {name: MEDKG_DAGS_SPARK_IMAGE, value: "ghcr.io/example/medkg-spark:0.1.0"}
+  - {name: MEDKG_DAGS_JOBS_IMAGE, value: "ghcr.io/example/medkg-jobs:0.2.0"}
+  - {name: MEDKG_DAGS_SPARK_IMAGE, value: "ghcr.io/example/medkg-spark:0.2.0"}
   - {name: MEDKG_DAGS_ENCODER, value: local}
   - {name: AIRFLOW_CONN_KUBERNETES_DEFAULT, value: '{"conn_type": "kubernetes", "extra": {"in_cluster": true}}'}
 scheduler:
