@@ -42,7 +42,7 @@ def serve_tools(home: Home, tier: str | None) -> None:
             raise UsageError(f"the arguments are not valid: {refusal(error, operation.request)}") from error
         live.looked.wait()
         if live.snapshot is None:
-            raise MedkgError(f"{home.folder} has no usable snapshot; `med run PATH` publishes one")
+            raise MedkgError(f"{home.location} has no usable snapshot; `med run PATH` publishes one")
         reply = msgspec.json.encode(operation.run(Reader(live.snapshot, home.settings, access), request))
         text = types.TextContent(text=reply.decode())
         return types.CallToolResult(content=[text], structured_content=msgspec.json.decode(reply))

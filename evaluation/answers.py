@@ -46,7 +46,7 @@ def score(path: Path, home: Home) -> list[Figure]:
     wanted = {gold.set_id for gold in questions if gold.set_id}
     if lacking := wanted - {document["source_id"] for document in snapshot.scan("documents", source_id=wanted)}:
         raise UsageError(
-            f"{len(lacking)} of the labels that {path} asks about are not in {home.folder}; add them with `med run`"
+            f"{len(lacking)} of the labels that {path} asks about are not in {home.location}; add them with `med run`"
         )
     hits, silent = [], []
     for gold in questions:

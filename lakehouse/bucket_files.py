@@ -13,6 +13,7 @@ from typing import Any
 from fsspec import AbstractFileSystem
 
 from schemas.bucket import CONNECTIONS, SCHEME, Bucket
+from schemas.errors import MedkgError
 
 _TAIL = 256 << 10  # holds the footer, which DuckDB reads again for every view and query, and most small files whole
 _TAILS_KEPT = 512
@@ -81,4 +82,7 @@ def _tail(client: Any, uri: str) -> bytes:
 
 def _fetch(client: Any, uri: str, span: str) -> bytes:
     bucket, _, key = uri.removeprefix(SCHEME).partition("/")
-    return bytes(client.get_object(Bucket=bucket, Key=key, Range=f"bytes={span}")["Body"].read())
+    try:
+        return bytes(client.get_object(Bucket=bucket, Key=key, Range=f"bytes={span}")["Body"].read())
+    except client.exceptions.NoSuchKey as error:
+        raise MedkgError(f"{uri} is in its table's log but not in the bucket; run again, or restore it") from error

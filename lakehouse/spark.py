@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from pyspark.sql import DataFrame, SparkSession
 
 _DESCRIBES = re.compile(r"\s*(show|desc|describe|explain)\b", re.IGNORECASE)
+_SHARED_BY_VIEWS = ("live_attempts",)  # each of them would sort the whole ledger three times over
 _PROPERTIES = {
     "spark.app.name": "medkg",
     "spark.sql.extensions": "io.delta.sql.DeltaSparkSessionExtension",
@@ -61,10 +62,13 @@ def spark_session(home: Home) -> Iterator["SparkSession"]:
     try:
         from py4j.protocol import Py4JJavaError
         from pyspark.errors import PySparkException, PySparkRuntimeError
+        from pyspark.logger import PySparkLogger
         from pyspark.sql import SparkSession
     except ModuleNotFoundError as error:
         raise UsageError('this needs Spark; in the checkout, run: pip install ".[spark]"') from error
 
+    for name in ("SQLQueryContextLogger", "DataFrameQueryContextLogger"):
+        PySparkLogger.getLogger(name).disabled = True  # each would print an error again, with the JVM's stack
     settings = home.settings.spark
     jars = os.pathsep.join(map(str, installed_jars(settings)))
     os.environ.setdefault("PYSPARK_PYTHON", sys.executable)
@@ -112,11 +116,11 @@ class SparkViews:
         return self.spark.sql(sql, parameters)
 
     def user_query(self, sql: str) -> "DataFrame":
+        from pyspark.errors import ParseException
+
         if not _DESCRIBES.match(sql):
             parser = self.spark._jsparkSession.sessionState().sqlParser()
             parser.parsePlan(sql)  # for Spark's own words on a mistake
-            from pyspark.errors import ParseException
-
             try:
                 parser.parseQuery(sql.rstrip().rstrip(";"))
             except ParseException as error:
@@ -128,7 +132,8 @@ class SparkViews:
     def define(self, names: Iterable[str]) -> None:
         for name, select in self._definitions.needed_for(names):
             # From a frame, which is analysed once; a view made in SQL is analysed again at each mention.
-            self.spark.sql(select).createOrReplaceTempView(name)
+            frame = self.spark.sql(select)
+            (frame.cache() if name in _SHARED_BY_VIEWS else frame).createOrReplaceTempView(name)
 
 
 def _cause(error: Exception) -> str:

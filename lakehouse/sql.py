@@ -23,6 +23,8 @@ WORKING_MEMORY = "600MB"  # for our own passes over whole tables; DuckDB spills 
 
 STORED_TABLES = {f"stored_{table.name}": kind for kind, table in TABLES.items()}
 _COMMENT = re.compile(r"--.*")
+# What DuckDB puts before the message of an error in reading S3.
+_PYTHON_TRACEBACK = re.compile(r"(?s).*Traceback \(most recent call last\):\n(?: [^\n]*\n)+[\w.]+: ")
 LISTS_VIEWS = re.compile(r"\bshow\b|information_schema|duckdb_|sqlite_|pg_", re.IGNORECASE)
 _SQL_TYPES = {
     pa.string(): "VARCHAR",
@@ -159,7 +161,7 @@ def explained() -> Iterator[None]:
     try:
         yield
     except (duckdb.Error, OverflowError) as error:
-        raise MedkgError(str(error)) from error
+        raise MedkgError(_PYTHON_TRACEBACK.sub("", str(error)).strip()) from error
 
 
 def _literal(text: str) -> str:

@@ -10,6 +10,7 @@ from jobs.verify.shapes import check_shapes
 from lakehouse.sql import WORKING_MEMORY, Views
 from lakehouse.store import Lakehouse
 from lakehouse.tables import STAGE_TABLES, record_schema
+from retrieval.opening import live_manifest
 from schemas.errors import MedkgError, UsageError
 from schemas.home import Home
 
@@ -48,6 +49,8 @@ def verify(home: Home, only: Collection[str] = ()) -> Verification:
     """`only` names parts: lakehouse, snapshot, graph. Without it, all that the home has."""
     if "graph" in only and not home.settings.graph.uri:
         raise UsageError("there is no graph to verify; set graph.uri")
+    if "snapshot" in only and live_manifest(home) is None:
+        raise MedkgError("there is no usable snapshot to verify; run `med stage publish`")
     lake = Lakehouse(home.lakehouse_uri)
     if not lake.exists:
         raise MedkgError(f"{home.location} holds nothing to verify; name the home with --home, or run `med run PATH`")

@@ -103,6 +103,17 @@ def test_a_table_that_cannot_be_read_is_not_taken_for_empty(home, minio, tokens,
         views.value(COUNT)
 
 
+def test_a_file_that_is_gone_is_named_without_a_traceback(home):
+    lake = Lakehouse(home)
+    lake.append(StatedTerm, ROW)
+    (file,) = lake.files(StatedTerm)
+    lake.storage.delete(file.removeprefix(f"{home}/"))
+    with pytest.raises(MedkgError, match=file), explained():
+        Views(lake).value(COUNT)
+    with pytest.raises(MedkgError, match=r"^s3://medkg/other is no file of the home's tables$"), explained():
+        Views(lake).user_query("SELECT * FROM read_parquet('s3://medkg/other')")
+
+
 def test_shards_may_race_to_create_a_table_and_to_append(home):
     def append(lake):
         for _ in range(3):

@@ -15,6 +15,7 @@ from lakehouse.store import Lakehouse
 from schemas.documents import StatedTerm
 from schemas.home import find_home
 from tests.cluster.buckets import READING, Pods, TokenService, temporary_keys, without_keys
+from tests.cluster.servers.spark import PROPERTIES
 from tests.conftest import ROOT
 from tests.fetch.conftest import site  # noqa: F401
 from tests.fetch.stock import paper, trial
@@ -26,6 +27,12 @@ REAL = (
     "devices/accessgudid_devices_lookup_by_device_identifier_code.json",
     "openfda/faers_event_4562564.json",
 )
+FOR_A_FEW_ROWS = {
+    "spark.sql.codegen.factoryMode": "NO_CODEGEN",
+    "spark.sql.adaptive.enabled": "false",
+    "spark.sql.shuffle.partitions": "1",
+    "spark.databricks.delta.stats.skipping": "false",
+}
 LICENSED = "atc_code,atc_name,ddd,uom,adm_r,note\nV,Secretwording agents,NA,NA,NA,NA\n"
 
 
@@ -58,6 +65,7 @@ def session(pods, minio):
     """One JVM for all, which like a pod's has a token and no keys. They allow only reading."""
     tokens = TokenService(temporary_keys(minio, READING))
     env = without_keys(pods.env) | tokens.variables(pods.folder)
+    env["MEDKG__SPARK__CONF"] = json.dumps(PROPERTIES | FOR_A_FEW_ROWS)
     (pods.folder / "hosts").write_text(f"127.0.0.1 localhost {socket.gethostname()}\n")
     env["JAVA_TOOL_OPTIONS"] = f"-Djdk.net.hosts.file={pods.folder / 'hosts'}"  # no other name can be reached
     with mock.patch.dict(os.environ, env), spark_session(home := find_home(pods.home)) as spark:
@@ -69,14 +77,14 @@ def rows(table):
     return Counter(map(repr, table.to_pylist()))
 
 
-def test_every_view_has_the_same_rows_and_types_in_both_engines(session):
+def test_every_view_has_the_same_rows_in_both_engines(session):
     spark, lake = session
     ours, theirs = Views(lake, licences=["atc"]), SparkViews(spark, lake, ["atc"])
     frames = {view: theirs.query(f"SELECT * FROM {view}") for view in view_definitions()}
     with ThreadPoolExecutor(3) as pool:
         found = dict(zip(frames, pool.map(lambda frame: frame.toArrow(), frames.values()), strict=True))
     for view, table in found.items():
-        expected = ours.query(f"SELECT * FROM {view}").to_arrow_table()
+        expected = ours.batches(f"SELECT * FROM {view}").read_all()
         assert table.schema.names == expected.schema.names, view
         assert rows(table) == rows(expected), view
     assert [view for view, table in found.items() if not table] == []

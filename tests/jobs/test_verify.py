@@ -1,3 +1,4 @@
+import shutil
 import sqlite3
 
 import pyarrow as pa
@@ -68,3 +69,12 @@ def test_a_snapshot_that_is_cut_short_is_built_again(home):
     assert ("snapshot is damaged" in home("verify").out, "med run" in home("search", "death").err) == (True, True)
     home("run", "--skip", "embed")
     assert home("verify").code == 0
+
+
+def test_one_part_is_checked_alone(home):
+    home("run", "--skip", "embed", "--skip", "publish", home.write("b.json", study("NCT99999002")))
+    assert "snapshot rows" not in home("verify", "--only", "lakehouse", "--json").json()["checked"]
+    parts = ("lakehouse", "snapshot", "graph")
+    assert [home("verify", "--only", part).code for part in parts] == [0, 1, 2]
+    shutil.rmtree(home.home / "snapshot")
+    assert (home("verify").code, home("verify", "--only", "snapshot").code) == (0, 1)
