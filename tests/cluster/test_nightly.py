@@ -115,8 +115,9 @@ def compare_api(services):
 
 
 def compare_fhir(services):
+    """But for when each was published."""
     for kind in ("Evidence", "EvidenceVariable", "Group", "ResearchStudy", "Citation"):
-        expected, found = (in_any_order(service.resources(kind), "meta") for service in services)
+        expected, found = (in_any_order(service.resources(kind), "meta", "date") for service in services)
         assert expected, kind
         assert found == expected, kind
 
