@@ -24,7 +24,7 @@ FORMAT_VERSION = 1
 _FORMAT_FILE = "format.json"
 _COMMIT_TRIES = 5
 _COMMIT = CommitProperties(max_commit_retries=200)  # each shard that commits first costs the others one
-_COLOUR = re.compile(r"\x1b\[[0-9;]*m")
+_ORNAMENT = re.compile(r"\x1b\[[0-9;]*m|↳")  # Delta lays its errors out for a terminal
 WRITER = WriterProperties(compression="ZSTD", compression_level=1, max_row_group_bytes=16 << 20)
 # Statistics on other columns would copy documents' text into the Delta log.
 _CONFIGURATION = {"delta.dataSkippingStatsColumns": "attempt_id"}
@@ -69,7 +69,7 @@ class Lakehouse:
         try:
             yield
         except (DeltaError, OSError) as error:
-            cause = " ".join(_COLOUR.sub("", str(error)).split())
+            cause = " ".join(_ORNAMENT.sub("", str(error)).split())
             raise MedkgError(f"could not {action} {self.table_uri(kind)}: {cause}; run again to resume") from error
 
     def file_sizes(self, kind: type[Struct]) -> dict[str, int]:
