@@ -9,7 +9,7 @@ from pathlib import Path
 import msgspec
 from msgspec import Struct
 
-LAYOUT = 4  # raised when the files change; a snapshot of another layout is rebuilt, not migrated
+LAYOUT = 4  # raised when the files or OpenSearch's documents change; a snapshot of another is rebuilt
 MANIFEST_FILE = "current.json"
 # In a generation's folder
 CHUNK_INDEX = "chunk_index"

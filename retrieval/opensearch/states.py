@@ -16,11 +16,10 @@ from filelock import FileLock
 from msgspec import Struct
 
 from ontology.catalog import Catalog
-from retrieval.manifest import Manifest
+from retrieval.manifest import LAYOUT, Manifest
 from retrieval.opensearch.server import Json, Server, hits_of
 from schemas.home import Home
 
-LAYOUT = 1  # raised when the mappings or the documents change; a snapshot of another layout is rebuilt
 FOREVER = 2**31 - 1
 CONTENTS = ("rows", "chunks", "trials")
 KINDS = (*CONTENTS, "files")  # the last has the states, the catalog and the batches to load

@@ -8,12 +8,12 @@ import pytest
 from retrieval.access import Access, owner_access
 from retrieval.filters import lowest_grade
 from retrieval.intents import intents_of
-from retrieval.local import LocalSnapshot
 from retrieval.request import SearchRequest
 from retrieval.search import search
 from schemas.settings import Settings
 from tests.conftest import Med
 from tests.records import adverse_events, article, citation, citations, hazard_ratio, label, outcome, study
+from tests.retrieval.publishing import opened
 
 SET_ID = "0a1b2c3d-0000-4000-8000-00000000000f"
 GRADED = "<table><caption>Adverse reactions (%)</caption><thead><tr><th>Reaction</th><th>Drug (N=200) All Grades</th><th>Drug (N=200) Grades 3-4</th></tr></thead><tbody><tr><td>Nausea</td><td>12</td><td>2</td></tr><tr><td>Rash</td><td>9</td><td>1</td></tr></tbody></table>"
@@ -39,8 +39,8 @@ def trial(nct, drug, phase, event):
 
 
 @pytest.fixture(scope="module")
-def home(tmp_path_factory):
-    med = Med(tmp_path_factory.mktemp("queries"))
+def home(tmp_path_factory, with_backend):
+    med = with_backend(Med(tmp_path_factory.mktemp("queries")))
     med.write(
         "trials.json",
         {
@@ -79,7 +79,7 @@ def home(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def ask(home):
-    snapshot = LocalSnapshot(home.home / "snapshot")
+    snapshot = opened(home)
 
     def ask(q, access=None, **request):
         return search(
@@ -292,7 +292,7 @@ def test_text_that_the_caller_may_not_read_is_neither_shown_nor_matched(ask):
 
 
 def test_a_reply_is_remembered_unless_a_retriever_failed(demo, monkeypatch):
-    snapshot = LocalSnapshot(demo.home / "snapshot")
+    snapshot = opened(demo)
 
     def reply():
         return search(snapshot, Settings(), SearchRequest("nausea"), owner_access(()))
@@ -307,3 +307,8 @@ def test_a_reply_is_remembered_unless_a_retriever_failed(demo, monkeypatch):
 def test_the_plan_can_be_shown(home):
     shown = home("search", "--plan", "Jardiance side effects").out
     assert ("adverse_event" in shown, "Jardiance: empagliflozin" in shown, "bm25" in shown) == (True, True, True)
+
+
+def test_a_query_of_hundreds_of_words_finds_its_best_passage(ask):
+    reply = ask(" ".join(["otters", *(f"w{number}" for number in range(380)), "sleep"]))
+    assert (ids(reply)[0], reply.warnings[1:]) == ("31535829", [])

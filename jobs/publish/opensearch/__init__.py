@@ -14,9 +14,9 @@ from lakehouse.sql import WORKING_MEMORY, Views
 from lakehouse.storage import open_storage
 from lakehouse.store import Lakehouse
 from ontology.catalog import Catalog
-from retrieval.manifest import Manifest
+from retrieval.manifest import LAYOUT, Manifest
 from retrieval.opensearch.server import Server, connect
-from retrieval.opensearch.states import LAYOUT, Revision, State, catalog_copy, live_state
+from retrieval.opensearch.states import Revision, State, catalog_copy, live_state
 from schemas.errors import MedkgError, UsageError
 from schemas.home import Home
 

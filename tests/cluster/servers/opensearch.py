@@ -1,5 +1,6 @@
 """OpenSearch with the k-NN plugin, as one node without TLS or logins."""
 
+import json
 import os
 import secrets
 import shutil
@@ -36,6 +37,12 @@ class OpenSearch(NamedTuple):
     def apart(self):
         """The same server, with indexes that nothing else uses."""
         return self._replace(prefix=f"test_{secrets.token_hex(4)}")
+
+    def serve(self, med, **more):
+        """Writes the settings into a `Med`'s home, and returns it."""
+        med.home.mkdir(exist_ok=True)
+        (med.home / "medkg.yaml").write_text(json.dumps({"snapshot": self.settings | more}))
+        return med
 
 
 def install():
