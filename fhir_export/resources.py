@@ -1,7 +1,8 @@
 """From entries of the index to their resources."""
 
 from collections.abc import Callable, Iterable, Iterator
-from itertools import groupby
+from functools import partial
+from itertools import chain, groupby, islice
 
 from fhir_export.documents import citation, document_reference, provenance
 from fhir_export.elements import Json, encode
@@ -15,6 +16,7 @@ from retrieval.access import Access
 from retrieval.rows import Between, Row, Wanted
 from retrieval.snapshot import Snapshot
 
+_DOCUMENTS_AT_ONCE = 25
 _BUILDERS: dict[Kind, Callable[[Source, Row], Json]] = {
     "effect": effect_evidence,
     "recommendation": recommendation_evidence,
@@ -31,12 +33,18 @@ _BUILDERS: dict[Kind, Callable[[Source, Row], Json]] = {
 
 def resources(snapshot: Snapshot, access: Access, entries: Iterable[Row]) -> Iterator[Json]:
     """In the entries' order. Neighbours from one document share its reads."""
-    for _, neighbours in groupby(entries, lambda entry: entry["doc_id"]):
-        wanted = list(neighbours)
-        source = Source(snapshot, access, wanted)
-        for entry in wanted:
-            head = {"resourceType": entry["type"], "id": entry["id"], "meta": {"lastUpdated": entry["last_updated"]}}
-            yield head | _BUILDERS[entry["kind"]](source, entry)
+    groups = (list(neighbours) for _, neighbours in groupby(entries, lambda entry: entry["doc_id"]))
+    while together := list(islice(groups, _DOCUMENTS_AT_ONCE)):
+        yield from chain.from_iterable(snapshot.each(partial(_of_one_document, snapshot, access), together))
+
+
+def _of_one_document(snapshot: Snapshot, access: Access, entries: list[Row]) -> list[Json]:
+    source = Source(snapshot, access, entries)
+    return [
+        {"resourceType": entry["type"], "id": entry["id"], "meta": {"lastUpdated": entry["last_updated"]}}
+        | _BUILDERS[entry["kind"]](source, entry)
+        for entry in entries
+    ]
 
 
 def ndjson(snapshot: Snapshot, access: Access, resource_type: str, since: str | None = None) -> Iterator[bytes]:

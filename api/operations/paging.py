@@ -44,8 +44,8 @@ def page(
     while True:
         batch = min(2 * batch, _LARGEST_BATCH)
         rows, following = read(after, batch)
-        for place, row in enumerate(rows):
-            if shown(row):
+        for place, (row, is_shown) in enumerate(zip(rows, reader.snapshot.each(shown, rows), strict=True)):
+            if is_shown:
                 if len(kept) == request.limit:
                     return kept, sealed(read(after, place)[1])
                 kept.append(row)
