@@ -62,6 +62,8 @@ class LiveSnapshot:
             if generation != self._failed[0] or monotonic() > self._failed[1]:
                 self._open()
         except Exception as error:  # whatever is wrong with the new one, the old one goes on serving
+            if generation is None and monotonic() < self._failed[1]:  # a server that is still down
+                return
             self._failed = generation, monotonic() + _RETRY_SECONDS
             metrics.SNAPSHOT_OPENINGS.labels("failed").inc()
             # No caller's text has been near this, so its message is safe to log.

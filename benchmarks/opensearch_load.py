@@ -3,7 +3,8 @@
     python -m benchmarks.opensearch_load HOME
 
 HOME is published locally, and the MEDKG__SNAPSHOT__ variables name a server; the indexes made there are removed.
-The plain side is given its rows and chunks ready in memory, and sends each as a document with the library's defaults.
+First comes a whole publish. Then both sides are given the same rows, and the same chunks, ready in memory; the plain
+one sends each as a document, with the library's defaults.
 A server's CPU time is its process's, so nothing else should use it.
 """
 
@@ -12,6 +13,8 @@ import secrets
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from itertools import groupby
+from operator import itemgetter
 from pathlib import Path
 
 import numpy as np
@@ -19,13 +22,14 @@ from msgspec.structs import replace
 from opensearchpy import OpenSearch, helpers
 
 from jobs.publish import publish
-from jobs.publish.opensearch.generations import generations
+from jobs.publish.opensearch.generations import generations, index_definition
 from jobs.publish.rows import ROW_TABLES
 from retrieval.local import LocalSnapshot
+from retrieval.opensearch.rows import packs
 from retrieval.opensearch.server import Server, connect
 from schemas.home import Home, find_home
 
-_PLAIN_ROWS = {
+_PLAIN_FIELDS = {
     "date_detection": False,
     "dynamic_templates": [
         {"words": {"match_mapping_type": "string", "mapping": {"type": "keyword", "ignore_above": 120}}}
@@ -42,16 +46,15 @@ def main() -> None:
     print(f"{snapshot.count('documents'):,} documents, {snapshot.manifest.chunks:,} chunks, {len(rows):,} rows")
     with on_server(local) as home:
         server, prefix = connect(home.settings.snapshot), home.settings.snapshot.prefix
-        chunks = list(_plain_chunks(snapshot))
-        ours = _measure(
-            server, "medkg, from the lakehouse", f"{prefix}-0*-rows,{prefix}-0*-chunks", lambda: publish(home)
-        )
-        plain = f"{prefix}-plain-rows,{prefix}-plain-chunks"
-        try:
-            theirs = _measure(server, "helpers.bulk, from memory", plain, lambda: _load_plainly(server, rows, chunks))
-        finally:
-            server.find("DELETE", plain)
-    print(f"medkg is {theirs[0] / ours[0]:.1f} times as fast by the clock, and {theirs[1] / ours[1]:.1f} by CPU time")
+        _measure(server, "a whole publish", f"{prefix}-0*-rows,{prefix}-0*-chunks", lambda: publish(home))
+        for kind, documents in (("rows", rows), ("chunks", list(_plain_chunks(snapshot)))):
+            (ours, our_cpu), (theirs, their_cpu) = (
+                _loaded(server, kind, documents, side) for side in ("medkg", "helpers.bulk")
+            )
+            print(
+                f"{kind} a second: {len(documents) / ours:,.0f} and {len(documents) / theirs:,.0f}; "
+                f"a CPU second: {len(documents) / our_cpu:,.0f} and {len(documents) / their_cpu:,.0f}"
+            )
 
 
 @contextmanager
@@ -76,7 +79,7 @@ def _measure(server: Server, name: str, indexes: str, load: Callable[[], object]
     seconds, own, its = time.perf_counter() - started, time.process_time() - own, server_seconds(server) - its
     server.request("POST", f"{indexes}/_flush", seconds=600)
     stored = server.request("GET", f"{indexes}/_stats/store")["_all"]["primaries"]["store"]["size_in_bytes"]
-    print(f"{name}: {seconds:.0f} s; CPU {own:.0f} s here and {its:.0f} s in the server; {stored / 1e6:,.0f} MB")
+    print(f"{name}: {seconds:.0f} s; CPU {own:.1f} s here and {its:.1f} s in the server; {stored / 1e6:,.0f} MB")
     return seconds, own + its
 
 
@@ -86,19 +89,31 @@ def _plain_chunks(snapshot: LocalSnapshot) -> Iterator[dict[str, object]]:
         yield chunk | {"text": text, "vector": snapshot.ranked.vectors(np.array([chunk["number"]]))[0].tolist()}
 
 
-def _load_plainly(server: Server, rows: list[dict], chunks: list[dict]) -> None:
-    settings = server.settings
+def _loaded(server: Server, kind: str, documents: list[dict], side: str) -> tuple[float, float]:
+    settings, index = server.settings, f"{server.settings.prefix}-trial"
     login = settings.username and (settings.username, settings.password)
-    client = OpenSearch(settings.url, http_auth=login, ca_certs=settings.ca_file, timeout=600)
-    vector = {"type": "knn_vector", "dimension": len(chunks[0]["vector"]), "space_type": "innerproduct"}
-    vector["method"] = {"name": "hnsw", "engine": "lucene"}
-    chunk_fields = {"vector": vector, "text": {"type": "text", "analyzer": "english"}}
-    for kind, documents, fields in (("rows", rows, {}), ("chunks", chunks, chunk_fields)):
-        index = f"{settings.prefix}-plain-{kind}"
-        options = {"knn": bool(fields), "number_of_replicas": settings.replicas, "number_of_shards": settings.shards}
-        client.indices.create(index=index, body={"settings": options, "mappings": _PLAIN_ROWS | {"properties": fields}})
-        helpers.bulk(client, ({"_index": index, "_source": document} for document in documents))
-        client.indices.refresh(index=index)
+    plain = OpenSearch(settings.url, http_auth=login, ca_certs=settings.ca_file, timeout=600)
+    definition = index_definition(server, kind, len(documents[0].get("vector", ())))
+    if kind == "chunks":
+        fields = {"vector": definition["mappings"]["properties"]["vector"], "text": {"type": "text"}}
+        definition["mappings"] = _PLAIN_FIELDS | {"properties": fields}
+    elif side != "medkg":
+        definition["mappings"] = _PLAIN_FIELDS
+
+    def load() -> None:
+        if side != "medkg":
+            helpers.bulk(plain, ({"_index": index, "_source": document} for document in documents))
+        else:
+            tables = groupby(documents, itemgetter("table"))
+            sources = (pack for table in tables for pack in packs(*table)) if kind == "rows" else documents
+            server.load((index, str(place), source) for place, source in enumerate(sources))
+        plain.indices.refresh(index=index)
+
+    server.request("PUT", index, definition)
+    try:
+        return _measure(server, f"{kind}, {side}", index, load)
+    finally:
+        server.request("DELETE", index)
 
 
 if __name__ == "__main__":

@@ -4,7 +4,7 @@ import glob
 import re
 import secrets
 import tempfile
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import cache
 from importlib import resources
@@ -70,8 +70,15 @@ def sources_of(definition: str) -> list[str]:
 class Views:
     """Defines a view when a query first names it, since each table costs a read of its log and footers."""
 
-    def __init__(self, lake: Lakehouse, memory_limit: str | None = None, licences: Sequence[str] = ()) -> None:
-        self._lake = lake
+    def __init__(
+        self,
+        lake: Lakehouse,
+        memory_limit: str | None = None,
+        licences: Sequence[str] = (),
+        attempts: Collection[str] | None = None,
+    ) -> None:
+        """With `attempts`, the stages' files that hold no rows of theirs are left out."""
+        self._lake, self._attempts = lake if attempts is None else lake.frozen(), attempts
         self._defined: set[str] = set()
         self.connection = duckdb.connect(
             config={
@@ -148,11 +155,12 @@ class Views:
         return f"SELECT * FROM read_parquet([{files}], schema = MAP {{{schema}}}, hive_partitioning = false)"
 
     def _files(self, kind: type[Struct]) -> Iterable[str]:
+        attempts = self._attempts if kind in STAGE_TABLES else None
         if self._bucket_files is None:
-            return self._lake.files(kind)
+            return self._lake.files(kind, attempts)
         sizes = self._lake.file_sizes(kind)
         self._bucket_files.add(sizes)
-        return sizes
+        return sizes if attempts is None else self._lake.files(kind, attempts)
 
 
 @contextmanager

@@ -5,6 +5,8 @@ from urllib.parse import urlsplit
 
 from msgspec import Meta, Struct
 
+from schemas.service import is_loopback
+
 
 class SnapshotSettings(Struct, frozen=True, forbid_unknown_fields=True):
     backend: Literal["local", "opensearch"] = "local"
@@ -25,6 +27,8 @@ class SnapshotSettings(Struct, frozen=True, forbid_unknown_fields=True):
             raise ValueError("url must be like https://HOST:9200, with any login in username and password")
         if (self.username is None) != (self.password is None):
             raise ValueError("username and password need each other")
+        if self.password and address.scheme == "http" and not is_loopback(address.hostname):
+            raise ValueError("url must be https:// for the password to be sent to another machine")
 
     def __repr__(self) -> str:
         return f"SnapshotSettings(backend={self.backend!r}, url={self.url!r}, prefix={self.prefix!r})"

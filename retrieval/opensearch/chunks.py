@@ -1,6 +1,5 @@
 """The chunks' traits and vectors in OpenSearch. Cosines are worked out there, so few vectors travel."""
 
-from base64 import b64decode
 from collections.abc import Sequence
 
 import numpy as np
@@ -10,7 +9,7 @@ from retrieval.arrays import TRAITS
 from retrieval.lexical import Condition
 from retrieval.opensearch.reads import Reads
 from retrieval.opensearch.server import Json, hits_of
-from retrieval.opensearch.words import ServerIndex, clauses_of
+from retrieval.opensearch.words import ServerIndex, clauses_of, traits_in
 from retrieval.vectors import Numbers, Scores
 
 _BREADTH = 2  # of the walk through the graph, against the number that is wanted
@@ -25,11 +24,11 @@ class ServerChunks:
         known = {number: held[number] for number in wanted if number in held}
         if lacking := sorted(set(wanted) - known.keys()):
             known |= {
-                hit["sort"][0]: hit["fields"]["traits"][0]
+                hit["sort"][0]: traits_in(hit)
                 for hit in self._read(lacking, docvalue_fields=["traits"], stored_fields="_none_")
             }
             held.update(known)
-        return np.frombuffer(b"".join(b64decode(known[number] + "==") for number in wanted), TRAITS)
+        return np.frombuffer(b"".join(map(known.__getitem__, wanted)), TRAITS)
 
     def nearest(self, vector: Scores, conditions: Sequence[Condition], limit: int) -> tuple[Numbers, Scores]:
         # Inside the k-NN query, a filter holds during the walk and not after the cut-off.

@@ -1,5 +1,6 @@
 """The word index in OpenSearch. Words are stemmed here and only split there, so both snapshots have the same terms."""
 
+from base64 import b64decode
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
@@ -29,6 +30,7 @@ _SCALE = 2.2
 # Lucene takes a field's statistics only from the chunks that have it, and tantivy from all.
 _NOTHING = "-"
 _MOST_TERMS = 900  # in one query; a server allows 1,024 clauses
+_USUAL_HITS = 2000  # a shard makes room for as many hits as are asked for
 MOST_HITS = 1 << 20
 
 
@@ -83,11 +85,15 @@ def _pieces(match: Match) -> Iterator[Match]:
     yield from (Sum(match.parts[at : at + step]) for at in range(0, len(match.parts), step))
 
 
+def traits_in(hit: Json) -> bytes:
+    return b64decode(hit["fields"]["traits"][0] + "==")  # the server leaves the padding out
+
+
 class ServerIndex:
     def __init__(self, reads: Reads, kind: str, size: int) -> None:
         self._reads, self._kind, self.size = reads, kind, size
         self.frequency: Callable[[str, str], int] = lambda *term: reads.get(self._frequencies, term) or 0
-        self.traits: dict[int, str] = {}  # of the chunks that were found lately, which ranking is about to ask for
+        self.traits: dict[int, bytes] = {}  # of the chunks that were found lately, which ranking is about to ask for
 
     def best(self, match: Match, conditions: Sequence[Condition], limit: int) -> tuple[list[int], list[float]]:
         pieces, clauses = list(_pieces(match)), clauses_of(conditions)
@@ -107,7 +113,8 @@ class ServerIndex:
         return numbers, [_SCALE * totals[number] for number in numbers]
 
     def passing(self, conditions: Sequence[Condition], limit: int | None = None) -> list[int]:
-        return list(self.scored(clauses_of(conditions), limit or MOST_HITS))
+        found = self.scored(clauses_of(conditions), limit or _USUAL_HITS)
+        return self.passing(conditions, MOST_HITS) if not limit and len(found) == _USUAL_HITS else list(found)
 
     def with_all(self, text: str, field: str) -> list[str]:
         if not (filters := [_query(Term(field, word, 1)) for word in index_words(text)]):
@@ -121,7 +128,7 @@ class ServerIndex:
         hits = hits_of(self._reads.search(self._kind, clauses, size=limit, **shape))
         if len(self.traits) > MOST_HITS // 8:
             self.traits = {}
-        self.traits.update((hit["sort"][1], hit["fields"]["traits"][0]) for hit in hits)
+        self.traits.update((hit["sort"][1], traits_in(hit)) for hit in hits if hit["sort"][1] not in self.traits)
         return {hit["sort"][1]: hit["sort"][0] for hit in hits}
 
     def _frequencies(self, terms: Sequence[tuple[str, str]]) -> list[int]:

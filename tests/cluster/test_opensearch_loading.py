@@ -1,6 +1,11 @@
 """Loads that fail part-way. The tests share one home, and each leaves it published and sound."""
 
 import json
+import ssl
+import subprocess
+from base64 import b64encode
+from http.server import BaseHTTPRequestHandler, HTTPServer
+from threading import Thread
 
 import httpx
 import pytest
@@ -158,3 +163,30 @@ def test_a_server_that_is_not_there_is_named_without_the_password(med, node):
     absent = node._replace(url=f"http://127.0.0.1:{free_port()}")
     result = absent.serve(med, username="reader", password="open-sesame")("search", "otters")
     assert (result.code, absent.url in result.err, "sesame" in result.err) == (1, True, False)
+
+
+def test_a_login_travels_only_to_a_trusted_server_and_its_refusal_is_explained(med, node, tmp_path):
+    logins, certificate, key = [], tmp_path / "ca.crt", tmp_path / "key"
+    subject = ["-subj", "/CN=test", "-addext", "subjectAltName=IP:127.0.0.1"]
+    make = ["openssl", "req", "-x509", "-newkey", "rsa:2048", "-nodes", "-out", certificate, "-keyout", key]
+    subprocess.run([*make, *subject], check=True, capture_output=True)
+
+    class Refusing(BaseHTTPRequestHandler):
+        def do_POST(self):
+            logins.append(self.headers["Authorization"])
+            self.rfile.read(int(self.headers["Content-Length"]))
+            self.send_error(401)
+
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    context.load_cert_chain(certificate, key)
+    with HTTPServer(("127.0.0.1", 0), Refusing) as mock:
+        mock.socket = context.wrap_socket(mock.socket, server_side=True)
+        Thread(target=mock.serve_forever, daemon=True).start()
+        secured = node._replace(url=f"https://127.0.0.1:{mock.server_port}")
+        untrusted, missing, refused = (
+            secured.serve(med, username="reader", password="sesame", ca_file=file)("search", "otters").err
+            for file in (None, str(tmp_path / "absent"), str(certificate))
+        )
+        mock.shutdown()
+    assert ["snapshot.ca_file" in untrusted, "snapshot.ca_file" in missing, "access refused" in refused] == [True] * 3
+    assert logins == [f"Basic {b64encode(b'reader:sesame').decode()}"]

@@ -24,7 +24,8 @@ def test_changes_reach_the_snapshot_without_a_rebuild_while_a_reader_goes_on(med
     stamps = {row["source_id"]: row["updated_at"] for row in after.scan("documents")}
     assert sorted(key for key, stamp in stamps.items() if stamp > before.manifest.published_at) == ["5", "7", "99"]
     assert med("verify").code == 0
-    assert {"5", "10"} <= {hit.source_id for hit in found(before, "zebrafish") if "zebrafish" in hit.quote}
+    near = [hit for hit in found(before, "zebrafish") if min(hit.components["dense"], hit.components["bm25"]) > 0.5]
+    assert {"5", "10"} <= {hit.source_id for hit in near if "zebrafish" in hit.quote}
     assert (before.count("documents"), before.rows("documents", source_id="99")) == (60, [])
     assert med("stage", "publish").out == "publish: nothing to do\n"
 

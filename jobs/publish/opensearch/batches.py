@@ -27,10 +27,9 @@ _STALE = """
 # Documents that were stored together are loaded together, so that a batch can skip most of the tables' files.
 _CHANGED = """
     CREATE TABLE changed AS
-    SELECT doc_id, fingerprint, $first + (row_number() OVER (ORDER BY stored, doc_id) - 1) // $size AS batch
+    SELECT doc_id, $first + (row_number() OVER (ORDER BY stored, doc_id) - 1) // $size AS batch
     FROM fingerprints ANTI JOIN held USING (doc_id, fingerprint)
     JOIN (SELECT doc_id, min(attempt_id) AS stored FROM chosen_attempts GROUP BY doc_id) USING (doc_id)
-    ORDER BY batch
 """
 
 
@@ -83,10 +82,13 @@ def _retire(server: Server, revision: Revision, doc_ids: list[str]) -> None:
 
 def _orders(views: Views, revision: Revision, numbers: range) -> Iterator[tuple[str, str, Json]]:
     """Each carries its documents' part of the ledger, so all batches show one state of the lakehouse."""
+    names = "fingerprints", *CONTEXT_TABLES
+    for name in names:  # sorted, so that reading a batch skips the others
+        views.query(f"CREATE TABLE batched_{name} AS SELECT * FROM {name} JOIN changed USING (doc_id) ORDER BY batch")
     for number in numbers:
         tables = {}
-        for name in ("changed", *CONTEXT_TABLES):
-            own = f"SELECT * FROM {name} SEMI JOIN (SELECT doc_id FROM changed WHERE batch = {number}) USING (doc_id)"
+        for name in names:
+            own = f"SELECT * EXCLUDE (batch) FROM batched_{name} WHERE batch = {number}"
             rows, sink = views.batches(own, rows=100_000).read_all(), pa.BufferOutputStream()
             with pa.ipc.new_stream(sink, rows.schema, options=pa.ipc.IpcWriteOptions(compression="zstd")) as stream:
                 stream.write_table(rows)

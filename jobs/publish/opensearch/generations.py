@@ -35,14 +35,14 @@ def begin_generation(server: Server, form: str, dimensions: int | None, catalog:
     serial = max((int(name.split("-")[1]) for name in known), default=0) + 1
     revision = Revision(f"{server.settings.prefix}-{serial:06}-{secrets.token_hex(3)}", 1)
     for kind in KINDS:
-        server.request("PUT", revision.index(kind), _definition(server, kind, dimensions), WRITE_SECONDS)
+        server.request("PUT", revision.index(kind), index_definition(server, kind, dimensions), WRITE_SECONDS)
     server.load(file_parts(revision, "catalog", catalog.path.read_bytes()))
     server.load(file_parts(revision, "drug_names", "\n".join(drug_names(catalog)).encode()))
     server.load([(revision.index("files"), "form", {"kind": "form", "form": form})])
     return revision
 
 
-def _definition(server: Server, kind: str, dimensions: int | None) -> Json:
+def index_definition(server: Server, kind: str, dimensions: int | None) -> Json:
     written = msgspec.json.decode(resources.files(__package__).joinpath("mappings.json").read_bytes())
     mappings = written.get(kind, written["entries"]) | {"dynamic": "strict"}
     mappings["properties"] |= written["shared"]

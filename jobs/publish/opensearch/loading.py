@@ -75,9 +75,12 @@ def load_batch(load: Load, number: int) -> None:
     path = f"{revision.index('files')}/_doc/batch-{number}"
     if (order := server.request("GET", path)["_source"])["done"]:
         return
-    views = Views(Lakehouse(load.home.lakehouse_uri), WORKING_MEMORY)
-    for name, table in msgspec.msgpack.decode(b64decode(order["content"])).items():
-        views.connection.from_arrow(pa.ipc.open_stream(table).read_all()).create(name)
+    stored = msgspec.msgpack.decode(b64decode(order["content"]))
+    tables = {name: pa.ipc.open_stream(table).read_all() for name, table in stored.items()}
+    attempts = set(tables["chosen_attempts"]["attempt_id"].to_pylist())
+    views = Views(Lakehouse(load.home.lakehouse_uri), WORKING_MEMORY, attempts=attempts)
+    for name, table in tables.items():
+        views.connection.from_arrow(table).create(name)
     catalog = fetch_catalog(load.home, server, revision, load.catalog)
     marks = {"batch": number, "since": revision.number, "until": FOREVER}
     with tempfile.TemporaryDirectory() as folder, open_rows(Path(folder) / "rows.sqlite") as database:
@@ -92,7 +95,7 @@ def _sources(
     load: Load, views: Views, database: sqlite3.Connection, catalog: Catalog, first: int
 ) -> Iterator[tuple[str, Json]]:
     """The batch is made into a layer of rows, as a local snapshot's is, and sent from there."""
-    wanted = dict(views.query("SELECT doc_id, fingerprint FROM changed ORDER BY doc_id").fetchall())
+    wanted = dict(views.query("SELECT doc_id, fingerprint FROM fingerprints ORDER BY doc_id").fetchall())
     pin_attempts(views)
     narrow(views, list(wanted))
     copy_views(views, database)
