@@ -3,11 +3,17 @@
 from retrieval.local import LocalSnapshot
 from retrieval.manifest import Manifest, read_manifest
 from retrieval.snapshot import Snapshot
+from schemas.errors import MedkgError
 from schemas.home import Home
 
 
 def open_snapshot(home: Home) -> Snapshot:
     if home.settings.snapshot.backend == "local":
+        if home.address and read_manifest(home.snapshot_folder) is None:
+            raise MedkgError(
+                f"this machine has no usable snapshot of {home.location}; "
+                "`med stage publish` makes one, and only reads the bucket"
+            )
         return LocalSnapshot(home.snapshot_folder)
     from retrieval.opensearch.snapshot import OpenSearchSnapshot
 

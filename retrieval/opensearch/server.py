@@ -14,7 +14,6 @@ from schemas.snapshot import SnapshotSettings
 
 try:
     from opensearchpy import OpenSearch, exceptions, helpers
-    from opensearchpy.serializer import JSONSerializer
 except ModuleNotFoundError as error:
     raise UsageError("snapshot.backend is opensearch, which needs the extra: install medkg[cluster]") from error
 
@@ -35,8 +34,10 @@ _KEPT = (
 logging.getLogger("opensearch").propagate = False
 
 
-class _Serializer(JSONSerializer):
+class _Serializer:
     """Several times as fast as the standard library's, and writes bytes as base64."""
+
+    mimetype = "application/json"
 
     def dumps(self, data: Any) -> Any:
         return data if isinstance(data, str | bytes) else msgspec.json.encode(data).decode()
@@ -92,7 +93,7 @@ class Server:
                 expand_action_callback=lambda given: ({"index": {"_index": given[0], "_id": given[1]}}, given[2]),
                 raise_on_error=False,
                 max_retries=_BULK_RETRIES,
-                initial_backoff=_FIRST_WAIT_SECONDS,  # type: ignore[arg-type]
+                initial_backoff=_FIRST_WAIT_SECONDS,
                 yield_ok=False,
                 request_timeout=WRITE_SECONDS,
                 filter_path="items.*.status,items.*.error",
