@@ -3,7 +3,7 @@ UV := $(or $(shell command -v uv),.tools/bin/uv)
 BIN := .venv/bin
 DEMO := .demo
 
-.PHONY: install demo test test-cluster lint benchmark
+.PHONY: install demo test test-cluster test-fhir lint benchmark
 
 install: $(UV)
 	@$(UV) sync --locked --inexact --quiet
@@ -30,6 +30,10 @@ test: install
 test-cluster: $(UV)
 	UV_PROJECT_ENVIRONMENT=.cluster/venv $(UV) sync --locked --all-extras --quiet
 	.cluster/venv/bin/pytest --quiet --durations 10 tests/cluster
+
+# HAPI's validator on the demo's resources. Needs Maven and Java 17.
+test-fhir: demo
+	$(BIN)/python -m scripts.validate_fhir --home $(DEMO)/home
 
 lint: install
 	$(BIN)/ruff check .
