@@ -79,7 +79,7 @@ def passages_of(
     for span, meaning in zip(spans, meanings, strict=True):
         places = numbers.searchsorted(span)
         served = traits["intents"][places]
-        features = {**_by_words(matched[:, places], served, is_finding), **meaning, **_by_kind(served, plan)}
+        features = {**_by_words(matched[:, places], served, is_finding), "meaning": meaning, **_by_kind(served, plan)}
         kept = np.isin(span, passing) if conditions else slice(None)
         yield Passages(span[kept], {name: values[kept] for name, values in features.items()})
 
@@ -109,17 +109,12 @@ def _by_words(
     }
 
 
-def _by_meaning(snapshot: Snapshot, vector: Scores | None, span: Numbers) -> dict[str, NDArray[np.floating]]:
-    names = ("meaning", "meaning_beyond_title")
-    ranked = snapshot.ranked
-    if vector is None or not ranked.traits_of(span)["embedded"].all():
-        return dict.fromkeys(names, np.zeros(len(span)))
-    whole, opening = snapshot.each(lambda other: ranked.cosines(other, span), [vector, *ranked.vectors(span[:1])])
-    # In units of their spread, which suits any encoder.
-    return {
-        name: (values - values.mean()) / (values.std() + 1e-6)
-        for name, values in zip(names, (whole, whole - whole[0] * opening), strict=True)
-    }
+def _by_meaning(snapshot: Snapshot, vector: Scores | None, span: Numbers) -> NDArray[np.floating]:
+    """Cosines in units of their spread, which suits any encoder."""
+    if vector is None or not snapshot.ranked.traits_of(span)["embedded"].all():
+        return np.zeros(len(span))
+    cosines = snapshot.ranked.cosines(vector, span)
+    return np.asarray((cosines - cosines.mean()) / (cosines.std() + 1e-6))
 
 
 def _by_kind(served: NDArray[np.uint16], plan: Plan) -> dict[str, NDArray[np.floating]]:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Container, Iterable
+from functools import cache, lru_cache
 
 from ontology.catalog import Catalog
 from ontology.licences import may_see
@@ -18,10 +19,12 @@ _MOST_USES = 20
 _COMMONER = 10
 
 
+@lru_cache(maxsize=1)
 def drug_names(catalog: Catalog) -> list[str]:
     """All that are one word, stored or not: the nearest real name must win even when nothing is known of that drug."""
     drugs = (concept for concept in catalog if concept.family == "drug")
-    return _single_words(name.text for drug in drugs for name in drug.synonyms if may_see(name.vocabulary, ()))
+    is_open = cache(lambda vocabulary: may_see(vocabulary, ()))
+    return _single_words(name.text for drug in drugs for name in drug.synonyms if is_open(name.vocabulary))
 
 
 def corrections_of(text: str, snapshot: Snapshot, known: Container[str] = ()) -> dict[str, str]:

@@ -5,7 +5,7 @@ import pytest
 
 from evaluation import intent_queries
 from evaluation.rankings import Method, ndcg
-from retrieval.snapshot import Snapshot
+from retrieval.local import LocalSnapshot
 from retrieval.weights import fitted_weights
 from schemas.settings import Settings
 from tests.conftest import ROOT
@@ -29,7 +29,7 @@ def test_a_beir_set_is_scored_by_each_retriever_and_leaves_the_home_alone(med):
 
 
 def test_words_alone_find_the_answering_passage_in_the_real_records(corpus):
-    snapshot, method = Snapshot(corpus.home / "snapshot"), Method("fused", fitted_weights())
+    snapshot, method = LocalSnapshot(corpus.home / "snapshot"), Method("fused", fitted_weights())
     queries = intent_queries.read_queries(ROOT / "evaluation" / "gold" / "intents" / "dev.jsonl")
     results = [
         intent_queries.judged(method, query, snapshot, Settings())
