@@ -23,7 +23,7 @@ with DAG(
     **dag_options(retries=2, task_timeout=timedelta(hours=8)),
 ):
     turn = wait_for_turn()
-    catalog = MedPod(task_id="catalog", arguments=["catalog", "update"], **jobs_pod("fetch", memory="12Gi"))
+    catalog = MedPod(task_id="catalog", arguments=["catalog", "update", "--fetch"], **jobs_pod("fetch", memory="12Gi"))
     claim = V1PersistentVolumeClaimVolumeSource(claim_name=deployment.GOLD_CLAIM, read_only=True)
     evaluation = MedPod(
         task_id="evaluation",

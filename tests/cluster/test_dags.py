@@ -138,4 +138,4 @@ def test_a_run_waits_while_another_dag_has_the_turn(airflow, exits):
             airflow.sql("UPDATE task_reschedule SET reschedule_date = start_date")
     run = waiting.result()
     assert (run.state, run.unsuccessful) == ("success", {"evaluation": "skipped"}), run
-    assert [pod.task for pod in run.pods] == ["catalog", "maintain"]
+    assert [pod.arguments for pod in run.pods] == [["catalog", "update", "--fetch"], ["stage", "maintain"]]
