@@ -13,6 +13,7 @@ import time
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import lancedb
 import numpy as np
@@ -55,13 +56,27 @@ def main() -> None:
         table = lancedb.connect(folder).create_table("chunks", _chunks(snapshot))
         table.create_index("text", config=FTS())
 
-        def theirs(query: str) -> object:
-            vector = open_encoder(_SETTINGS.encoder).encode_query(query)
-            return table.search(query_type="hybrid").vector(vector).text(query).limit(10).to_arrow()
+        encode = open_encoder(_SETTINGS.encoder).encode_query
 
-        _time("LanceDB, exact vectors", theirs, queries)
+        def refined(search: Any, factor: int | None) -> pa.Table:
+            return (search.refine_factor(factor) if factor else search).limit(10).to_arrow()
+
+        def theirs(query: str, factor: int | None = None) -> object:
+            return refined(table.search(query_type="hybrid").vector(encode(query)).text(query), factor)
+
+        def nearest(query: str, factor: int | None = None) -> set[int]:
+            return set(refined(table.search(encode(query)), factor)["number"].to_pylist())
+
+        _time("LanceDB, exact vectors", theirs, queries[: 3 * _WARM_UP])
+        exact = {query: nearest(query) for query in queries[: 2 * _WARM_UP]}
         table.create_index("vector", config=IvfPq())
-        _time("LanceDB, IVF-PQ", theirs, queries)
+        for factor in (None, 20, 100):
+            recall = np.mean([len(nearest(query, factor) & right) / 10 for query, right in exact.items()])
+            _time(
+                f"LanceDB, IVF-PQ, refine factor {factor}: vector recall {recall:.2f}",
+                partial(theirs, factor=factor),
+                queries,
+            )
     command = [Path(sys.executable).with_name("med"), "--home", home.folder, "search"]
     _time(
         "med search, cold",
@@ -78,7 +93,7 @@ def _time(name: str, ask: Callable[[str], object], queries: list[str], warm_up: 
         started = time.perf_counter()
         ask(query)
         times.append(1000 * (time.perf_counter() - started))
-    print(f"{name:<26}", *(f"{value:8.1f}" for value in np.percentile(times[warm_up:], [50, 95])), flush=True)
+    print(f"{name:<56}", *(f"{value:8.1f}" for value in np.percentile(times[warm_up:], [50, 95])), flush=True)
 
 
 def _chunks(snapshot: Snapshot) -> pa.Table:
@@ -86,7 +101,7 @@ def _chunks(snapshot: Snapshot) -> pa.Table:
     vectors = snapshot.ranked.vectors(np.array([chunk["number"] for chunk in chunks]))
     return pa.table(
         {
-            "doc_id": [chunk["doc_id"] for chunk in chunks],
+            "number": [chunk["number"] for chunk in chunks],
             "text": [snapshot.text(chunk["doc_id"], chunk["start_char"], chunk["end_char"]) for chunk in chunks],
             "vector": pa.FixedSizeListArray.from_arrays(vectors.ravel(), vectors.shape[1]),
         }
