@@ -60,9 +60,21 @@ def pods(tmp_path_factory, minio, spark, shared, catalog):
     return pods
 
 
+def end_any_jvm():
+    """PySpark keeps the first JVM of a process, with the environment that an earlier test gave it."""
+    from pyspark import SparkContext
+
+    if gateway := SparkContext._gateway:
+        gateway.shutdown()
+        gateway.proc.stdin.close()
+        gateway.proc.wait()
+        SparkContext._gateway = SparkContext._jvm = None
+
+
 @pytest.fixture(scope="module")
 def session(pods, minio):
     """One JVM for all, which like a pod's has a token and no keys. They allow only reading."""
+    end_any_jvm()
     tokens = TokenService(temporary_keys(minio, READING))
     env = without_keys(pods.env) | tokens.variables(pods.folder)
     env["MEDKG__SPARK__CONF"] = json.dumps(PROPERTIES | FOR_A_FEW_ROWS)

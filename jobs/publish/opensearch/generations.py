@@ -52,7 +52,8 @@ def index_definition(server: Server, kind: str, dimensions: int | None) -> Json:
     }
     if kind == "chunks" and dimensions:
         mappings["properties"]["vector"] = written["vector"] | {"dimension": dimensions}
-        settings["knn"] = True
+        # Vectors are kept in the source: rebuilt from the index, as by default, they can fail to read after an update.
+        settings |= {"knn": True, "knn.derived_source.enabled": False}
     return {"settings": settings, "mappings": mappings}
 
 
