@@ -10,6 +10,7 @@ from ontology.linking.fields import link_name
 from ontology.words import spelled
 from retrieval.rows import Between, Row, SnapshotRows
 from schemas.concepts import FINDINGS, Family
+from schemas.documents import LABEL_SOURCES
 
 NAME_PREFIX = "name "
 DRUGS: tuple[Family, ...] = ("drug", "drug_class")
@@ -79,7 +80,7 @@ class ProseSubjects:
 
     def __init__(self, rows: SnapshotRows, document: Row) -> None:
         self._rows, self._document, self._doc_id = rows, document, document["doc_id"]
-        self._is_label = document["source"] in ("dailymed", "openfda")
+        self._is_label = document["source"] in LABEL_SOURCES
         self._mentions = cache(self._read_mentions)  # most of a document's results share their spans
 
     def of_arm(self, effect: Row, name: str) -> list[str]:

@@ -10,12 +10,13 @@ from retrieval.lexical import Condition, Keys, Years
 from retrieval.request import DocumentType, Filters
 from retrieval.rows import Row
 from retrieval.snapshot import Snapshot
+from schemas.documents import LABEL_SOURCES
 from schemas.identity import digest
 
 _SOURCES: dict[DocumentType, tuple[str, ...]] = {
     "imrad": ("pubmed", "pmc"),
     "registry": ("ctgov",),
-    "spl": ("dailymed", "openfda"),
+    "spl": LABEL_SOURCES,
     "guideline": ("guideline",),
     "device": ("gudid",),
 }

@@ -118,7 +118,7 @@ def _by_meaning(snapshot: Snapshot, vector: Scores | None, span: Numbers) -> NDA
 
 
 def _by_kind(served: NDArray[np.uint16], plan: Plan) -> dict[str, NDArray[np.floating]]:
-    cued = [intent for intent in plan.intents if intent != "pico"]
+    cued = plan.cued
     holds = served & np.array([intent_bits(cued), section_bits(cued), *_SECTIONS.values()], np.uint16)[:, None] > 0
     # Primary outcomes, the usual dose and the highlights come first in their sections.
     earliness = holds / holds.cumsum(axis=1).clip(1) ** 0.5

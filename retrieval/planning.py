@@ -15,7 +15,7 @@ from retrieval.intents import intents_of
 from retrieval.named_documents import NamedDocument, named_documents
 from retrieval.other_words import other_words
 from retrieval.snapshot import Snapshot
-from retrieval.spelling import SPELLED_WORD, corrections_of
+from retrieval.spelling import corrections_of, mended
 from retrieval.words import DATA, index_words, terms_of
 from schemas.concepts import FINDINGS, Concept, Family
 from schemas.intents import Intent
@@ -60,6 +60,11 @@ class Plan(Struct, frozen=True):
         return frozenset(term for part in self.parts for term in part.terms)
 
     @property
+    def cued(self) -> list[Intent]:
+        """The intents that prefer some passages. Any passage may say who was given what."""
+        return [intent for intent in self.intents if intent != "pico"]
+
+    @property
     def asks_more(self) -> bool:
         """Whether it has words besides identifiers and their labels."""
         named = terms_of(" ".join([_IDENTIFIER_LABELS, *(named.words for named in self.identifiers)]))
@@ -71,7 +76,7 @@ def plan_query(query: str, snapshot: Snapshot, access: Access, intent: Intent | 
     named = tuple(named_documents(query, identifiers, snapshot))
     phrases = tuple(dict.fromkeys(phrase for phrase in _QUOTED.findall(query) if index_words(phrase)))
     corrections = corrections_of(_QUOTED.sub(" ", query), snapshot)
-    text = SPELLED_WORD.sub(lambda word: corrections.get(word[0], word[0]), query)
+    text = mended(query, corrections)
     concepts = tuple(
         QueryConcept(
             words, concept.concept_id, redacted(concept, access.vocabularies).label, concept.family, confidence

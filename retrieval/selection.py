@@ -96,7 +96,7 @@ class Selection:
 
     def _within(self, lead: Choice, passages: Passages) -> Iterator[Choice]:
         """The likeliest passage; then any that may answer too, and whose facets differ from those of each before."""
-        if not self._weights.passage or ("identifier" in lead.components and not self._plan.asks_more):
+        if "identifier" in lead.components and not self._plan.asks_more:
             yield lead
             return
         likelihoods, specific, shown = passages.likelihoods(self._weights), passages.specific, set[int]()
@@ -117,6 +117,5 @@ class Selection:
                 yield Choice(number, score, lead.components | {"passage": round(likelihood, 6)}, served[place], beside)
 
     def _ranking(self, further: Sequence[Condition], feedback: bool = False) -> Ranking:
-        # Any passage may say who was given what, so that intent prefers none.
-        intents = intent_bits([intent for intent in self._plan.intents if intent != "pico"])
+        intents = intent_bits(self._plan.cued)
         return rank(self._snapshot, self._retrievers, [*self._conditions, *further], intents, self._weights, feedback)

@@ -1,7 +1,7 @@
 """Mends a misspelled drug name."""
 
 import re
-from collections.abc import Container, Iterable
+from collections.abc import Container, Iterable, Mapping
 from functools import cache, lru_cache
 
 from ontology.catalog import Catalog
@@ -30,6 +30,10 @@ def drug_names(catalog: Catalog) -> list[str]:
 def corrections_of(text: str, snapshot: Snapshot, known: Container[str] = ()) -> dict[str, str]:
     words = [word for word in dict.fromkeys(SPELLED_WORD.findall(text)) if word.lower() not in known]
     return {word: name for word in words[:_MOST_TRIED] if (name := _corrected(word.lower(), snapshot))}
+
+
+def mended(text: str, corrections: Mapping[str, str]) -> str:
+    return SPELLED_WORD.sub(lambda word: corrections.get(word[0], word[0]), text)
 
 
 def _corrected(word: str, snapshot: Snapshot) -> str | None:

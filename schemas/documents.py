@@ -24,6 +24,7 @@ TermKind = Literal[
 
 PATH_SEPARATOR = " > "
 CELL_SEPARATOR = " | "
+LABEL_SOURCES = ("dailymed", "openfda")
 MODEL_SEPARATOR = " and "  # between the dense and the sparse model's names
 
 
@@ -54,7 +55,7 @@ class Document(Struct, kw_only=True):
 
     @property
     def is_label(self) -> bool:
-        return self.source in ("dailymed", "openfda")
+        return self.source in LABEL_SOURCES
 
     @property
     def is_paper(self) -> bool:

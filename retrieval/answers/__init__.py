@@ -8,7 +8,7 @@ from retrieval.answers.steps import Inquiry
 from retrieval.answers.vocabulary import fillers, synonyms
 from retrieval.request import checked_query
 from retrieval.snapshot import Snapshot
-from retrieval.spelling import SPELLED_WORD, corrections_of
+from retrieval.spelling import corrections_of, mended
 from schemas.errors import UsageError
 from schemas.settings import Settings
 
@@ -18,7 +18,7 @@ def answer(snapshot: Snapshot, settings: Settings, request: AnswerRequest, acces
     if request.top_k is not None and not 1 <= request.top_k <= MOST_ANSWERS:
         raise UsageError(f"the number of answers must be from 1 to {MOST_ANSWERS}, not {request.top_k}")
     corrections = corrections_of(text, snapshot, fillers() | synonyms().keys())
-    text = SPELLED_WORD.sub(lambda word: corrections.get(word[0], word[0]), text)
+    text = mended(text, corrections)
     reply = Inquiry(text, snapshot, settings, access, request.top_k).reply()
     reply.interpretation.corrections = corrections
     return reply

@@ -11,8 +11,8 @@ from ontology.words import name_key
 from retrieval.answers.vocabulary import plain, routes, sections
 from retrieval.rows import SnapshotRows
 from schemas.concepts import Concept
+from schemas.documents import LABEL_SOURCES
 
-LABEL_SOURCES = ("dailymed", "openfda")
 _SUFFIX = re.compile(r"(?<=mab)-[a-z]{4}\b|\(.*", re.IGNORECASE)  # cemiplimab-rwlc; Zemdri (plazomicin)
 _SEVERAL = re.compile(r",? and |, |/", re.IGNORECASE)
 _PRODUCTS = "48780-1"

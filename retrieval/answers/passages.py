@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from retrieval.answers.fact_answers import stated
-from retrieval.answers.names import LABEL_SOURCES
 from retrieval.answers.question import Question
 from retrieval.answers.ranking import RERANKED, Reranking, readable
 from retrieval.answers.reading import Passage, Reading
@@ -13,6 +12,7 @@ from retrieval.answers.reply import Answer
 from retrieval.answers.units import LONGEST, Unit
 from retrieval.answers.vocabulary import stems
 from retrieval.rows import Between, Row, SnapshotRows
+from schemas.documents import LABEL_SOURCES
 
 _USUAL_ANSWERS = 3
 _IN_TITLE = 0.5  # what a term counts for when only the title has it

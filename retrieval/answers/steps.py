@@ -9,7 +9,6 @@ from retrieval.access import Access
 from retrieval.answers.drugs import Drug, Label, drugs_in, labels_for
 from retrieval.answers.facts import from_facts, views_for
 from retrieval.answers.labels import from_labels
-from retrieval.answers.names import LABEL_SOURCES
 from retrieval.answers.passages import from_documents, from_hits
 from retrieval.answers.question import Question, Span, read_question
 from retrieval.answers.ranking import Reranking
@@ -23,6 +22,7 @@ from retrieval.request import Filters, SearchRequest
 from retrieval.rows import Row
 from retrieval.snapshot import Snapshot
 from schemas.concepts import FINDINGS
+from schemas.documents import LABEL_SOURCES
 from schemas.settings import Settings
 
 _HITS = 10
