@@ -35,6 +35,7 @@ class Flag(StrEnum):
     CITED_RESULT = "cited_result"
     UNLINKED = "unlinked"
     TOTAL_GROUP = "total_group"
+    MODEL_ASSERTED = "model_asserted"  # the words are the document's, but only a language model says what they are
 
 
 class Study(Struct, kw_only=True):

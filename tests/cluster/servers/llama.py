@@ -69,18 +69,18 @@ def install():
 @pytest.fixture(scope="session")
 def llama(tmp_path_factory):
     """`with llama(*options) as server` serves the model under the name `server.model` at `server.url`, which ends
-    in /v1. For vectors, the options are `--embeddings --pooling mean`."""
-    program, weights = install()
+    in /v1. For vectors, the options are `--embeddings --pooling mean`. `weights` names another GGUF file."""
+    program, converted = install()
 
     @contextmanager
-    def serve(*options):
+    def serve(*options, weights=converted, model=MODEL):
         port = free_port()
-        command = [program, "--model", weights, "--alias", MODEL, "--host", "127.0.0.1", "--port", port, "--offline"]
+        command = [program, "--model", weights, "--alias", model, "--host", "127.0.0.1", "--port", port, "--offline"]
         # One thread: llama.cpp's threads spin while they wait for each other, which on a busy machine is most of the time.
         command += ["--ctx-size", CONTEXT, "--parallel", 1, "--threads", 1, "--no-webui", *options]
         log = tmp_path_factory.mktemp("llama") / "log"
         with running(command, log, answers(f"http://127.0.0.1:{port}/health")) as server:
-            server.url, server.model = f"http://127.0.0.1:{port}/v1", MODEL
+            server.url, server.model = f"http://127.0.0.1:{port}/v1", model
             yield server
 
     return serve
