@@ -16,7 +16,8 @@ from lakehouse.sql import Views
 from lakehouse.store import WRITER, Lakehouse
 from lakehouse.tables import STAGE_TABLES, TABLES
 from schemas.catalog import ConceptAncestor, ConceptRow, LoadedTerm, VocabularyLoad
-from schemas.settings import MEGABYTE, Maintenance
+from schemas.operation import Maintenance
+from schemas.settings import MEGABYTE
 
 _CATALOG_TABLES = (VocabularyLoad, LoadedTerm, ConceptRow, ConceptAncestor)
 _FILE_SIZE = 16 * MEGABYTE  # compressed; a batch reads whole row groups, so files stay modest

@@ -20,6 +20,7 @@ from schemas.facts import AdverseEvent, Arm, ArmResult, Effect, Fact, Study, Stu
 from schemas.faers import FaersDrug, FaersReaction, FaersReport
 from schemas.fetching import FetchedItem, FetchRun, Lookup, SavedRequest
 from schemas.ledger import LedgerEntry, RawRecord
+from schemas.letters import LetterNote
 from schemas.links import MentionRow, StudyLink
 from schemas.pico import Pico
 from schemas.recommendations import Recommendation
@@ -34,6 +35,7 @@ class Table(NamedTuple):
 
 TABLES: dict[type[Struct], Table] = {
     LedgerEntry: Table("ledger", None),
+    LetterNote: Table("letter_notes", None),
     Release: Table("catalog_releases", None),
     VocabularyLoad: Table("vocabulary_loads", None),
     LoadedTerm: Table("vocabulary_terms", None),

@@ -3,7 +3,6 @@
 import os
 import re
 from collections.abc import Mapping
-from datetime import timedelta
 from pathlib import Path
 from typing import Annotated, Any, Literal, get_args, get_origin
 
@@ -12,6 +11,7 @@ from msgspec import Meta, Struct
 
 from schemas.errors import UsageError
 from schemas.graph import GraphSettings
+from schemas.operation import Maintenance, RunSettings
 from schemas.service import ServiceSettings
 from schemas.snapshot import SnapshotSettings
 from schemas.sources import SourcesSettings
@@ -55,21 +55,8 @@ class RerankerSettings(ModelSettings, frozen=True):
     window_tokens: Annotated[int, Meta(ge=16)] = 192
 
 
-class RunSettings(Struct, frozen=True, forbid_unknown_fields=True):
-    workers: Positive | None = None  # None: one for each core, as memory allows
-
-
 class Licences(Struct, frozen=True, forbid_unknown_fields=True):
     held: tuple[str, ...] = ()  # kinds of restricted vocabulary
-
-
-class Maintenance(Struct, frozen=True, forbid_unknown_fields=True):
-    compact_at_files: Annotated[int, Meta(ge=2)] = 50
-    grace_hours: Positive = 6  # how long readers and writers that are under way may take
-
-    @property
-    def grace(self) -> timedelta:
-        return timedelta(hours=self.grace_hours)
 
 
 class Settings(Struct, frozen=True, forbid_unknown_fields=True):

@@ -97,6 +97,7 @@ class Med:
 def no_outside_settings():
     for name in [name for name in os.environ if name.startswith("MEDKG")]:
         del os.environ[name]
+    os.environ["MEDKG__RUN__ISOLATE"] = "false"  # or no patch would reach a stage, and each run would import it again
 
 
 @pytest.fixture
