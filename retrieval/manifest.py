@@ -9,6 +9,8 @@ from pathlib import Path
 import msgspec
 from msgspec import Struct
 
+from schemas.coverage import Coverage
+
 LAYOUT = 4  # raised when the files or OpenSearch's documents change; a snapshot of another is rebuilt
 MANIFEST_FILE = "current.json"
 # In a generation's folder
@@ -42,6 +44,7 @@ class Manifest(Struct):
     recipe: str  # a layer is kept only by generations with the same
     layers: list[Layer]
     size: int = 0  # of its files, by which one that was cut short or lost is noticed
+    coverage: Coverage = Coverage()
 
     @property
     def parts(self) -> list[str]:
