@@ -11,6 +11,7 @@ Hypothesis = Literal["superiority", "non_inferiority", "equivalence", "other"]
 OutcomeType = Literal["primary", "secondary", "other"]
 EventBasis = Literal["first", "recurrent"]
 Role = Literal["tested", "comparator", "background"]
+ReviewState = Literal["accepted", "corrected", "kept", "outdated"]
 
 RATIOS: frozenset[Measure] = frozenset({"HR", "RR", "OR", "RATE_RATIO", "WIN_RATIO"})
 
@@ -33,6 +34,7 @@ class Flag(StrEnum):
     PERCENT_OUT_OF_RANGE = "percent_out_of_range"
     PERCENT_DISAGREES = "percent_disagrees"
     CITED_RESULT = "cited_result"
+    REVIEW_OUTDATED = "review_outdated"
     UNLINKED = "unlinked"
     TOTAL_GROUP = "total_group"
     MODEL_ASSERTED = "model_asserted"  # the words are the document's, but only a language model says what they are
@@ -92,6 +94,7 @@ class Fact(Struct, kw_only=True, gc=False):
     quote: str
     locator: str
     flags: Sequence[str] = ()
+    review: ReviewState | None = None  # what a person decided; `outdated` once the source has changed since
 
 
 class Effect(Fact, kw_only=True):
