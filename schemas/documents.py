@@ -25,6 +25,9 @@ TermKind = Literal[
 PATH_SEPARATOR = " > "
 CELL_SEPARATOR = " | "
 LABEL_SOURCES = ("dailymed", "openfda")
+# What a PDF turned out to be, in `document_types`. Other documents are known by their source.
+PDF_LABEL, PDF_ARTICLE, PDF_GUIDELINE, PDF_PROTOCOL = "Drug label", "Journal article", "Guideline", "Trial protocol"
+FIGURE_TEXT = "figure_text"  # flags a block of a figure's labels, which is searched but states no fact
 MODEL_SEPARATOR = " and "  # between the dense and the sparse model's names
 
 
@@ -55,11 +58,22 @@ class Document(Struct, kw_only=True):
 
     @property
     def is_label(self) -> bool:
-        return self.source in LABEL_SOURCES
+        return self.source in LABEL_SOURCES or self._is_pdf_of(PDF_LABEL)
 
     @property
     def is_paper(self) -> bool:
-        return self.source in ("pmc", "pubmed")
+        return self.source in ("pmc", "pubmed") or self._is_pdf_of(PDF_ARTICLE)
+
+    @property
+    def is_guideline(self) -> bool:
+        return self.source == "guideline" or self._is_pdf_of(PDF_GUIDELINE)
+
+    @property
+    def is_protocol(self) -> bool:
+        return self._is_pdf_of(PDF_PROTOCOL)
+
+    def _is_pdf_of(self, kind: str) -> bool:
+        return self.source == "pdf" and kind in self.document_types
 
 
 class Block(Struct, gc=False):
@@ -68,14 +82,28 @@ class Block(Struct, gc=False):
     start_char: int
     end_char: int
     text: str
-    locator: str  # the way back into the raw record: a JSON pointer, an XPath or a line number
+    locator: str  # the way back into the raw record: a JSON pointer, an XPath, a line number, or page and box
     section_code: str | None = None  # the LOINC code of a label's section
     depth: int = 0  # of a list item; 1 is the outermost list
     table_id: str | None = None  # of a table, its caption and its footnotes
     header_rows: int = 0
     row_locators: Sequence[str] = ()  # one for each line of a table that was rendered from JSON
-    page: int | None = None
+    page: int | None = None  # of a PDF: the physical page on which the block begins, from 1
     flags: Sequence[str] = ()
+    boxes: str | None = None  # of a PDF: a JSON list of `PrintedLine`
+
+
+class PrintedLine(Struct, array_like=True, gc=False):
+    """Where a stretch of a block stands, in thousandths of its page as shown, from the top left."""
+
+    start: int  # from the block's start
+    end: int
+    page: int
+    left: int
+    top: int
+    right: int
+    bottom: int
+    words: list[int] = []  # for each word after the first: its offset from `start`, then its left edge
 
 
 class TableCell(Struct, gc=False):

@@ -25,7 +25,8 @@ Format = Literal[
     "pdf",
     "rejected",
 ]
-Status = Literal["done", "failed", "pdf_downloaded"]  # the next stage takes up only what is done
+# The next stage takes up only what is done. What is queued counts as never tried.
+Status = Literal["done", "failed", "queued", "pdf_downloaded", "pdf_ir_ready"]
 
 
 class RawRecord(Struct):
