@@ -10,11 +10,13 @@ from ontology.catalog import Catalog
 from retrieval.local import LocalSnapshot
 from retrieval.manifest import Layer
 
-# A retraction that only an index of papers knows of changes the views without an attempt.
+# A retraction that only an index of papers knows of changes the views without an attempt. A snapshot counts the
+# dead letters.
 _WATERMARK = """
     SELECT count(*) || '-' || coalesce(hex(bit_xor(md5_number(mark))), '') FROM (
         SELECT version_id || recipe AS mark FROM live_attempts
         UNION ALL SELECT DISTINCT coalesce(doi, pmcid) FROM paper_lookups WHERE retracted
+        UNION ALL SELECT version_id || stage FROM dead_letters
     )
 """
 # Part-way through a change of encoder, only the new one's vectors are comparable with a query's.

@@ -49,6 +49,11 @@ ROW_TABLES = {
     "blocks": RowTable(
         "SELECT * EXCLUDE (text, row_locators, version_id, activity_id) FROM blocks ORDER BY doc_id, start_char"
     ),
+    # The cells whose place a table's text does not tell.
+    "irregular_cells": RowTable(
+        "SELECT doc_id, start_char, end_char, row_span, column_span FROM table_cells "
+        "WHERE row_span > 1 OR column_span > 1 OR contains(text, '|') ORDER BY ALL"
+    ),
     "stated_terms": RowTable("SELECT doc_id, kind, name, code, subject FROM stated_terms ORDER BY ALL", ("kind",)),
     "facets": RowTable("SELECT * EXCLUDE (version_id, activity_id) FROM facets ORDER BY ALL", ("chunk_id",)),
     "studies": RowTable("SELECT * FROM studies ORDER BY doc_id", ("study_id", "aliases")),
