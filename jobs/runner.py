@@ -1,60 +1,52 @@
-"""Runs a stage's pending batches, in this process or in a pool."""
+"""Runs a stage's pending batches in workers, and narrows a worker's death down to the document that causes it."""
 
-import gc
-import multiprocessing
 import os
-import signal
-import threading
-from collections import Counter
+import sys
+import time
+from collections import Counter, deque
 from collections.abc import Iterator
-from concurrent.futures import ProcessPoolExecutor, as_completed
-from concurrent.futures.process import BrokenProcessPool
+from multiprocessing.connection import wait
 from typing import Self
 
 from jobs.progress import progress
-from jobs.stage import Batch, Stage
-from lakehouse.batches import Shard, Work, pending_work
-from lakehouse.ledger import Activity, commit
+from jobs.stage import Pulse, Stage
+from jobs.workers import Death, Task, Worker, run_batch
+from lakehouse.batches import Shard, pending_work
+from lakehouse.ledger import Activity, Outcome, commit
 from lakehouse.sql import Views
 from lakehouse.store import Lakehouse
 from schemas.errors import MedkgError
 from schemas.home import Home
 
-# A batch holds a million small objects, and at Python's default the collector takes a quarter of its time.
-_OBJECTS_BETWEEN_COLLECTIONS = 200_000
 # A worker peaks near 0.6 GB. Many laptops have more cores than half of their memory could feed.
 _MACHINE_MEMORY_A_WORKER = 1_200_000_000
+_SECONDS_BETWEEN_LOOKS = 0.25
+# With no batch finished between them, these many show a fault of the machine and not of the documents.
+_MOST_CULPRITS, _MOST_FALSE_STARTS = 20, 5
 
 
-def find_work(home: Home, views: Views, stage: Stage, shard: Shard) -> list[tuple[Activity, Work]]:
+def find_work(home: Home, views: Views, stage: Stage, shard: Shard) -> list[Task]:
     # With nothing to work on, don't make the user wait for a model to download.
-    if not views.value("SELECT 1 FROM stored_ledger WHERE stage = ? AND status = 'done' LIMIT 1", [stage.after]):
+    begun = "SELECT 1 FROM stored_ledger WHERE stage = ? AND status = 'done' LIMIT 1"
+    if stage.model and not views.value(begun, [stage.after]):
         return []
     model = stage.model(home) if stage.model else None
     step = stage.step(model)
     return [
-        (Activity(stage.name, f"{work.recipe} > {step}", model), work)
+        Task(Activity(stage.name, f"{work.recipe} > {step}", model), work)
         for work in pending_work(views, stage.name, step, stage.after, stage.batch_size, shard)
     ]
 
 
-def run_batch(home: Home, stage: Stage, activity: Activity, work: Work) -> Counter[str]:
-    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
-    batch = Batch(home, work)
-    outcomes = stage.process(batch)
-    commit(batch.lake, activity, outcomes, home.settings.maintenance.grace)
-    return Counter(
-        "dead letters" if each.failure else "unaffected" if each.unchanged else "records" for each in outcomes
-    )
-
-
 class Runner:
-    """Keeps one pool for all the stages of a run, and starts it only when a stage has several batches."""
+    """Keeps its workers for all the stages of a run, and starts one only when there is a batch for it."""
 
     def __init__(self, home: Home) -> None:
         self._home = home
-        self._workers = home.settings.run.workers or default_workers()
-        self._pool: ProcessPoolExecutor | None = None
+        self._most = home.settings.run.workers or default_workers()
+        self._idle: list[Worker] = []
+        self._busy: dict[Worker, Task] = {}
+        self._culprits = self._false_starts = 0
 
     def __enter__(self) -> Self:
         return self
@@ -63,53 +55,94 @@ class Runner:
         self.release_workers()
 
     def release_workers(self) -> None:
-        if self._pool:
-            self._pool.shutdown(cancel_futures=True)
-            self._pool = None
+        for worker in (*self._idle, *self._busy):
+            worker.stop()
+        self._idle, self._busy = [], {}
 
     def run(self, stage: Stage, shard: Shard) -> Counter[str]:
-        batches = find_work(self._home, Views(Lakehouse(self._home.lakehouse_uri)), stage, shard)
+        return self.run_tasks(stage, find_work(self._home, Views(Lakehouse(self._home.lakehouse_uri)), stage, shard))
+
+    def run_tasks(self, stage: Stage, tasks: list[Task]) -> Counter[str]:
+        if not self._home.settings.run.isolate and (self._most == 1 or len(tasks) < 2):
+            results: Iterator[Counter[str]] = (run_batch(self._home, stage, task, Pulse()) for task in tasks)
+        else:
+            results = self._results(stage, deque(tasks))
         total: Counter[str] = Counter()
-        with progress(stage.name, sum(len(work.versions) for _, work in batches)) as bar:
-            for counts in self._results(stage, batches):
-                total += counts
-                bar.update(counts.total())
+        try:
+            with progress(stage.name, sum(len(task.work.versions) for task in tasks)) as bar:
+                for counts in results:
+                    total += counts
+                    bar.update(counts.total())
+        except BaseException:
+            self.release_workers()  # a run may go on to another stage
+            raise
         return total
 
-    def _results(self, stage: Stage, batches: list[tuple[Activity, Work]]) -> Iterator[Counter[str]]:
-        if self._workers == 1 or len(batches) < 2:
-            yield from (run_batch(self._home, stage, *batch) for batch in batches)
+    def _results(self, stage: Stage, waiting: deque[Task]) -> Iterator[Counter[str]]:
+        while waiting or self._busy:
+            self._hand_out(stage, waiting)
+            started = time.monotonic()
+            wait([worker.connection for worker in self._busy], _SECONDS_BETWEEN_LOOKS)
+            # Time for which the whole run was suspended is no document's fault.
+            seconds = min(time.monotonic() - started, 2 * _SECONDS_BETWEEN_LOOKS)
+            for worker, task in list(self._busy.items()):
+                if (result := worker.look(task, seconds)) is None:
+                    continue
+                del self._busy[worker]
+                if isinstance(result, Death):
+                    yield self._after_death(stage, task, result, waiting)
+                else:
+                    self._idle.append(worker)
+                    self._culprits = self._false_starts = 0
+                    yield result
+
+    def _hand_out(self, stage: Stage, waiting: deque[Task]) -> None:
+        if any(task.suspect for task in self._busy.values()):
             return
-        # Spawned, because Delta's and DuckDB's threads do not survive a fork.
-        self._pool = self._pool or ProcessPoolExecutor(
-            self._workers, multiprocessing.get_context("spawn"), _follow_parent
-        )
-        futures = [self._pool.submit(run_batch, self._home, stage, *batch) for batch in batches]
-        try:
-            yield from (future.result() for future in as_completed(futures))
-        except BrokenProcessPool as error:
-            raise MedkgError(
-                f"a worker died in {stage.name}, perhaps for lack of memory; run again to resume, "
-                "with fewer run.workers if it recurs"
-            ) from error
-        finally:
-            for future in futures:
-                future.cancel()
+        count = min(self._most - len(self._busy), len(waiting))
+        if any(waiting[place].suspect for place in range(count)):
+            # It gets a new process and the machine to itself, so that others' use of memory is not held against it.
+            if self._busy:
+                return
+            self.release_workers()
+            count = 1
+        self._idle += [Worker(self._home) for _ in range(count - len(self._idle))]
+        for _ in range(count):
+            worker = self._idle.pop()
+            self._busy[worker] = waiting.popleft()
+            worker.give(stage, self._busy[worker])
+
+    def _after_death(self, stage: Stage, task: Task, death: Death, waiting: deque[Task]) -> Counter[str]:
+        if not death.began:
+            self._false_starts += 1
+            if self._false_starts >= _MOST_FALSE_STARTS:
+                raise MedkgError(f"no worker for {stage.name} can start ({death.cause}); run again to resume")
+            waiting.appendleft(task)
+        elif not task.suspect:
+            print(f"a worker of {stage.name} was lost; trying its batch again in parts", file=sys.stderr)
+            waiting.extendleft(reversed(_parts(task, death.place)))
+        else:
+            letter = Outcome(task.work.versions[0], failure=death.cause)
+            commit(Lakehouse(self._home.lakehouse_uri), task.activity, [letter], self._home.settings.maintenance.grace)
+            self._culprits += 1
+            if self._culprits >= _MOST_CULPRITS:
+                raise MedkgError(
+                    f"{_MOST_CULPRITS} documents in a row ended their workers in {stage.name} ({death.cause}); "
+                    "check the machine and the installation, then run `med rejected retry`"
+                )
+            return Counter({"dead letters": 1})
+        return Counter()
+
+
+def _parts(task: Task, place: int | None) -> list[Task]:
+    """The document in hand alone, then the rest in halves, in case the batch was too much as a whole."""
+    rest = list(task.work.versions)
+    blamed = [Task(task.activity, task.work.part([rest.pop(place)]), True)] if place is not None else []
+    halves = (half for half in (rest[: len(rest) // 2], rest[len(rest) // 2 :]) if half)
+    return blamed + [Task(task.activity, task.work.part(half), not blamed and len(half) == 1) for half in halves]
 
 
 def default_workers() -> int:
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     memory = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
     return max(1, min(cores, memory // _MACHINE_MEMORY_A_WORKER))
-
-
-def _follow_parent() -> None:
-    """A worker leaves Ctrl-C to its parent, and ends when the parent is killed."""
-
-    def exit_with_parent() -> None:
-        if parent := multiprocessing.parent_process():
-            parent.join()
-            os._exit(1)
-
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    threading.Thread(target=exit_with_parent, daemon=True).start()

@@ -1,5 +1,6 @@
 """The contract of a document stage: a function from a batch of rows to a batch of rows."""
 
+import ctypes
 import sqlite3
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
@@ -11,13 +12,24 @@ from schemas.errors import BadInputError, MedkgError
 from schemas.home import Home
 
 
+class Pulse(ctypes.Structure):
+    """Memory that a worker shares with its runner. `number` counts from 1 to the document in hand, or is 0."""
+
+    _fields_ = (("number", ctypes.c_int64), ("beats", ctypes.c_int64))
+
+
 class Batch:
-    def __init__(self, home: Home, work: Work) -> None:
+    def __init__(self, home: Home, work: Work, pulse: Pulse | None = None) -> None:
+        self._pulse = pulse or Pulse()
         self.home = home
         self.lake = Lakehouse(home.lakehouse_uri)
         self.versions = work.versions
         self.earlier = work.earlier
         self.stored = StoredRows(self.lake, work)
+
+    def alive(self) -> None:
+        """Long work on one document calls this as it gets on, or is taken for a hang."""
+        self._pulse.beats += 1
 
     def each(self, process: Callable[[Version], Rows | None]) -> list[Outcome]:
         """`process` returns None to let the `earlier` rows stand.
@@ -25,7 +37,9 @@ class Batch:
         A document that fails becomes a dead letter. A failure of the machine or the storage ends the batch.
         """
         outcomes = []
-        for version in self.versions:
+        for number, version in enumerate(self.versions, 1):
+            self._pulse.number = number
+            self.alive()
             try:
                 rows = process(version)
                 outcomes.append(
@@ -40,6 +54,8 @@ class Batch:
             except Exception as error:
                 failure = f"fault in medkg: {type(error).__name__}: {error}; please report it with this record"
                 outcomes.append(Outcome(version, failure=failure))
+            finally:
+                self._pulse.number = 0
         return outcomes
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from importlib import resources
 from typing import Any, NamedTuple
 
+import pyarrow as pa
 from msgspec import Struct
 
 from lakehouse.ledger import Version
@@ -36,6 +37,11 @@ class Work(Struct):
     @property
     def size(self) -> int:
         return sum(version.size for version in self.versions)
+
+    def part(self, versions: list[Version]) -> "Work":
+        ids = [version.version_id for version in versions]
+        earlier = {key: self.earlier[key] for key in ids if key in self.earlier}
+        return Work(self.recipe, versions, {key: self.attempts[key] for key in ids}, earlier)
 
 
 def pending_work(views: Views, stage: str, step: str, after: str, batch_size: int, shard: Shard) -> Iterator[Work]:
@@ -85,7 +91,10 @@ class StoredRows:
         stage = TABLES[kind].stage
         wanted = {version_id: won[stage] for version_id, won in self._work.attempts.items() if stage in won}
         by_version: dict[str, list[Row]] = defaultdict(list)
-        table = self._lake.scan(kind, set(wanted.values()), version_id=wanted).to_table()
+        try:
+            table = self._lake.scan(kind, set(wanted.values()), version_id=wanted).to_table()
+        except (pa.ArrowInvalid, OSError) as error:  # or a damaged file would make a dead letter of each document
+            raise MedkgError(f"could not read {self._lake.table_uri(kind)}: {error}; run again to resume") from error
         keys = zip(table["version_id"].to_pylist(), table["attempt_id"].to_pylist(), strict=True)
         for (version_id, attempt_id), row in zip(keys, from_arrow(kind, table), strict=True):
             if wanted[version_id] == attempt_id:

@@ -3,7 +3,8 @@ WITH pending AS (
     SELECT prior.*, CASE WHEN done.status = 'done' THEN done END AS earlier
     FROM winning_attempts AS prior
     LEFT JOIN winning_attempts AS done ON done.version_id = prior.version_id AND done.stage = $stage
-    WHERE prior.stage = $after AND prior.status = 'done'
+    -- A PDF is parsed once it has been released.
+    WHERE (prior.stage = $after OR ($after = 'ingest' AND prior.stage = 'postpdf')) AND prior.status = 'done'
         AND coalesce(done.holds_for, done.recipe) IS DISTINCT FROM prior.recipe || ' > ' || $step
         -- A step that names no model is done by any.
         AND NOT coalesce(starts_with(coalesce(done.holds_for, done.recipe), prior.recipe || ' > ' || $step || ' ('), false)
