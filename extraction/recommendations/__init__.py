@@ -33,7 +33,7 @@ _DEFINES_A_GRADE = re.compile(
 
 def recommendations(reading: Reading) -> Iterator[Recommendation]:
     document = reading.document
-    if document.source != "guideline":
+    if not document.is_guideline:
         return
     issuers = Issuers(reading)
     if USPSTF_TYPE in document.document_types:

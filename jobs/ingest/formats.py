@@ -7,6 +7,7 @@ from pathlib import PurePosixPath
 
 from jobs.ingest.inputs import Found, InputFile, NotARecordError, Record, check_size, text_revision
 from jobs.ingest.json_records import split_json
+from jobs.ingest.pdfs import pdf_in_file
 from jobs.ingest.xml_records import has_record_root, split_xml
 from schemas.errors import BadInputError
 from schemas.ledger import Format
@@ -31,6 +32,9 @@ def split_file(file: InputFile, limits: Limits) -> Iterator[Found]:
     holds_records = has_record_root(head) if is_xml else is_json and _RECORD_KEY.search(head)
     text_format = _TEXT_FORMATS.get(PurePosixPath(file.name).suffix.lower())
 
+    if head.startswith(b"%PDF-"):
+        yield pdf_in_file(file, limits)
+        return
     if _is_page(file, head):
         check_size(file.size, limits.record_mb, "record_mb")
         yield Record("guideline_page", file.origin, file.stream.read(), text_revision(file))
@@ -67,5 +71,3 @@ def _refuse_non_text(head: bytes) -> None:
         raise BadInputError("not UTF-8: the file is UTF-16; save it as UTF-8")
     if head.startswith(_IMAGE):
         raise NotARecordError("image: medkg reads no images")
-    if head.startswith(b"%PDF"):
-        raise BadInputError("unknown format: a PDF; use the article's JATS XML or the label's SPL, or `med ingest pdf`")

@@ -95,7 +95,6 @@ BAD = {
     "gone.json": ("<!DOCTYPE html><title>502 Bad Gateway</title><p>Please try again in a few minutes.", "error page"),
     "other.xml": ("<data><device/></data>", "unknown format"),
     "data.bin": (bytes(range(256)), "unknown format"),
-    "paper.pdf": (b"%PDF-1.7", "unknown format: a PDF"),
     "letter.docx": (zipped({"[Content_Types].xml": "<a/>"}), "unknown format: an office document"),
     "windows.txt": ("5 µg".encode("cp1252"), "not UTF-8: line 1"),
     "wide.json": (STUDY.decode().encode("utf-16"), "not UTF-8: the file is UTF-16"),
