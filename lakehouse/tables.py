@@ -24,6 +24,7 @@ from schemas.letters import LetterNote
 from schemas.links import MentionRow, StudyLink
 from schemas.pico import Pico
 from schemas.recommendations import Recommendation
+from schemas.review import REVIEW_STAGE, Decision, ReviewMark
 
 Row = TypeVar("Row", bound=Struct)
 
@@ -45,6 +46,7 @@ TABLES: dict[type[Struct], Table] = {
     FetchedItem: Table("fetch_items", None),
     Lookup: Table("lookups", None),
     SavedRequest: Table("saved_requests", None),
+    Decision: Table("review_decisions", None),
     RawRecord: Table("raw", "ingest"),
     Document: Table("documents", "parse"),
     Block: Table("blocks", "parse"),
@@ -70,10 +72,18 @@ TABLES: dict[type[Struct], Table] = {
     FaersDrug: Table("faers_drugs", "extract"),
     FaersReaction: Table("faers_reactions", "extract"),
     Facet: Table("facets", "extract"),
+    ReviewMark: Table("review_marks", REVIEW_STAGE),
     Embedding: Table("embeddings", "embed"),
 }
 STAGE_TABLES = {kind: table for kind, table in TABLES.items() if table.stage}
 FACT_VIEWS = {table.name: kind for kind, table in TABLES.items() if issubclass(kind, Fact)}
+# The tables whose rows a review can replace, with the columns that say which of a document's rows are meant.
+REVIEW_KEYS: dict[type[Struct], tuple[str, ...]] = {
+    **dict.fromkeys(FACT_VIEWS.values(), ("fact_id",)),
+    Facet: ("chunk_id", "facet_type"),
+    StudyCondition: ("name",),
+    StudyIntervention: ("name",),
+}
 
 _SCALARS = {
     str: pa.string(),

@@ -11,7 +11,7 @@ from msgspec import Struct
 
 from schemas.coverage import Coverage
 
-LAYOUT = 4  # raised when the files or OpenSearch's documents change; a snapshot of another is rebuilt
+LAYOUT = 5  # raised when the files or OpenSearch's documents change; a snapshot of another is rebuilt
 MANIFEST_FILE = "current.json"
 # In a generation's folder
 CHUNK_INDEX = "chunk_index"
