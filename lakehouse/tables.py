@@ -22,6 +22,7 @@ from schemas.fetching import FetchedItem, FetchRun, Lookup, SavedRequest
 from schemas.ledger import LedgerEntry, RawRecord
 from schemas.letters import LetterNote
 from schemas.links import MentionRow, StudyLink
+from schemas.pdfs import READ_STAGE, RELEASE_STAGE, PdfReading, ReleasedPdf
 from schemas.pico import Pico
 from schemas.recommendations import Recommendation
 from schemas.review import REVIEW_STAGE, Decision, ReviewMark
@@ -48,6 +49,8 @@ TABLES: dict[type[Struct], Table] = {
     SavedRequest: Table("saved_requests", None),
     Decision: Table("review_decisions", None),
     RawRecord: Table("raw", "ingest"),
+    PdfReading: Table("pdf_readings", READ_STAGE),
+    ReleasedPdf: Table("released_pdfs", RELEASE_STAGE),
     Document: Table("documents", "parse"),
     Block: Table("blocks", "parse"),
     TableCell: Table("table_cells", "parse"),

@@ -12,6 +12,7 @@ from msgspec import Meta, Struct
 from schemas.errors import UsageError
 from schemas.graph import GraphSettings
 from schemas.operation import Maintenance, RunSettings
+from schemas.pdfs import PdfSettings
 from schemas.service import ServiceSettings
 from schemas.snapshot import SnapshotSettings
 from schemas.sources import SourcesSettings
@@ -66,6 +67,7 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True):
     encoder: EncoderSettings = EncoderSettings()
     sparse: ModelSettings = ModelSettings()
     reranker: RerankerSettings = RerankerSettings()
+    pdf: PdfSettings = PdfSettings()
     licences: Licences = Licences()
     run: RunSettings = RunSettings()
     maintenance: Maintenance = Maintenance()
