@@ -16,7 +16,7 @@ import time
 from itertools import islice
 from pathlib import Path
 
-from schemas.settings import EncoderSettings
+from schemas.models import EncoderSettings
 
 _TXTAI = """
 import json, sys

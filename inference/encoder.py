@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from inference.model_files import ModelUnavailableError, model_file
 from inference.transformer import Transformer
-from schemas.settings import EncoderSettings
+from schemas.models import EncoderSettings
 
 Vector = NDArray[np.float32]
 
@@ -26,7 +26,7 @@ class Encoder:
         return self._vector(self._settings.passage_prefix + passage)
 
     def encode_query(self, query: str) -> Vector:
-        return self._vector(self._settings.query_prefix + query)
+        return self._vector((self._settings.query_prefix or "") + query)
 
     def _vector(self, text: str) -> Vector:
         states = map(self._network.run, self._network.windows(text))

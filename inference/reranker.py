@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from functools import cache
 
 from inference.transformer import Transformer
-from schemas.settings import RerankerSettings
+from schemas.models import RerankerSettings
 
 
 class Reranker:

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from inference.transformer import Transformer
-from schemas.settings import ModelSettings
+from schemas.models import ModelSettings
 
 TERM = np.dtype([("id", "<u4"), ("weight", "<f4")])
 _MOST_TERMS = 400

@@ -14,7 +14,7 @@ from platformdirs import user_cache_path
 
 from inference.model_files import ModelUnavailableError, fingerprint, model_file
 from schemas.identity import digest
-from schemas.settings import ModelSettings
+from schemas.models import ModelSettings
 
 # What is read of the network: the first token's state, all states, a classifier's logit, or each word piece's logits.
 Head = Literal["cls", "mean", "score", "terms"]

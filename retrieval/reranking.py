@@ -5,7 +5,7 @@ from msgspec.structs import replace
 from inference.reranker import open_reranker
 from retrieval.hits import Hit
 from retrieval.words import densest
-from schemas.settings import RerankerSettings
+from schemas.models import RerankerSettings
 
 RERANKED = 20  # hits, however many are asked for
 _READ = 700  # characters around the best stretch

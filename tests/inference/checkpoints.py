@@ -7,7 +7,7 @@ import numpy as np
 from safetensors.numpy import save_file
 
 from inference.model_files import model_file
-from schemas.settings import RerankerSettings
+from schemas.models import RerankerSettings
 
 WIDTH, HEADS, LAYERS, VOCABULARY = 32, 4, 2, 30522
 

@@ -6,7 +6,7 @@ from inference.model_files import ModelUnavailableError
 from inference.reranker import open_reranker
 from inference.sparse import Expander
 from inference.transformer import Transformer
-from schemas.settings import EncoderSettings, ModelSettings, RerankerSettings
+from schemas.models import EncoderSettings, ModelSettings, RerankerSettings
 from tests.inference.checkpoints import reference, write_checkpoint
 from tests.records import citation, citations
 

@@ -3,7 +3,7 @@ import numpy as np
 from inference.encoder import Encoder, open_encoder
 from jobs.embed import passage
 from schemas.documents import Chunk
-from schemas.settings import EncoderSettings
+from schemas.models import EncoderSettings
 from tests.records import citation, citations
 
 
