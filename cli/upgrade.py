@@ -1,16 +1,73 @@
-"""After an upgrade, the first command that reads the snapshot builds it again from the lakehouse."""
+"""What happens to a home before a command has it: it is brought up to this release, and a writer takes its turn."""
 
 import sys
+from argparse import Namespace
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
 
 from retrieval.manifest import has_earlier_layout
 from schemas.home import Home
 
-_READERS = ("search", "ask", "brief", "fhir", "serve", "mcp", "verify")
+_OF_THE_SNAPSHOT = ("search", "ask", "brief", "fhir", "serve", "mcp", "keys")
+# Any other command is taken to write, so that a new one is safe beside a purge.
+_READERS = (*_OF_THE_SNAPSHOT, "sql", "status", "verify", "runs", "spark", "eval", "doctor", "drift")
+_TAKE_THEIR_OWN_TURNS = ("purge", "restore", "review")
+
+
+@contextmanager
+def prepared(home: Home, options: Namespace) -> Iterator[None]:
+    command, writes = options.command, _writes(home, options)
+    republishes = command in (*_OF_THE_SNAPSHOT, "verify") and has_earlier_layout(home.snapshot_folder)
+    if command in _OF_THE_SNAPSHOT and not writes and not republishes:
+        yield  # without the libraries of the lakehouse, which are slow to import
+        return
+    from lakehouse.turns import writing
+
+    if command not in ("restore", "doctor"):
+        _migrate(home)
+    if republishes:
+        _publish_again(home, "the snapshot is of an earlier release")
+    with writing(home.location) if writes else nullcontext():
+        yield
+
+
+def _writes(home: Home, options: Namespace) -> bool:
+    given = vars(options)
+    match options.command, given.get("name"), given.get("action"):
+        case "brief", _, _:
+            return bool(given.get("fetch"))
+        case "stage", "publish", _:  # a snapshot of one's own needs only keys that read the bucket
+            return not (home.address and home.settings.snapshot.backend == "local")
+        case "rejected", _, action:
+            return action == "retry"
+        case (("catalog" | "sources"), _, action):
+            return action not in ("list", "show", "search", "saved", "check")
+    return options.command not in (*_READERS, *_TAKE_THEIR_OWN_TURNS)
+
+
+def _migrate(home: Home) -> None:
+    from lakehouse.formats import is_outdated, read_format
+    from lakehouse.storage import open_storage
+    from lakehouse.turns import alone
+
+    stored = read_format(open_storage(home.lakehouse_uri), home.lakehouse_uri)
+    if stored and is_outdated(stored) and not stored.restoring:
+        from lakehouse.migrations import migrate
+        from lakehouse.store import Lakehouse
+
+        with alone(home.location) as confirm:
+            migrate(Lakehouse(home.lakehouse_uri, confirm, unfinished=True))
+
+
+def _publish_again(home: Home, reason: str) -> None:
+    from jobs.publish import publish
+    from lakehouse.turns import writing
+
+    print(f"med: {reason}; publishing it again", file=sys.stderr)
+    with nullcontext() if home.address else writing(home.location):
+        publish(home)
 
 
 def upgrade_snapshot(home: Home, command: str) -> None:
-    if command in _READERS and has_earlier_layout(home.snapshot_folder):
-        from jobs.publish import publish
-
-        print("med: the snapshot is of an earlier release; publishing it again", file=sys.stderr)
-        publish(home)
+    with prepared(home, Namespace(command=command)):
+        pass

@@ -2,8 +2,9 @@
 
 import os
 import secrets
+import shutil
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, contextmanager, suppress
 from functools import lru_cache
 from pathlib import Path
 
@@ -24,11 +25,44 @@ class FolderStorage:
 
     def write(self, name: str, content: bytes) -> None:
         """A reader sees the whole file or none."""
+        with self._drafted(name) as draft:
+            draft.write_bytes(content)
+
+    def upload(self, name: str, file: Path) -> None:
+        with self._drafted(name) as draft:
+            shutil.copyfile(file, draft)
+
+    def download(self, name: str, file: Path) -> None:
+        shutil.copyfile(self._folder / name, file)
+
+    def delete(self, name: str) -> None:
+        (self._folder / name).unlink(missing_ok=True)
+
+    def sizes(self, folder: str = "") -> dict[str, int]:
+        """Of all files under the folder, by their paths in it."""
+        top, found = self._folder / folder, {}
+        for file in top.rglob("*"):
+            with suppress(FileNotFoundError):  # another writer's draft
+                if file.is_file():
+                    found[file.relative_to(top).as_posix()] = file.stat().st_size
+        return found
+
+    def erase_old_versions(self, folder: str = "") -> int:
+        """A folder keeps none."""
+        return 0
+
+    @contextmanager
+    def _drafted(self, name: str) -> Iterator[Path]:
         file = self._folder / name
         file.parent.mkdir(parents=True, exist_ok=True)
         draft = file.with_name(f".{file.name}.{secrets.token_hex(4)}")
-        draft.write_bytes(content)
-        draft.replace(file)
+        try:
+            yield draft
+            with draft.open("rb") as written:
+                os.fsync(written.fileno())
+            draft.replace(file)
+        finally:
+            draft.unlink(missing_ok=True)
 
     def may_hold(self, folder: str) -> bool:
         return (self._folder / folder).exists()

@@ -1,10 +1,10 @@
 """Appending to and reading from the Delta tables."""
 
-import json
 import re
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager, suppress
 from copy import copy
+from datetime import UTC, datetime
 from typing import TYPE_CHECKING
 
 import pyarrow as pa
@@ -12,6 +12,8 @@ from deltalake import CommitProperties, DeltaTable, WriterProperties, write_delt
 from deltalake.exceptions import CommitFailedError, DeltaError, TableNotFoundError
 from msgspec import Struct
 
+from lakehouse.formats import FORMAT_VERSION as FORMAT_VERSION
+from lakehouse.formats import read_format, refuse_unfinished, write_format
 from lakehouse.storage import open_storage
 from lakehouse.tables import TABLES, stored_schema
 from schemas.bucket import SCHEME
@@ -20,25 +22,24 @@ from schemas.errors import MedkgError
 if TYPE_CHECKING:
     import pyarrow.dataset as ds
 
-FORMAT_VERSION = 1
-_FORMAT_FILE = "format.json"
 _COMMIT_TRIES = 5
 _COMMIT = CommitProperties(max_commit_retries=200)  # each shard that commits first costs the others one
 _ORNAMENT = re.compile(r"\x1b\[[0-9;]*m|↳")  # Delta lays its errors out for a terminal
 WRITER = WriterProperties(compression="ZSTD", compression_level=1, max_row_group_bytes=16 << 20)
 # Statistics on other columns would copy documents' text into the Delta log.
-_CONFIGURATION = {"delta.dataSkippingStatsColumns": "attempt_id"}
+CONFIGURATION = {"delta.dataSkippingStatsColumns": "attempt_id"}
 
 
 class Lakehouse:
-    def __init__(self, uri: str, confirm: Callable[[], None] = lambda: None) -> None:
-        """`confirm` is that of a lock under which it is written."""
+    def __init__(self, uri: str, confirm: Callable[[], None] = lambda: None, unfinished: bool = False) -> None:
+        """`confirm` is that of a lock under which it is written. Only a migration or restore opens one `unfinished`."""
         self.uri, self.storage, self._confirm = uri, open_storage(uri), confirm
         self._versions: dict[type[Struct], int | None] | None = None
-        content = self.storage.read(_FORMAT_FILE)
-        self.exists = content is not None
-        if content is not None:
-            self._check_format(content)
+        self._moment: datetime | None = None
+        stored = read_format(self.storage, uri)
+        self.exists = stored is not None
+        if stored and not unfinished:
+            refuse_unfinished(stored, uri)
 
     def open(self, kind: type[Struct]) -> DeltaTable | None:
         """A table comes into being with its first rows. On S3 it keeps the keys of this moment, so open it afresh."""
@@ -55,6 +56,20 @@ class Lakehouse:
         frozen = copy(self)
         frozen._versions = {}
         return frozen
+
+    def until(self, moment: datetime) -> "Lakehouse":
+        """For views without what was written later. `lakehouse.history` tells whether the rest is still there."""
+        earlier = copy(self)
+        earlier._moment = moment.astimezone(UTC)
+        return earlier
+
+    def shown(self, kind: type[Struct]) -> str:
+        """The SQL condition on a table's rows. A stage's, and the catalog's, are reached through a table with times."""
+        times = [field.name for field in stored_schema(kind) if pa.types.is_timestamp(field.type)]
+        if self._moment is None or TABLES[kind].stage or not times:
+            return "true"
+        # Both engines' sessions are in UTC.
+        return f"{times[-1]} <= TIMESTAMP '{self._moment:%Y-%m-%d %H:%M:%S.%f}'"
 
     def _open(self, kind: type[Struct], version: int | None) -> DeltaTable | None:
         if not self.storage.may_hold(TABLES[kind].name):
@@ -111,7 +126,7 @@ class Lakehouse:
     def append(self, kind: type[Struct], rows: pa.Table) -> None:
         self._confirm()
         if not self.exists:
-            self.storage.write(_FORMAT_FILE, json.dumps({"format_version": FORMAT_VERSION}).encode())
+            write_format(self.storage)
             self.exists = True
         with self.explained(kind, "write"):
             self._append(kind, rows, _COMMIT_TRIES)
@@ -123,7 +138,7 @@ class Lakehouse:
                 self.table_uri(kind),
                 rows.schema,
                 mode="ignore",
-                configuration=_CONFIGURATION,
+                configuration=CONFIGURATION,
                 storage_options=self.storage.delta_options(),
             )
             write_deltalake(
@@ -136,16 +151,3 @@ class Lakehouse:
 
     def table_uri(self, kind: type[Struct]) -> str:
         return f"{self.uri}/{TABLES[kind].name}"
-
-    def _check_format(self, content: bytes) -> None:
-        try:
-            found = int(json.loads(content)["format_version"])
-        except (ValueError, LookupError, TypeError) as error:
-            raise MedkgError(
-                f"{self.uri}/{_FORMAT_FILE} is damaged, so the storage format is unknown; restore it"
-            ) from error
-        if found > FORMAT_VERSION:
-            raise MedkgError(
-                f"{self.uri} has storage format {found}, and this medkg reads formats up to {FORMAT_VERSION}; "
-                "upgrade medkg to open it"
-            )

@@ -12,6 +12,7 @@ from schemas.errors import MedkgError, UsageError
 
 SCHEME = "s3://"
 CONNECTIONS = 16
+_DELETED_AT_ONCE = 1000  # S3's most
 # Delta, Arrow and Hadoop each escape other characters in their own way.
 _ADDRESS = re.compile(r"s3://([a-z0-9][a-z0-9.-]{1,61}[a-z0-9])((?:/(?!\.+(?:/|$))[A-Za-z0-9_.-]+)*)/?")
 _WRONG_KEYS = "check the AWS_ variables or the profile that holds them"
@@ -99,6 +100,41 @@ class Bucket:
                 Bucket=self.name, Prefix=prefix, Delimiter="/"
             )
             return [each["Key"].removeprefix(prefix) for page in pages for each in page.get("Contents", ())]
+
+    def sizes(self, folder: str = "") -> dict[str, int]:
+        """Of all files under the folder, by their paths in it."""
+        prefix = self.key(folder and f"{folder}/")
+        listed = self._listed("list_objects_v2", prefix, "Contents")
+        return {each["Key"].removeprefix(prefix): each["Size"] for each in listed}
+
+    def old_versions(self, folder: str = "") -> list[dict[str, str]]:
+        """What a versioned bucket keeps of files that were replaced or deleted.
+
+        The marks of deletion come last: without its mark, a file's older version would be current again.
+        """
+        prefix = self.key(folder and f"{folder}/")
+        listed = list(self._listed("list_object_versions", prefix, "Versions", "DeleteMarkers"))
+        old = [each for each in listed if "Size" in each and not each["IsLatest"]]
+        marks = [each for each in listed if "Size" not in each]
+        return [{"Key": each["Key"], "VersionId": each["VersionId"]} for each in (*old, *marks)]
+
+    def erase_old_versions(self, folder: str = "") -> int:
+        old = self.old_versions(folder)
+        for start in range(0, len(old), _DELETED_AT_ONCE):
+            with self.explained():
+                wanted = {"Objects": old[start : start + _DELETED_AT_ONCE], "Quiet": True}
+                refused = self.client.delete_objects(Bucket=self.name, Delete=wanted).get("Errors")
+            if refused:
+                raise MedkgError(
+                    f"{self.address}: an older version of {refused[0]['Key']} was not deleted "
+                    f"({refused[0]['Message']}); the keys need s3:DeleteObjectVersion, and the object may not be locked"
+                )
+        return len(old)
+
+    def _listed(self, operation: str, prefix: str, *parts: str) -> Iterator[dict[str, Any]]:
+        with self.explained():
+            for page in self.client.get_paginator(operation).paginate(Bucket=self.name, Prefix=prefix):
+                yield from (each for part in parts for each in page.get(part, ()))
 
     @contextmanager
     def explained(self) -> Iterator[None]:
