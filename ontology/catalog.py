@@ -70,6 +70,10 @@ class Catalog:
         """Ids of the concept itself and all above it; none for an unknown code."""
         return concept.ancestors if (concept := self.get(code)) else ()
 
+    def children(self, concept_id: str) -> list[str]:
+        query = "SELECT concept_id FROM children WHERE parent_id = ? ORDER BY concept_id"
+        return [child for (child,) in self._database.execute(query, (concept_id,))]
+
     def descendants(self, code: str) -> tuple[str, ...]:
         """Ids of the concept itself and all below it; none for an unknown code."""
         if not (concept := self.get(code)):
