@@ -11,6 +11,7 @@ from msgspec import Meta, Struct
 
 from schemas.errors import UsageError
 from schemas.graph import GraphSettings
+from schemas.models import ChunkingSettings, EncoderSettings, LinkingSettings, RerankerSettings, SparseSettings
 from schemas.operation import Maintenance, RunSettings
 from schemas.pdfs import PdfSettings
 from schemas.service import ServiceSettings
@@ -38,26 +39,8 @@ class Limits(Struct, frozen=True, forbid_unknown_fields=True):
     archive_depth: Positive = 4
 
 
-class ModelSettings(Struct, frozen=True, forbid_unknown_fields=True):
-    model: str | None = None  # a Hugging Face name, or a folder with the same layout
-    weights: str = "model.safetensors"  # a BERT or RoBERTa checkpoint, or an ONNX file
-    window_tokens: Annotated[int, Meta(ge=16)] = 512
-
-
-class EncoderSettings(ModelSettings, frozen=True):
-    model: str = "ibm-granite/granite-embedding-30m-english"
-    pooling: Literal["cls", "mean"] | None = None  # None: as a checkpoint's own files say, and the mean for ONNX
-    query_prefix: str = ""
-    passage_prefix: str = ""
-
-
-class RerankerSettings(ModelSettings, frozen=True):
-    model: str = "cross-encoder/ms-marco-MiniLM-L6-v2"
-    window_tokens: Annotated[int, Meta(ge=16)] = 192
-
-
 class Licences(Struct, frozen=True, forbid_unknown_fields=True):
-    held: tuple[str, ...] = ()  # kinds of restricted vocabulary
+    held: tuple[str, ...] = ()  # kinds of restricted vocabulary or model
 
 
 class Settings(Struct, frozen=True, forbid_unknown_fields=True):
@@ -65,9 +48,11 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True):
     require_gpu: bool = False  # also the variable REQUIRE_GPU
     limits: Limits = Limits()
     encoder: EncoderSettings = EncoderSettings()
-    sparse: ModelSettings = ModelSettings()
+    sparse: SparseSettings = SparseSettings()
     reranker: RerankerSettings = RerankerSettings()
     pdf: PdfSettings = PdfSettings()
+    chunking: ChunkingSettings = ChunkingSettings()
+    linking: LinkingSettings = LinkingSettings()
     licences: Licences = Licences()
     run: RunSettings = RunSettings()
     maintenance: Maintenance = Maintenance()
