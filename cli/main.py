@@ -16,13 +16,13 @@ def main(arguments: Sequence[str] | None = None) -> int:
     os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")  # whatever the locale: JSON and quotes must come out whole
-    from cli.upgrade import upgrade_snapshot
+    from cli.upgrade import prepared
     from schemas.home import find_home
 
     try:
         home = find_home(getattr(options, "home", None), getattr(options, "config", None))
-        upgrade_snapshot(home, options.command)
-        code: int = import_module(f"cli.{options.command}").main(home, options)
+        with prepared(home, options):
+            code: int = import_module(f"cli.{options.command}").main(home, options)
         sys.stdout.flush()
     except MedkgError as error:
         print(f"med: {error}", file=sys.stderr)
