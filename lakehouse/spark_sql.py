@@ -1,6 +1,7 @@
 """The views as Spark SQL. Only the stored tables are defined here; every other definition is the one DuckDB has."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
 
 import pyarrow as pa
 from msgspec import Struct
@@ -9,6 +10,7 @@ from lakehouse.sql import STORED_TABLES, sources_of, view_definitions
 from lakehouse.store import Lakehouse
 from lakehouse.tables import stored_schema
 from schemas.bucket import SCHEME
+from schemas.review import Decision
 
 _SQL_TYPES = {
     pa.string(): "STRING",
@@ -40,7 +42,12 @@ class SparkDefinitions:
         if name == "held_licences":
             kinds = ", ".join(f"X'{kind.encode().hex()}'" for kind in self._licences)
             return f"SELECT explode(CAST(array({kinds}) AS ARRAY<STRING>)) AS kind"
-        return view_definitions().get(name)
+        return self._definitions.get(name)
+
+    @cached_property
+    def _definitions(self) -> dict[str, str]:
+        """First needed after the ledger is opened, and a decision is stored before the attempt that applies it."""
+        return view_definitions(reviewed=self._lake.open(Decision) is not None)
 
     def _stored(self, kind: type[Struct]) -> str:
         """Nulls stand for the columns of a table that has no rows yet, or that an older release wrote."""

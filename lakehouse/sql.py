@@ -16,8 +16,9 @@ from msgspec import Struct
 
 from lakehouse.storage import BucketStorage
 from lakehouse.store import Lakehouse
-from lakehouse.tables import STAGE_TABLES, TABLES, record_schema, stored_schema
+from lakehouse.tables import REVIEW_KEYS, STAGE_TABLES, TABLES, record_schema, stored_schema
 from schemas.errors import MedkgError, UsageError
+from schemas.review import REVIEW_STAGE, Decision
 
 WORKING_MEMORY = "600MB"  # for our own passes over whole tables; DuckDB spills what is more to disk
 
@@ -38,24 +39,39 @@ _SQL_TYPES = {
 
 
 @cache
-def view_definitions() -> dict[str, str]:
+def view_definitions(reviewed: bool = True) -> dict[str, str]:
     """Each view's SQL, in the dialect that DuckDB and Spark share.
 
     A stage's table `T` is seen as `live_T`: the rows of winning attempts on current versions. That is also the
-    view `T`, unless a file in `views/` defines it.
+    view `T`, unless a file in `views/` defines it. A home in which nothing was ever `reviewed` is spared a join.
     """
     written = {
         file.name.removesuffix(".sql"): _COMMENT.sub("", file.read_text("utf-8"))
         for file in resources.files("lakehouse").joinpath("views").iterdir()
     }
-    derived = {}
-    for kind, table in STAGE_TABLES.items():
-        columns = ", ".join(f"stored.{name}" for name in record_schema(kind).names if name != "doc_id")
-        derived[f"live_{table.name}" if table.name in written else table.name] = (
-            f"SELECT live.doc_id, {columns}, live.version_id, live.activity_id FROM stored_{table.name} AS stored "
-            "JOIN live_attempts AS live ON stored.version_id = live.version_id AND stored.attempt_id = live.attempt_id"
-        )
+    derived = {
+        f"live_{table.name}" if table.name in written else table.name: _live_rows(kind, reviewed)
+        for kind, table in STAGE_TABLES.items()
+    }
     return derived | written
+
+
+def _live_rows(kind: type[Struct], reviewed: bool) -> str:
+    name = TABLES[kind].name
+    columns = ", ".join(f"stored.{column}" for column in record_schema(kind).names if column != "doc_id")
+    activity, unless_replaced = "live.activity_id", ""
+    if reviewed and kind in REVIEW_KEYS:
+        key = " || ".join(f"stored.{column}" for column in REVIEW_KEYS[kind])
+        activity = "coalesce(mark.extracted_by, live.activity_id) AS activity_id"
+        unless_replaced = (
+            f" LEFT JOIN replaced_rows AS mark ON mark.fact_view = '{name}' AND mark.doc_id = live.doc_id"
+            f" AND mark.row_key = {key} WHERE mark.row_key IS NULL OR live.stage = '{REVIEW_STAGE}'"
+        )
+    return (
+        f"SELECT live.doc_id, {columns}, live.version_id, {activity} FROM stored_{name} AS stored "
+        "JOIN live_attempts AS live ON stored.version_id = live.version_id AND stored.attempt_id = live.attempt_id"
+        f"{unless_replaced}"
+    )
 
 
 def names_in(sql: str) -> list[str]:
@@ -99,6 +115,7 @@ class Views:
             self.connection.register_filesystem(self._bucket_files)
         # The ledger is opened first: whatever it names was written before it, and so is in the tables opened later.
         self.define(["stored_ledger"])
+        self._definitions = view_definitions(reviewed=lake.open(Decision) is not None)
 
     def query(self, sql: str, parameters: object = None) -> duckdb.DuckDBPyConnection:
         self.define(names_in(sql))
@@ -135,7 +152,7 @@ class Views:
             if name in STORED_TABLES:
                 self._defined.add(name)
                 definition = self._scan(STORED_TABLES[name])
-            elif definition := view_definitions().get(name, ""):
+            elif definition := self._definitions.get(name, ""):
                 self._defined.add(name)
                 self.define(sources_of(definition))
             else:

@@ -7,6 +7,7 @@ from typing import Literal
 from msgspec import Struct
 
 REVIEW_STAGE = "review"
+QUEUES = ("changed", "conflicts", "flagged", "suggestions", "links")
 Verdict = Literal["accept", "correct", "reject", "keep", "reopen"]
 
 

@@ -11,10 +11,10 @@ from retrieval.local import LocalSnapshot
 from retrieval.manifest import Layer
 
 # A retraction that only an index of papers knows of changes the views without an attempt. A snapshot counts the
-# dead letters.
+# dead letters. A review's recipe is the same whatever was decided.
 _WATERMARK = """
     SELECT count(*) || '-' || coalesce(hex(bit_xor(md5_number(mark))), '') FROM (
-        SELECT version_id || recipe AS mark FROM live_attempts
+        SELECT version_id || recipe || if(stage = 'review', attempt_id, '') AS mark FROM live_attempts
         UNION ALL SELECT DISTINCT coalesce(doi, pmcid) FROM paper_lookups WHERE retracted
         UNION ALL SELECT version_id || stage FROM dead_letters
     )
