@@ -60,7 +60,7 @@ class SparkDefinitions:
         if table is None:
             return f"SELECT {columns} WHERE false"
         path = self._lake.table_uri(kind).replace(SCHEME, "s3a://", 1).replace("`", "``")
-        return f"SELECT {columns} FROM delta.`{path}` VERSION AS OF {table.version()}"
+        return f"SELECT {columns} FROM delta.`{path}` VERSION AS OF {table.version()} WHERE {self._lake.shown(kind)}"
 
 
 def view_script(lake: Lakehouse, licences: Sequence[str]) -> str:

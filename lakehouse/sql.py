@@ -169,7 +169,8 @@ class Views:
         schema = ", ".join(
             f"'{name}': {{name: '{name}', type: '{type_}', default_value: NULL}}" for name, type_ in types.items()
         )
-        return f"SELECT * FROM read_parquet([{files}], schema = MAP {{{schema}}}, hive_partitioning = false)"
+        rows = f"read_parquet([{files}], schema = MAP {{{schema}}}, hive_partitioning = false)"
+        return f"SELECT * FROM {rows} WHERE {self._lake.shown(kind)}"
 
     def _files(self, kind: type[Struct]) -> Iterable[str]:
         attempts = self._attempts if kind in STAGE_TABLES else None
