@@ -13,6 +13,7 @@ from jobs.embed import EMBED
 from jobs.extract import EXTRACT
 from jobs.ingest import Intake, ingest
 from jobs.ingest.tally import InputTally, tally_inputs
+from jobs.letters.rereading import note_rereading
 from jobs.link import LINK
 from jobs.parse import PARSE
 from jobs.publish import publish
@@ -48,7 +49,10 @@ def run(home: Home, paths: Sequence[Path], skip: Collection[str] = ()) -> RunRep
     if missing := [str(path) for path in paths if not path.exists()]:
         raise UsageError(f"there is no file or folder {', '.join(missing)}")
     guard_gpu(home, skip)
-    return run_stages(home, ingest(home, paths) if paths else None, skip)
+    intake = ingest(home, paths) if paths else None
+    if intake:
+        note_rereading(Lakehouse(home.lakehouse_uri), paths, intake)
+    return run_stages(home, intake, skip)
 
 
 def guard_gpu(home: Home, skip: Collection[str] = ()) -> None:

@@ -19,9 +19,6 @@ def declare(commands: Commands) -> None:
     stage.add_argument("--shard", type=shard, default=(0, 1), metavar="I/N", help="do share I of N, counting from 0")
     stage.add_argument("--rebuild", action="store_true", help="for publish: keep nothing of the live snapshot")
 
-    rejected = commands.add("rejected", "list the inputs that were rejected, and exit 1 if there are any")
-    rejected.add_argument("--since", type=moment, metavar="TIME", help="as 2026-01-31T02:00; in UTC unless it says")
-
     commands.add("status", "show what the home holds and what is pending")
     verify = commands.add("verify", "recheck every quote, the ledger, the snapshot and the graph")
     verify.add_argument(
