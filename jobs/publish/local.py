@@ -11,6 +11,7 @@ from filelock import FileLock
 
 from jobs.catalog import open_catalog
 from jobs.publish.changes import Changes, find_changes, fingerprints, latest_encoder, narrow, recipe_of, watermark
+from jobs.publish.coverage import count_coverage
 from jobs.publish.derived import derived_tables
 from jobs.publish.indexes import trial_entries, write_chunks
 from jobs.publish.rows import copy_views, derive, open_rows, stamp_documents
@@ -58,7 +59,7 @@ def _build(views: Views, folder: Path, catalog: Catalog, recipe: str, live: Mani
     now = datetime.now(UTC)
     published_at, name = now.isoformat(timespec="milliseconds"), f"{now:%Y%m%dT%H%M%S}-{secrets.token_hex(3)}"
     wanted = fingerprints(views)
-    state, encoder = watermark(views), latest_encoder(views)
+    state, encoder, coverage = watermark(views), latest_encoder(views), count_coverage(views)
     reusable = live is not None and (live.recipe, live.encoder) == (recipe, encoder)
     changes = find_changes(wanted, LocalSnapshot(folder) if reusable else None, published_at)
     if live and changes.kept:
@@ -83,6 +84,7 @@ def _build(views: Views, folder: Path, catalog: Catalog, recipe: str, live: Mani
         catalog=catalog.path.name,
         recipe=recipe,
         layers=list(hidden),
+        coverage=coverage,
     )
 
 
