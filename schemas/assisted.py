@@ -8,7 +8,8 @@ from msgspec import Struct
 
 from schemas.facts import Fact
 
-Task = Literal["effect_context", "effects", "criteria", "links", "grounding", "table_digests"]
+ASSIST_STAGE = "assist"
+Task = Literal["effect_context", "effects", "criteria", "thresholds", "links", "grounding", "table_digests"]
 
 
 class Suggestion(Struct, kw_only=True):

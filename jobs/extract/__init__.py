@@ -1,6 +1,7 @@
 """Documents to facts, each checked against the text before it is stored."""
 
 from collections import defaultdict
+from typing import TypeVar
 
 from msgspec import Struct
 
@@ -18,12 +19,14 @@ from schemas.documents import Block, Chunk, Document, StatedTerm, TableCell
 from schemas.ledger import RawRecord
 from schemas.links import MentionRow, StudyLink
 
+Read = TypeVar("Read", bound=Reading)
+
 
 def extract(batch: Batch) -> list[Outcome]:
     catalog, stored = open_catalog(batch.home), batch.stored
 
     def facts(version: Version) -> Rows:
-        reading = _reading(stored, version)
+        reading = stored_reading(stored, version, Reading)
         found = list(document_facts(reading, catalog, lambda: stored.one(RawRecord, version).content))
         check_quotes(found, reading.document.text)
         rows: dict[type[Struct], list[Struct]] = defaultdict(list)
@@ -34,7 +37,7 @@ def extract(batch: Batch) -> list[Outcome]:
     return batch.each(facts)
 
 
-def _reading(stored: StoredRows, version: Version) -> Reading:
+def stored_reading(stored: StoredRows, version: Version, kind: type[Read]) -> Read:
     mentions = outermost(
         Mention(
             *(row.start_char, row.end_char, row.quote, row.family, row.concept_id, tuple(row.codes), row.confidence),
@@ -46,7 +49,7 @@ def _reading(stored: StoredRows, version: Version) -> Reading:
     cells = [] if version.source == "ctgov" else stored.all(TableCell, version)
     document = stored.one(Document, version)
     study_id = reported_study(document, stored.all(StudyLink, version))
-    return Reading(
+    return kind(
         document,
         stored.all(Block, version),
         cells,
