@@ -10,6 +10,7 @@ from typing import Any, Literal, NamedTuple, TypeVar, get_args, get_origin
 import pyarrow as pa
 from msgspec import Struct, structs
 
+from schemas.assisted import ASSIST_STAGE, ModelCall, Suggestion, TableDigest
 from schemas.catalog import ConceptAncestor, ConceptRow, LoadedTerm, Release, VocabularyLoad
 from schemas.devices import Device
 from schemas.documents import Block, Chunk, Document, Embedding, StatedTerm, TableCell
@@ -47,6 +48,7 @@ TABLES: dict[type[Struct], Table] = {
     FetchedItem: Table("fetch_items", None),
     Lookup: Table("lookups", None),
     SavedRequest: Table("saved_requests", None),
+    ModelCall: Table("model_calls", None),
     Decision: Table("review_decisions", None),
     RawRecord: Table("raw", "ingest"),
     PdfReading: Table("pdf_readings", READ_STAGE),
@@ -75,6 +77,8 @@ TABLES: dict[type[Struct], Table] = {
     FaersDrug: Table("faers_drugs", "extract"),
     FaersReaction: Table("faers_reactions", "extract"),
     Facet: Table("facets", "extract"),
+    Suggestion: Table("suggestions", ASSIST_STAGE),
+    TableDigest: Table("table_digests", ASSIST_STAGE),
     ReviewMark: Table("review_marks", REVIEW_STAGE),
     Embedding: Table("embeddings", "embed"),
 }

@@ -11,6 +11,7 @@ from msgspec import Meta, Struct
 
 from schemas.errors import UsageError
 from schemas.graph import GraphSettings
+from schemas.language_model import LanguageModelSettings
 from schemas.models import ChunkingSettings, EncoderSettings, LinkingSettings, RerankerSettings, SparseSettings
 from schemas.operation import Maintenance, RunSettings
 from schemas.pdfs import PdfSettings
@@ -53,6 +54,7 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True):
     pdf: PdfSettings = PdfSettings()
     chunking: ChunkingSettings = ChunkingSettings()
     linking: LinkingSettings = LinkingSettings()
+    language_model: LanguageModelSettings = LanguageModelSettings()
     licences: Licences = Licences()
     run: RunSettings = RunSettings()
     maintenance: Maintenance = Maintenance()

@@ -90,7 +90,8 @@ def with_facts(reading: Reading, passage: Passage, snapshot: SnapshotRows) -> An
     """A sentence that holds one effect or recommendation is given with its row."""
     answer = reading.answer(passage.unit)
     for view in ("effects", "recommendations"):
-        rows = _rows(view, reading, passage, snapshot)
+        # What a model says of a sentence is no doubt about it.
+        rows = [row for row in _rows(view, reading, passage, snapshot) if "model_asserted" not in row["flags"]]
         if flags := sorted({flag.replace("_", " ") for row in rows for flag in row["flags"]}):
             answer.notes.append(f"Flagged: {', '.join(flags)}.")
         elif len(rows) == 1 and (view != "effects" or rows[0]["value"] is not None):
