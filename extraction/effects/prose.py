@@ -12,7 +12,7 @@ from extraction.effects.measures import Name, has_other_meaning, names
 from extraction.effects.p_values import add_p_values
 
 # Not inside a word or another number.
-_NUMBER_START = re.compile(
+NUMBER_START = re.compile(
     r"(?:(?:(?<![\w%)\]])|(?<=was)|(?<=MD))[-+] ?|(?<![\w.^/]))[£$€]?(?<![0-9][,:])\.?[0-9]|(?<=[HOR]R)[0-9]\."
 )
 # Design assumptions and thresholds.
@@ -81,7 +81,7 @@ def _run_of(text: str, name: Name, at: int, limit: int, brackets: Brackets) -> l
     if name.abbreviated and _NAMESAKE.search(text, max(0, name.start - 40), name.start):
         return run
     announced = bool(n.LABEL.search(text, name.end, name.end + 40))
-    while (start := _NUMBER_START.search(text, at, limit)) and start.start() - (
+    while (start := NUMBER_START.search(text, at, limit)) and start.start() - (
         run[-1].end if run else name.end
     ) < _FARTHEST_NAME:
         place = start.start()

@@ -20,7 +20,7 @@ def eligibility(reading: Reading) -> tuple[list[Criterion], list[Threshold]]:
             section, ancestors = (item.kind, item.heading), []
         while ancestors and not _is_under(item.line, ancestors[-1][0]):
             ancestors.pop()
-        criterion, found = _criterion(reading, item, ancestors[-1] if ancestors else None)
+        criterion, found = read_criterion(reading, item, ancestors[-1] if ancestors else None)
         ancestors.append((item.line, criterion))
         criteria.append(criterion)
         limits += found
@@ -36,7 +36,7 @@ def _is_under(line: Line, above: Line) -> bool:
     return line.level > above.level and (announces or bool(above.level[0] or above.style))
 
 
-def _criterion(reading: Reading, item: Item, above: _Open | None) -> tuple[Criterion, list[Threshold]]:
+def read_criterion(reading: Reading, item: Item, above: _Open | None) -> tuple[Criterion, list[Threshold]]:
     line, kind = item.line, item.kind or "inclusion"
     parent_line, parent = above or (None, None)
     low, end = folded(line.text), line.start + len(line.text)
