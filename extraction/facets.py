@@ -13,7 +13,7 @@ from schemas.recommendations import Recommendation
 
 MOST_WORDS = 80  # about 120 tokens of an encoder
 _LONGEST_FIELD = 20  # words
-_KINDS: dict[type, tuple[FacetType, str]] = {
+FACET_KINDS: dict[type, tuple[FacetType, str]] = {
     Effect: ("endpoint", "effect"),
     AdverseEvent: ("ae", "adverse events"),
     Dose: ("dose", "dose"),
@@ -36,7 +36,7 @@ _MEASURES = {
 def facets(chunks: Sequence[Chunk], rows: Iterable[object]) -> Iterator[Facet]:
     """A fact belongs to each chunk in which its quote begins. Flagged facts are left out."""
     facts = sorted(
-        (row for row in rows if isinstance(row, Fact) and type(row) in _KINDS and not row.flags),
+        (row for row in rows if isinstance(row, Fact) and type(row) in FACET_KINDS and not row.flags),
         key=lambda fact: fact.start_char,
     )
     starts = [fact.start_char for fact in facts]
@@ -45,7 +45,7 @@ def facets(chunks: Sequence[Chunk], rows: Iterable[object]) -> Iterator[Facet]:
         for fact in facts[bisect_left(starts, chunk.start_char) : bisect_left(starts, chunk.end_char)]:
             by_kind.setdefault(type(fact), []).append(fact)
         for kind, held in by_kind.items():
-            facet_type, heading = _KINDS[kind]
+            facet_type, heading = FACET_KINDS[kind]
             concepts = dict.fromkeys(concept for fact in held if (concept := getattr(fact, "concept_id", None)))
             yield Facet(
                 chunk.chunk_id, facet_type, _summary(heading, held), [fact.fact_id for fact in held], list(concepts)
