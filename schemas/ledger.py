@@ -26,7 +26,7 @@ Format = Literal[
     "rejected",
 ]
 # The next stage takes up only what is done. What is queued counts as never tried.
-Status = Literal["done", "failed", "queued", "pdf_downloaded", "pdf_ir_ready"]
+Status = Literal["done", "failed", "queued", "expired", "pdf_downloaded", "pdf_ir_ready"]
 
 
 class RawRecord(Struct):
