@@ -6,3 +6,5 @@ FROM winning_attempts AS attempt
 JOIN current_versions AS newest ON attempt.version_id = newest.version_id
 WHERE attempt.status = 'done'
     AND (attempt.stage IN ('ingest', 'parse') OR instr(attempt.recipe, newest.recipe || ' > ') = 1)
+    -- A document to which a language model added nothing has not changed for the snapshot or the graph.
+    AND (attempt.stage <> 'assist' OR attempt.row_count > 0)
