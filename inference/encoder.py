@@ -1,8 +1,9 @@
 """Passages and queries to unit vectors."""
 
 import json
+from collections.abc import Callable, Iterable
 from functools import cache
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,10 +12,15 @@ from inference.model_files import ModelUnavailableError, model_file
 from inference.transformer import Transformer
 from schemas.models import EncoderSettings
 
+if TYPE_CHECKING:
+    from inference.served_encoder import ServedEncoder
+
 Vector = NDArray[np.float32]
 
 
 class Encoder:
+    """On the CPU."""
+
     def __init__(self, settings: EncoderSettings) -> None:
         self._settings = settings
         self._pooling = settings.pooling or _stated_pooling(settings)
@@ -28,6 +34,13 @@ class Encoder:
     def encode_query(self, query: str) -> Vector:
         return self._vector((self._settings.query_prefix or "") + query)
 
+    def prepare(self, passages: Iterable[str]) -> Callable[[str], Vector]:
+        """A function from any of the passages to its vector. Nothing is gained here by knowing them ahead."""
+        return cache(self.encode)
+
+    def can_query(self, made_by: str) -> bool:
+        return made_by == self.name
+
     def _vector(self, text: str) -> Vector:
         states = map(self._network.run, self._network.windows(text))
         total = sum(each[0] if self._pooling == "cls" else each.mean(axis=0) for each in states)
@@ -35,7 +48,11 @@ class Encoder:
 
 
 @cache
-def open_encoder(settings: EncoderSettings) -> Encoder:
+def open_encoder(settings: EncoderSettings) -> "Encoder | ServedEncoder":
+    if settings.server.url:
+        from inference.served_encoder import ServedEncoder
+
+        return ServedEncoder(settings)
     return Encoder(settings)
 
 

@@ -12,7 +12,8 @@ import httpx
 import msgspec
 from tenacity import Retrying, retry_if_exception_type, stop_after_attempt, wait_exponential_jitter
 
-from schemas.errors import MedkgError, UsageError
+from schemas.errors import UsageError
+from schemas.model_server import ServerError as ServerError
 from schemas.model_server import ServerSettings
 from schemas.service import is_loopback
 
@@ -23,10 +24,6 @@ FIRST_PAUSE = 0.5  # seconds; it doubles with each attempt
 REST = 15  # seconds for which a server that did not answer is taken to be down, so that a batch waits only once
 _CONNECT_SECONDS = 5
 logging.getLogger("httpx").setLevel(logging.WARNING)
-
-
-class ServerError(MedkgError):
-    pass
 
 
 class ServerDownError(ServerError):
@@ -45,6 +42,14 @@ class _SilentError(_PassingError):
     pass
 
 
+class _Model(msgspec.Struct):
+    id: str
+
+
+class _Models(msgspec.Struct):
+    data: list[_Model]
+
+
 class ModelServer:
     """Safe to share between threads."""
 
@@ -52,6 +57,7 @@ class ModelServer:
         """`section` is where the settings are, such as `encoder.server`."""
         self._settings, self._section = settings, section
         self._down_until, self._cause = 0.0, ""
+        self._confirmed_until: dict[str, float] = {}
         try:
             certificates = ssl.create_default_context(cafile=settings.ca_file) if settings.ca_file else True
         except OSError as error:
@@ -83,6 +89,14 @@ class ModelServer:
 
         with ThreadPoolExecutor(self._settings.connections) as pool:
             return list(pool.map(attempt, items))
+
+    def confirm_model(self, model: str) -> None:
+        """llama.cpp answers with whatever it has loaded, under any name. It may be restarted with another model."""
+        if time.monotonic() >= self._confirmed_until.get(model, 0):
+            served = [each.id for each in self.get("/models", _Models).data]
+            if model not in served:
+                raise self.fault(f"serves {', '.join(served[:5]) or 'no model'}, not {model}")
+            self._confirmed_until[model] = time.monotonic() + REST
 
     def fault(self, cause: str) -> ServerDownError:
         """For a reply that has the right shape and cannot be right."""
@@ -117,7 +131,8 @@ class ModelServer:
         status, text = response.status_code, response.text
         said = " ".join((text.replace(self._settings.key, "[key]") if self._settings.key else text).split())[:300]
         cause = f"replied {status} to {path}" + (f" ({said})" if said else "")
-        if status in (400, 413, 422):
+        # llama.cpp says so with 500.
+        if status in (400, 413, 422) or "too large to process" in said:
             raise RequestRefusedError(f"the model server at {self._settings.url} {cause}")
         if status in (502, 503, 504):
             raise _SilentError(self._message(cause))

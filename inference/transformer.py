@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
 from tempfile import NamedTemporaryFile
@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from platformdirs import user_cache_path
 
 from inference.model_files import ModelUnavailableError, fingerprint, model_file
+from inference.windows import read_tokenizer, windows
 from schemas.identity import digest
 from schemas.models import ModelSettings
 
@@ -28,15 +29,13 @@ class Transformer:
         self._weights = model_file(self._model, settings.weights)
         self._tokenizer_file = model_file(self._model, "tokenizer.json")
         self._fingerprint = fingerprint(self._weights)
-        self.name = f"{settings.model}/{settings.weights}@{self._fingerprint}, windows of {self.window}"
+        self.weights_name = f"{settings.model}/{settings.weights}@{self._fingerprint}"
+        self.name = f"{self.weights_name}, windows of {self.window}"
         if self._weights.suffix != ".onnx":
             self.name += f", int8 {_COMPILER_VERSION}"
 
-    def windows(self, text: str) -> Iterator[list[int]]:
-        """All of the text, in as few windows of equal length as hold it."""
-        opening, *tokens, closing = self.tokenizer.encode(text).ids
-        count = max(1, -(-len(tokens) // (self.window - 2)))
-        return ([opening, *window, closing] for window in np.array_split(np.array(tokens, int), count))
+    def windows(self, text: str) -> list[list[int]]:
+        return windows(self.tokenizer, text, self.window)
 
     def run(self, tokens: Sequence[int], types: Sequence[int] | None = None) -> NDArray[np.float32]:
         # One at a time: in a batch, an int8 model's results depend on their neighbours, and padding is wasted work.
@@ -51,11 +50,7 @@ class Transformer:
 
     @cached_property
     def tokenizer(self) -> Any:
-        from tokenizers import Tokenizer
-
-        tokenizer = Tokenizer.from_file(str(self._tokenizer_file))
-        tokenizer.padding = tokenizer.truncation = None  # some files' own settings cut at 128 tokens
-        return tokenizer.compile()
+        return read_tokenizer(self._tokenizer_file)
 
     @cached_property
     def _session(self) -> tuple[Any, list[str]]:
@@ -75,6 +70,10 @@ class Transformer:
         return session, [given.name for given in session.get_inputs()]
 
     def _compiled(self) -> Path:
+        if self._weights.suffix != ".safetensors":
+            raise ModelUnavailableError(
+                f"{self._weights.name} of {self._model} is neither a safetensors nor an ONNX file"
+            )
         config = json.loads(model_file(self._model, "config.json").read_bytes())
         if self.window > (longest := config.get("max_position_embeddings", 0) // 8 * 8):  # RoBERTa lists two more
             raise ModelUnavailableError(f"{self._model} reads {longest} tokens at most; lower its window_tokens")

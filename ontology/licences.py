@@ -1,7 +1,9 @@
-"""Who may load a vocabulary and see its text. A vocabulary that is not listed as open is restricted."""
+"""Who may load a vocabulary and see its text, or run a model. A vocabulary not listed as open is restricted."""
 
+import re
 from collections.abc import Collection
 from functools import cache
+from pathlib import Path
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -10,6 +12,10 @@ from ontology.word_lists import rows
 from schemas.concepts import Concept
 from schemas.errors import MedkgError
 
+# Naver's checkpoints, by their names on the hub or as a folder is usually named after one.
+_NAVER_SPLADE = re.compile(r"naver\W+(?:efficient-)?splade|splade[-_ ]?(?:v3|cocondenser)", re.IGNORECASE)
+_NON_COMMERCIAL_CARD = re.compile(rb"^license:\W*cc-by-nc", re.IGNORECASE | re.MULTILINE)
+
 
 class Licence(NamedTuple):
     terms: str
@@ -17,7 +23,7 @@ class Licence(NamedTuple):
 
 
 class LicenceError(MedkgError):
-    """A restricted vocabulary was to be loaded, and the settings do not say that its licence is held."""
+    """A restricted vocabulary or model was to be loaded, and the settings do not say that its licence is held."""
 
 
 def licence_of(vocabulary: str) -> Licence:
@@ -48,6 +54,18 @@ def require_licence(vocabulary: str, held: Collection[str]) -> None:
         raise LicenceError(
             f"{vocabulary} is restricted ({licence_of(vocabulary).terms}). "
             f"If your use is licensed, add {vocabulary} to the list in the setting licences.held."
+        )
+
+
+def require_model_licence(model: str | None, held: Collection[str]) -> None:
+    """Of a sparse model. A copy under another name is known by its model card."""
+    if not model or may_see("splade", held):
+        return
+    card = Path(model, "README.md")
+    if _NAVER_SPLADE.search(model) or (card.is_file() and _NON_COMMERCIAL_CARD.search(card.read_bytes())):
+        raise LicenceError(
+            f"the model {model} is restricted ({licence_of('splade').terms}). If your use is non-commercial or "
+            "licensed, add splade to the list in the setting licences.held; otherwise choose another sparse.model."
         )
 
 

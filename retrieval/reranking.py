@@ -1,5 +1,7 @@
 """Orders the first hits again by a cross-encoder, which reads the part of each that the query is most about."""
 
+from collections.abc import Iterable
+
 from msgspec.structs import replace
 
 from inference.reranker import open_reranker
@@ -16,7 +18,7 @@ def reranked(hits: list[Hit], query: str, settings: RerankerSettings) -> list[Hi
     """Named documents stay first. The others keep the scores of the places that they take, so scores still descend."""
     named = [hit for hit in hits if "identifier" in hit.components]
     first = hits[len(named) : RERANKED]
-    logits = open_reranker(settings).scores(query, map(_excerpt, first))
+    logits = _scores(settings, query, map(_excerpt, first))
     spread = (max(logits, default=0) - min(logits, default=0)) or 1
     judged = sorted(
         zip(first, logits, strict=True), key=lambda pair: -(pair[0].score / first[0].score + pair[1] / spread * _SAY)
@@ -26,6 +28,14 @@ def reranked(hits: list[Hit], query: str, settings: RerankerSettings) -> list[Hi
         for (hit, logit), place in zip(judged, first, strict=True)
     ]
     return [*named, *moved, *hits[len(named) + len(first) :]]
+
+
+def _scores(settings: RerankerSettings, query: str, passages: Iterable[str]) -> list[float]:
+    if settings.server.url:
+        from inference.served_reranker import served_scores
+
+        return served_scores(settings, query, passages)
+    return open_reranker(settings).scores(query, passages)
 
 
 def _excerpt(hit: Hit) -> str:

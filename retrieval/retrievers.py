@@ -1,12 +1,13 @@
 """The retrievers of one query. Each gives the numbers of its best chunks and their scores, best first."""
 
 from collections.abc import Callable, Iterator, Sequence
-from typing import TypeVar
+from typing import Protocol, TypeVar
 
 import numpy as np
 
 from inference.encoder import open_encoder
-from inference.sparse import open_expander
+from inference.sparse import Expander, ServedExpander, open_query_expander
+from ontology.licences import require_model_licence
 from retrieval.lexical import Condition, Match, Sum
 from retrieval.matches import ALL_FIELDS, match_of
 from retrieval.planning import Plan
@@ -23,6 +24,15 @@ Found = tuple[Numbers, Scores]
 Result = TypeVar("Result")
 
 
+class _QueryModel(Protocol):
+    name: str
+
+    def can_query(self, made_by: str) -> bool: ...
+
+
+Model = TypeVar("Model", bound=_QueryModel)
+
+
 class Retrievers:
     """One that fails is left out, and named in `failures`."""
 
@@ -36,9 +46,7 @@ class Retrievers:
                 "dense", lambda: self._same(open_encoder(settings.encoder)).encode_query(plan.encoded_text)
             )
         if snapshot.manifest.vectors and weights.sparse and settings.sparse.model:
-            self._expansion = self.attempt(
-                "sparse", lambda: self._same(open_expander(settings.sparse)).expand(plan.text)
-            )
+            self._expansion = self.attempt("sparse", lambda: self._same(_licensed_expander(settings)).expand(plan.text))
 
     def retrieve(self, conditions: Sequence[Condition]) -> Iterator[tuple[str, Found]]:
         snapshot, vector, expansion = self._snapshot, self.vector, self._expansion
@@ -64,9 +72,14 @@ class Retrievers:
             self.failures[name] = f"{type(error).__name__}: {error}"
         return None
 
-    def _same(self, model: Result | None) -> Result:
+    def _same(self, model: Model) -> Model:
         """An index refuses a query that another model encoded."""
-        made_by, name = self._snapshot.manifest.encoder or "", getattr(model, "name", None)
-        if model is None or name not in made_by.split(MODEL_SEPARATOR):
-            raise MedkgError(f"the index was made by {made_by}, not {name}; `med run` embeds it again")
+        made_by = self._snapshot.manifest.encoder or ""
+        if not any(map(model.can_query, made_by.split(MODEL_SEPARATOR))):
+            raise MedkgError(f"the index was made by {made_by}, not {model.name}; `med run` embeds it again")
         return model
+
+
+def _licensed_expander(settings: Settings) -> Expander | ServedExpander:
+    require_model_licence(settings.sparse.model, settings.licences.held)
+    return open_query_expander(settings.sparse)

@@ -29,7 +29,7 @@ class EncoderSettings(ModelSettings, frozen=True):
     passage_prefix: str = ""
     server: ServerSettings = ServerSettings()
     # These are for a served model.
-    revision: str = ""  # any text; another says that the server has other weights under the same name
+    revision: Annotated[str, Meta(pattern=r"^\S*\Z")] = ""  # another says that the same name has other weights
     dimensions: Annotated[int, Meta(ge=32)] | None = None  # the first so many, if the model was trained for that
     passage_priority: int = 0  # above 0, vLLM with --scheduling-policy=priority takes queries first
 

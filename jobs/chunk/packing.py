@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
+from jobs.chunk.coherence import SHORTEST, Shifts
 from jobs.chunk.units import Unit, units
 from schemas.documents import PATH_SEPARATOR, Block, Chunk, Document
 from schemas.identity import digest
@@ -15,11 +16,11 @@ _OVERLAP = 0.15  # of the target: the sentences repeated after a cut in prose
 _OPENERS = ("title", "heading", "caption")  # never the last thing in a chunk, if there is more to come
 
 
-def chunk_document(document: Document, blocks: Sequence[Block]) -> list[Chunk]:
+def chunk_document(document: Document, blocks: Sequence[Block], shifts: Shifts | None = None) -> list[Chunk]:
     headers = _table_headers(blocks)
     chunks = []
     for section in _sections(blocks, tables_stand_alone=document.source != "ctgov"):
-        for packed in _pack(section, _target(document, section[-1].path)):
+        for packed in _pack(section, _target(document, section[-1].path), shifts):
             first, start, end = packed[0].block, packed[0].start, packed[-1].end
             text = document.text[start:end]
             continues_table = first.block_type == "footnote" or (
@@ -62,13 +63,18 @@ def _sections(blocks: Sequence[Block], tables_stand_alone: bool) -> Iterator[lis
         yield section
 
 
-def _pack(section: Sequence[Block], target: int) -> Iterator[list[Unit]]:
+def _pack(section: Sequence[Block], target: int, shifts: Shifts | None) -> Iterator[list[Unit]]:
     packed: list[Unit] = []
     tokens, has_content = 0, False
-    for unit in units(section, target):
+    pieces = list(units(section, target))
+    new_subjects = shifts(pieces, target) if shifts else ()
+    for unit in pieces:
         # A table's notes give its denominators, so they stay with its last rows if they can.
         room = target * (2 if unit.block.block_type == "footnote" and unit.block.table_id else _SLACK)
-        if tokens + unit.tokens > room and (has_content or tokens > room):
+        if unit.start in new_subjects and tokens >= SHORTEST * target:
+            yield packed  # with no overlap, which would only be of the other subject
+            packed, tokens, has_content = [], 0, False
+        elif tokens + unit.tokens > room and (has_content or tokens > room):
             openers = _trailing_openers(packed) if has_content else []
             yield packed[: len(packed) - len(openers)]
             packed = openers or (_overlap(packed, target) if unit.is_sentence else [])

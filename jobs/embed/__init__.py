@@ -3,7 +3,8 @@
 import re
 
 from inference.encoder import open_encoder
-from inference.sparse import open_expander
+from inference.sparse import open_passage_expander
+from jobs.outages import failing_documents
 from jobs.stage import Batch, Stage
 from lakehouse.ledger import Outcome, Rows, Version
 from schemas.documents import CELL_SEPARATOR, MODEL_SEPARATOR, Chunk, Document, Embedding
@@ -16,7 +17,7 @@ _COUNT_OF_EVENTS = re.compile(r" \([0-9]+ events?\)")
 
 def embed(batch: Batch) -> list[Outcome]:
     encoder = open_encoder(batch.home.settings.encoder)
-    expander = open_expander(batch.home.settings.sparse)
+    expander = open_passage_expander(batch.home.settings.sparse, batch.home.settings.require_gpu)
     passages = {
         chunk.chunk_id: passage(batch.stored.one(Document, version).title, chunk)
         for version in batch.versions
@@ -24,18 +25,19 @@ def embed(batch: Batch) -> list[Outcome]:
     }
     hashes = {chunk_id: digest(encoder.name, text) for chunk_id, text in passages.items()}
     vectors = _cached_vectors(batch, set(hashes.values()))
+    encode = encoder.prepare(text for chunk_id, text in passages.items() if hashes[chunk_id] not in vectors)
+    expand = expander.prepare(passages.values()) if expander else None
 
     def embeddings(version: Version) -> Rows:
         rows = []
         for chunk in batch.stored.all(Chunk, version):
-            key = hashes[chunk.chunk_id]
-            if key not in vectors:
-                vectors[key] = encoder.encode(passages[chunk.chunk_id]).tobytes()
-            terms = expander.expand(passages[chunk.chunk_id]).tobytes() if expander else None
-            rows.append(Embedding(chunk.chunk_id, key, vectors[key], terms))
+            key, text = hashes[chunk.chunk_id], passages[chunk.chunk_id]
+            vector = vectors.get(key) or encode(text).tobytes()
+            rows.append(Embedding(chunk.chunk_id, key, vector, expand(text).tobytes() if expand else None))
+            batch.alive()
         return {Embedding: rows}
 
-    return batch.each(embeddings)
+    return batch.each(failing_documents(embeddings))
 
 
 def passage(title: str | None, chunk: Chunk) -> str:
@@ -55,7 +57,8 @@ def _cached_vectors(batch: Batch, hashes: set[str]) -> dict[str, bytes]:
 
 
 def encoder_name(home: Home) -> str:
-    models = open_encoder(home.settings.encoder), open_expander(home.settings.sparse)
+    settings = home.settings
+    models = open_encoder(settings.encoder), open_passage_expander(settings.sparse, settings.require_gpu)
     return MODEL_SEPARATOR.join(model.name for model in models if model)
 
 

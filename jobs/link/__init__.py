@@ -1,31 +1,43 @@
 """Documents to their mentions of concepts and of registered trials."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache
 
 from extraction.gates import check_quotes
 from extraction.reading import Reading
 from extraction.statements import statements_of
 from extraction.study_links import reported_study, study_links
+from inference.encoder import open_encoder
 from jobs.catalog import ensure_release, open_catalog
 from jobs.catalog.releases import all_releases, keys_changed_since
+from jobs.link.concept_vectors import concept_vectors
+from jobs.link.fields import registry_names
+from jobs.outages import failing_documents
 from jobs.stage import Batch, Stage
 from lakehouse.ledger import Outcome, Rows, Version
 from ontology.catalog import Catalog
 from ontology.key_filter import Keys
 from ontology.licences import is_open_name
 from ontology.linking.linker import link as link_text
+from ontology.linking.near_names import ConceptVectors, long_forms, near_mentions, unknown_names
 from ontology.releases import may_affect
 from ontology.statements import stated_names
+from schemas.concepts import Mention
 from schemas.documents import Block, Document, StatedTerm
 from schemas.facts import Flag
 from schemas.home import Home
 from schemas.links import MentionRow, StudyLink
+from schemas.model_server import ServerError
+from schemas.settings import Settings
+
+_NEAR = ", near names by "
+_NearFinder = Callable[[Document, Sequence[Block], Sequence[Mention]], Iterable[Mention]]
 
 
 def link(batch: Batch) -> list[Outcome]:
     catalog, releases, stored = open_catalog(batch.home), all_releases(batch.lake), batch.stored
+    settings, near = batch.home.settings, _near_finder(batch.home, catalog)
     has_restricted_text = bool(releases[-1].licences)
 
     @cache
@@ -35,12 +47,16 @@ def link(batch: Batch) -> list[Outcome]:
     def links(version: Version) -> Rows | None:
         document, terms = stored.one(Document, version), stored.all(StatedTerm, version)
         earlier = batch.earlier.get(version.version_id)
-        changed = changed_since(earlier.model) if earlier and earlier.model else None
+        model = earlier.model if earlier else None
+        is_alike = model and model.partition(_NEAR)[2] == _near_names_by(settings)
+        changed = changed_since(model) if is_alike else None
         if changed is not None and not may_affect("\n".join([document.text, *(term.name for term in terms)]), changed):
             return None
         blocks = stored.all(Block, version)
         studies = study_links(document, blocks, terms)
         mentions = link_text(document.text, catalog, stated_names(statements_of(terms), catalog))
+        if near:
+            mentions = sorted([*mentions, *near(document, blocks, mentions)], key=lambda each: each.start_char)
         reading = Reading(document, blocks, mentions=mentions, study_id=reported_study(document, studies))
         rows = list(_mention_rows(reading))
         if has_restricted_text:
@@ -48,7 +64,28 @@ def link(batch: Batch) -> list[Outcome]:
         check_quotes(rows, document.text)
         return {MentionRow: rows, StudyLink: studies}
 
-    return batch.each(links)
+    return batch.each(failing_documents(links))
+
+
+def _near_finder(home: Home, catalog: Catalog) -> _NearFinder | None:
+    if not home.settings.linking.near_names:
+        return None
+    concepts: ConceptVectors | ServerError
+    try:
+        concepts = concept_vectors(home, catalog)
+    except ServerError as error:
+        concepts = error
+
+    def near(document: Document, blocks: Sequence[Block], mentions: Sequence[Mention]) -> Iterable[Mention]:
+        text = document.text
+        if not (names := unknown_names([*registry_names(blocks), *long_forms(text)], mentions)):
+            return ()
+        if isinstance(concepts, ServerError):
+            raise concepts.with_traceback(None)
+        encode = open_encoder(home.settings.encoder).prepare(text[start:end] for start, end, _ in names)
+        return near_mentions(text, names, encode, concepts)
+
+    return near
 
 
 def _mention_rows(reading: Reading) -> Iterator[MentionRow]:
@@ -79,12 +116,21 @@ def _withhold_names(rows: list[MentionRow], catalog: Catalog) -> None:
             row.matched_name = None
 
 
+def link_model(release: int, settings: Settings) -> str:
+    near = _near_names_by(settings)
+    return f"catalog release {release}" + (_NEAR + near if near else "")
+
+
 def release_name(number: int) -> str:
-    return f"catalog release {number}"
+    return link_model(number, Settings())
+
+
+def _near_names_by(settings: Settings) -> str:
+    return f"{settings.encoder.model} {settings.encoder.revision}".strip() if settings.linking.near_names else ""
 
 
 def _release_in_use(home: Home) -> str:
-    return release_name(ensure_release(home).release)
+    return link_model(ensure_release(home).release, home.settings)
 
 
 LINK = Stage("link", version=2, after="chunk", batch_size=1_500_000, process=link, model=_release_in_use)

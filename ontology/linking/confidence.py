@@ -21,6 +21,8 @@ _DECLARED = (("stated_by_record",), (USERS_TABLE,))
 # The words name something narrower than the concept: a lead for a reviewer, and never a link.
 KIND_OF = "defined_as_a_kind_of"
 HEAD_WORD = "head_of_a_longer_name"
+# The catalog has no such name, and an encoder gave the candidates.
+NEAR_IN_MEANING = "near_in_meaning"
 # An abbreviation of clinical writing is always worth a review.
 IS_CUSTOMARY = "customary"
 

@@ -35,7 +35,7 @@ def test_a_configured_sparse_model_takes_part_in_search(med, tmp_path, monkeypat
     med("run", med.write("a.xml", citations(citation(1, "Heart failure."), citation(2, "Kidney stones."))))
     monkeypatch.setenv("MEDKG__SPARSE__MODEL", str(tmp_path / "sparse"))
     assert "searched without sparse: the index was made by" in med("search", "kidney stones").err
-    monkeypatch.setattr(Encoder, "encode", None)  # the dense vectors are kept
+    monkeypatch.setattr(Encoder, "encode", lambda *_: pytest.fail("the dense vectors were not kept"))
     assert med("run").code == 0
     reply = med("search", "kidney stones", "--json").json()
     sparse = {hit["source_id"]: hit["components"]["sparse"] for hit in reply["hits"]}
