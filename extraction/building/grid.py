@@ -5,9 +5,7 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from schemas.errors import BadInputError
-
-MAX_COLUMNS = 1000  # HTML's own limit on a span
-MAX_POSITIONS = 2_000_000
+from schemas.limits import TABLE_COLUMNS, TABLE_POSITIONS
 
 Spans = Mapping[tuple[int, int], tuple[int, int]]  # (row, column) to (rows, columns) covered
 
@@ -16,6 +14,15 @@ class Grid(NamedTuple):
     rows: Sequence[Sequence[str | None]]  # None where a merged cell covers the position
     header_rows: int = 0
     spans: Spans | None = None
+
+
+def check_table_size(rows: int, columns: int, earlier: int = 0) -> int:
+    """Returns the positions with those of the `earlier` tables. Extractors read a table as a full rectangle."""
+    if columns > TABLE_COLUMNS:
+        raise BadInputError(f"too large: a table spans over {TABLE_COLUMNS} columns")
+    if (positions := earlier + rows * columns) > TABLE_POSITIONS:
+        raise BadInputError(f"too large: the rows times the columns of its tables are over {TABLE_POSITIONS:,}")
+    return positions
 
 
 def lay_out(rows: Sequence[list[str]], header_rows: int, spans: Spans) -> Grid:
@@ -41,7 +48,7 @@ def _place(rows: Sequence[list[str]], spans: Spans) -> tuple[Sequence[Sequence[s
     placed_spans = {}
     covered_until: dict[int, int] = {}  # column to the first row that no cell above reaches
     spanning_rows = {row for row, _ in spans}
-    reach = positions = 0
+    reach = 0
     for index, cells in enumerate(rows):
         if index >= reach and index not in spanning_rows:
             placed.append(cells)
@@ -54,8 +61,7 @@ def _place(rows: Sequence[list[str]], spans: Spans) -> tuple[Sequence[Sequence[s
             row.append(text)
             if span := spans.get((index, place)):
                 height, width = min(span[0], len(rows) - index), span[1]
-                if column + width > MAX_COLUMNS:
-                    raise BadInputError(f"too large: a table spans over {MAX_COLUMNS} columns")
+                check_table_size(len(rows), column + width)
                 placed_spans[index, column] = (height, width)
                 row.extend([None] * (width - 1))
                 covered_until.update(dict.fromkeys(range(column, column + width), index + height))
@@ -63,7 +69,5 @@ def _place(rows: Sequence[list[str]], spans: Spans) -> tuple[Sequence[Sequence[s
         while covered_until.get(len(row), 0) > index:
             row.append(None)
         placed.append(row)
-        positions += len(row)
-        if positions > MAX_POSITIONS:
-            raise BadInputError(f"too large: a table's merged cells cover over {MAX_POSITIONS:,} positions")
+        check_table_size(len(rows), len(row))
     return placed, placed_spans

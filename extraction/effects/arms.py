@@ -156,7 +156,9 @@ def _facing(passage: Passage, arms: Sequence[Span]) -> list[Span]:
         return []
     return (
         []
-        if re.match(r"(?: group| arm)? *(?:, +\S+ *,|,? +(?:and|or|plus)\b)", passage.outside[pairs[0][1][1] :])
+        if re.match(
+            r"(?: group| arm)?(?: *+, ++\S+ *+,|(?: *+,)? ++(?:and|or|plus)\b)", passage.outside[pairs[0][1][1] :]
+        )
         else pairs[0]
     )
 

@@ -17,6 +17,7 @@ from extraction.effects.neighbours import (
     p_in,
     stated_level,
 )
+from extraction.effects.passage import LONGEST_SENTENCE
 from extraction.effects.prose import estimates
 
 NamedIn = Literal["cell", "row", "column", "caption"]
@@ -79,6 +80,8 @@ def _named_in_cell(grid: Grid, row: int, cell: Words, own: list[Estimate]) -> It
 
 def _measure_in(label: Words) -> Name | None:
     """The one measure that a label names as what its cells hold."""
+    if len(label.text) > LONGEST_SENTENCE:
+        return None
     named = [name for name in names(label.text) if not _OF_ANOTHER_STATISTIC.search(label.text[: name.start])]
     named = [name for name in named if name.kind != "DIFFERENCE"] or named
     named = [name for name in named if not label.text[: name.start].lower().endswith(("no ", "for "))]
@@ -156,7 +159,7 @@ def _read(grid: Grid, row: int, cell: Words, name: Name, named_in: NamedIn, labe
     if _SPREAD_LABEL.search(said) and not n.LABEL.search(said):
         estimate.interval = None
     if not estimate.interval and re.match(
-        r" ?[(\[][^)\]]*[0-9][^)\]]*(?:[,;]|to|[0-9] ?-) ?[-+0-9]", cell.text[estimate.end :]
+        r" ?[(\[][^)\]0-9]*+[0-9][^)\]]*(?:[,;]|to|[0-9] ?-) ?[-+0-9]", cell.text[estimate.end :]
     ):
         estimate.doubtful = True
     estimate.p = p_in(cell.text, estimate.end, bare=is_p_label(said))

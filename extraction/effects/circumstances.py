@@ -25,7 +25,7 @@ _POPULATION = re.compile(
 _NOT_A_POPULATION = re.compile(
     r"(?i)\b(?:receiv|assigned|randomi|treated|took|given)|\b(?:who|for|of|in|to|with|and|or)$|with and without"
 )
-_CONTRAST = re.compile(r"(?i) *,? *(?:than|compared|versus|vs|relative)")
+_CONTRAST = re.compile(r"(?i) *+,? *+(?:than|compared|versus|vs|relative)")
 _HYPOTHESES: dict[Hypothesis, re.Pattern[str]] = {
     "non_inferiority": re.compile(r"(?i)non[- ]?inferior|\bnot inferior"),
     "equivalence": re.compile(r"(?i)equivalence"),

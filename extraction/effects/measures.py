@@ -156,7 +156,11 @@ def difference_measure(unit: str, *contexts: str, in_prose: bool = False) -> Mea
         if not percent
         and (
             unit
-            or (in_prose and "effect" not in contexts[0][:40] and "%" not in re.sub(r"9[0-9.]+ ?%", "", contexts[-1]))
+            or (
+                in_prose
+                and "effect" not in contexts[0][:40]
+                and "%" not in re.sub(r"9[0-9.]{1,9} ?%", "", contexts[-1])
+            )
         )
         else "OTHER"
     )

@@ -11,7 +11,7 @@ VERB, _DEGREE, ANY_PEOPLE = any_of("verb"), any_of("degree"), any_of("people")
 _GROUP = r"(?:[^\s,]+ +){0,6}?(?:groups?|arms?|cohorts?|population|subgroups?|set|treatment(?=,))\b"
 # What follows an outcome: a verb, a comparison, an arm, a time or a number.
 _END = re.compile(
-    rf"[;:]|\.(?: |$)|,(?! +[\w -]{{2,45}}(?:,|,? +(?:or|and)\b))|, +(?:and +)?(?:the|a|an|with|as|which|but|in|at"
+    rf"[;:]|\.(?: |$)|,(?! +[\w -]{{2,45}}(?:,| ++(?:or|and)\b))|, +(?:and +)?(?:the|a|an|with|as|which|but|in|at"
     rf"|after)\b|$|(?<!percent)(?<!%) {VERB}| {_DEGREE}"
     r"| (?:with|without|than|compared|versus|vs|v|relative to|between|among(?:st)?|when|while|whereas|but|as|which"
     r"|who|that|did|also|only|more"

@@ -9,7 +9,7 @@ from extraction.effects.estimates import Estimate, Span
 from extraction.effects.passage import Passage
 from extraction.effects.vocabulary import CONTROL
 
-_INTERVAL = re.compile(r"9[0-9.]+ ?% ?(?:CI|conf)[^;)\]]{0,60}|follow-up (?:of|was) [0-9.]+")
+_INTERVAL = re.compile(r"9[0-9.]{1,9} ?% ?(?:CI|conf)[^;)\]]{0,60}|follow-up (?:of|was) [0-9.]+")
 _DURATION = re.compile(r"(?<![-0-9.])([0-9]{1,3}(?:\.[0-9]+)?)(?= (?:months|weeks|days|years|vs?\b|versus))")
 _CLEARLY = 1.05  # adjustment and censoring can carry a ratio nearer to 1 than this across it
 _SURVIVORS = re.compile(r"[Ss]urviv|alive|free|[OF]S\b")

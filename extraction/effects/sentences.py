@@ -23,7 +23,7 @@ from extraction.sentences import Sentence
 from schemas.facts import Effect, Measure
 
 _SENTENCES_BACK = 3
-_METHODS = re.compile(r"(?i)[0-9. ]*(?:\w+ and )?methods?\b(?! and (?:results|findings))")
+_METHODS = re.compile(r"(?i)[0-9. ]{0,20}(?:\w+ and )?methods?\b(?! and (?:results|findings))")
 _DIGIT = re.compile(r"[0-9]")
 
 

@@ -34,8 +34,8 @@ _COMBINED = re.compile(
     re.IGNORECASE,
 )
 _BRACKETS = re.compile(r"\(([^()]*)\)")
-_WORD = re.compile(r"[^\W_]*[^\W\d_][^\W_]*")
-_DOSE = re.compile(r"\b[0-9][0-9.,]*\s*(?:mg|mcg|µg|μg|ug|g|ml|iu|units?)\b", re.IGNORECASE)
+_WORD = re.compile(r"(?<![^\W_])\d*+[^\W\d_][^\W_]*+")
+_DOSE = re.compile(r"\b[0-9][0-9.,]{0,20}+\s*+(?:mg|mcg|µg|μg|ug|g|ml|iu|units?)\b", re.IGNORECASE)
 _ARM_LETTER = re.compile(r"\b(?:[Aa]rm|[Gg]roup) [A-Z]\b")
 _FILLER = entries("arm_filler_words.txt", Path(__file__).parent)
 

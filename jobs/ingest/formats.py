@@ -18,6 +18,7 @@ _TEXT_FORMATS: dict[str, Format] = {".txt": "text", ".md": "markdown", ".markdow
 # README.md, index.tsv, LICENSE, oa_comm_xml.filelist.csv, pubmed26n0001.xml.gz.md5
 _COMPANION = re.compile(r"(?i)(readme|index|licen[cs]e|manifest)(\.\w+)?|readme[-_.].*|.*\.(filelist\.\w+|md5|sha\d+)")
 _IMAGE = (b"\xff\xd8\xff", b"\x89PNG", b"GIF8", b"II*\x00", b"MM\x00*")
+_WIDE = re.compile(rb"\x00?(?:[\t-~]\x00){8}")  # as a program writes UTF-16, with no mark
 _JSON_START = re.compile(rb'\{\s*["}]|\[\s*[{\]]|[{\[]\s*$')
 _HTML_START = re.compile(rb"(?is)(?:\s++|<\?xml[^>]*+>|<!--.*?-->)*+<(?:!doctype\s++html|html|head|body)[\s>]")
 _PAGE_ASSETS = (".css", ".js", ".js.download", ".svg", ".ico", ".webp", ".woff", ".woff2")
@@ -67,7 +68,9 @@ def _is_page(file: InputFile, head: bytes) -> bool:
 def _refuse_non_text(head: bytes) -> None:
     if not head:
         raise BadInputError("empty: the file holds nothing")
-    if head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        raise BadInputError("not UTF-8: the file is UTF-16; save it as UTF-8")
+    if head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)) or _WIDE.match(head):
+        raise BadInputError("not UTF-8: the file is UTF-16 or UTF-32; save it as UTF-8")
+    if head.startswith(b"{\\rtf"):
+        raise BadInputError("unknown format: rich text (RTF); save it as plain text")
     if head.startswith(_IMAGE):
         raise NotARecordError("image: medkg reads no images")

@@ -6,12 +6,15 @@ import msgspec
 from msgspec import Raw
 
 from jobs.ingest.inputs import Found, InputFile, NotARecordError, Record, Rejected, check_size, text_revision
+from jobs.ingest.json_checks import TOO_DEEP, check_json, explain_json
 from schemas.errors import BadInputError
+from schemas.limits import JSON_VALUES
 from schemas.settings import MEGABYTE, Limits
 
 _OUTLINE = msgspec.json.Decoder(dict[str, Raw] | list[Raw])  # checks all the syntax, and decodes only the top
 # A registry page; an openFDA reply or bulk file; the USPSTF's data.
 _LISTS_OF_RECORDS = ("studies", "results", "specificRecommendations")
+_BYTES_A_VALUE = 10  # at least, on average, in a large file; so its outline is in proportion to it
 _UNKNOWN = "unknown format: JSON that is no trial, label, device, report, recommendation or text record"
 
 
@@ -77,6 +80,7 @@ def _split_value(content: bytes, origin: str, saved_at: str, limits: Limits, nes
         key = next((key for key in _LISTS_OF_RECORDS if key in outline and "text" not in outline), None)
         if key is None:
             check_size(len(content), limits.record_mb, "record_mb")
+            check_json(content)
             yield _record(outline, content.strip(), origin, saved_at)
             return
         outline = _outline(outline[key])
@@ -113,10 +117,14 @@ def _record(keys: dict[str, Raw], content: bytes, origin: str, saved_at: str) ->
 
 
 def _outline(content: bytes | Raw) -> dict[str, Raw] | list[Raw]:
+    if isinstance(content, bytes) and content.count(b",") > max(JSON_VALUES, len(content) // _BYTES_A_VALUE):
+        raise BadInputError(f"too large: over {JSON_VALUES:,} values, of under {_BYTES_A_VALUE} bytes each; split it")
     try:
         outline: dict[str, Raw] | list[Raw] = _OUTLINE.decode(content)
     except msgspec.ValidationError as error:
         raise BadInputError(f"unknown format: {error}") from error
-    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
-        raise BadInputError(f"not valid JSON: {error}; the file may be cut short") from error
+    except RecursionError:
+        raise BadInputError(TOO_DEEP) from None
+    except (msgspec.DecodeError, UnicodeDecodeError) as error:
+        raise BadInputError(explain_json(error, bytes(content))) from error
     return outline

@@ -6,7 +6,7 @@ Each analysis and each table row carries its JSON pointer, which is how a fact f
 from collections.abc import Iterable, Mapping, Sequence
 
 from extraction.building.builder import DocumentBuilder
-from extraction.building.grid import Grid
+from extraction.building.grid import Grid, check_table_size
 from extraction.building.plain_text import add_plain_text
 from extraction.registry.record import (
     AdverseEvents,
@@ -184,7 +184,11 @@ def _add_adverse_events(builder: DocumentBuilder, module: AdverseEvents, at: str
 
 def _event_row(event: Event, at: str) -> _Row:
     term = f"{event.term} ({notes})" if (notes := one_line(event.notes)) else event.term
-    return at, [term, event.organ_system or ""], {count.group_id: event_words(count) for count in event.stats}
+    return (
+        at,
+        [term or "Unnamed event", event.organ_system or ""],
+        {count.group_id: event_words(count) for count in event.stats},
+    )
 
 
 def _add_table(
@@ -195,6 +199,7 @@ def _add_table(
     # A value for a group that was never declared still gets a column, under its id.
     titles: dict[str, str] = {group.id: group.title for group in groups}
     titles |= {group_id: group_id for _, _, cells in rows for group_id in cells if group_id not in titles}
+    check_table_size(len(rows), len(heads) + len(titles))
     lines = [[*leading, *[cells.get(group_id, "") for group_id in titles]] for _, leading, cells in rows]
     table_id = builder.new_table_id()
     builder.add("caption", caption, at, table_id=table_id)

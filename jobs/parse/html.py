@@ -8,7 +8,7 @@ from lxml import etree
 
 from extraction.building.builder import DocumentBuilder
 from extraction.canonical import canonical
-from extraction.xml_parser import Element, locate
+from extraction.xml_parser import Element, check_parser_limit, locate, parse_within_limits
 from jobs.parse.inline import Line, flatten
 from jobs.parse.markup import MarkupReader
 from schemas.documents import BlockType
@@ -30,8 +30,9 @@ _PARSER = etree.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=Tr
 
 
 def parse_html(markup: str) -> Element:
-    root = etree.fromstring(markup.encode(errors="replace"), _PARSER)
+    root = parse_within_limits(markup.encode(errors="replace"), _PARSER)
     for error in _PARSER.error_log.filter_from_fatals():
+        check_parser_limit(error.message)
         raise BadInputError(f"not readable HTML: {error.message.strip()}, on line {error.line}")
     return etree.Element("html") if root is None else root
 

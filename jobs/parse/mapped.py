@@ -20,8 +20,7 @@ from schemas.ledger import RawRecord
 
 def parse_mapped(raw: RawRecord) -> DocumentBuilder:
     mapped = msgspec.json.decode(raw.content, type=MappedRecord)
-    # A decimal stays as it was written: 0.50 is not 0.5.
-    fields, record = mapped.fields, json.loads(bytes(mapped.record), parse_float=str)
+    fields, record = mapped.fields, _decoded(bytes(mapped.record))
     title, year = pick_text(fields.title, record) or "", re.search("[12][0-9]{3}", pick_text(fields.year, record) or "")
     pmid, url = normalise("pmid", pick_text(fields.pmid, record) or ""), pick_text(fields.url, record)
     document = Document(
@@ -49,3 +48,11 @@ def parse_mapped(raw: RawRecord) -> DocumentBuilder:
     if not builder.blocks and not document.deleted:
         raise BadInputError(f"no text: the adapter of {mapped.source} finds no title or section in this record")
     return builder
+
+
+def _decoded(content: bytes) -> object:
+    try:
+        msgspec.json.decode(content)  # unlike `json`, it refuses half a surrogate pair, which could not be stored
+        return json.loads(content, parse_float=str)  # a decimal stays as it was written: 0.50 is not 0.5
+    except ValueError as error:
+        raise BadInputError(f"not valid JSON: {error}") from error

@@ -17,13 +17,14 @@ from schemas.documents import Document
 from schemas.errors import BadInputError
 from schemas.identity import digest
 from schemas.ledger import RawRecord
+from schemas.limits import MARKDOWN_DEPTH
 
 if TYPE_CHECKING:
     from markdown_it.token import Token
 
 _HTML_SUPERSCRIPT = re.compile(r"<sup>([^<]*)</sup>", re.IGNORECASE)
 _HTML_TAG = re.compile(
-    r"</?(?:(?P<inline>[abiu]|em|strong|span|sub)|[a-z][a-z0-9]*)(?:\s[^<>]*=[^<>]*)?\s*/?>", re.IGNORECASE
+    r"</?(?:(?P<inline>[abiu]|em|strong|span|sub)|[a-z][a-z0-9]*)(?:\s[^<>=]*+=[^<>]*+)?\s*+/?>", re.IGNORECASE
 )
 
 
@@ -43,7 +44,9 @@ def parse_text(raw: RawRecord) -> DocumentBuilder:
 def parse_json_text(raw: RawRecord) -> DocumentBuilder:
     try:
         record = msgspec.json.decode(raw.content, type=_TextRecord)
-    except (msgspec.DecodeError, UnicodeDecodeError) as error:
+    except UnicodeDecodeError as error:
+        raise BadInputError(f"not UTF-8: it has the byte {error.object[error.start]:#x}; save it as UTF-8") from error
+    except msgspec.DecodeError as error:
         raise BadInputError(f"not a text record: {error}") from error
     source_id = record.id if record.underscore_id is None else record.underscore_id
     if source_id in (None, ""):
@@ -61,7 +64,9 @@ def parse_markdown(raw: RawRecord) -> DocumentBuilder:
 
     # Read as emphasis, 2*3*4 would become 234.
     source = re.sub(r"(?<=[0-9])\*(?=[0-9])", r"\\*", _decode(raw))
-    tokens = MarkdownIt("commonmark", {"html": False}).enable("table").parse(source)
+    tokens = MarkdownIt("commonmark", {"html": False, "maxNesting": MARKDOWN_DEPTH + 2}).enable("table").parse(source)
+    if any(token.level > MARKDOWN_DEPTH for token in tokens):  # the library drops what lies deeper, and says nothing
+        raise BadInputError(f"too deep: lists or quotations are nested over {MARKDOWN_DEPTH} levels; save it as .txt")
     builder = DocumentBuilder(_file_document(raw))
     sections: list[tuple[str, ExitStack]] = []
     rows: list[list[str]] = []

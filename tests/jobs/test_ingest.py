@@ -99,8 +99,8 @@ BAD = {
     "windows.txt": ("5 µg".encode("cp1252"), "not UTF-8: line 1"),
     "wide.json": (STUDY.decode().encode("utf-16"), "not UTF-8: the file is UTF-16"),
     "no-id.json": ('{"protocolSection": {}}', "not a ClinicalTrials.gov v2 study"),
-    "deep.json": ('{"a":' * 100_000, "not valid JSON"),
-    "deep.xml": (article("<sec>" * 5000 + "</sec>" * 5000), "not well-formed XML"),
+    "deep.json": ('{"a":' * 100_000, "too deep"),
+    "deep.xml": (article("<sec>" * 5000 + "</sec>" * 5000), "too deep"),
     "nested.gz": (gzip.compress(gzip.compress(gzip.compress(gzip.compress(gzip.compress(STUDY))))), "too deep"),
 }
 

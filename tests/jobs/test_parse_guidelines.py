@@ -73,7 +73,7 @@ def test_a_table_that_only_lays_out_prose_becomes_sections():
         (page(PROSE, "<title>Just a moment...</title>"), "error page"),
         (page("<nav>A very long menu of many other pages</nav><div id=app></div>"), "no prose"),
         (page("<p>You need to enable JavaScript to run this app.</p>"), "no prose"),
-        (page("<div>" * 5000 + PROSE), "not readable HTML"),
+        (page("<div>" * 5000 + PROSE), "too deep"),
     ],
     ids=range(5),
 )

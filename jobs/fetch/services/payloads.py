@@ -12,6 +12,7 @@ from jobs.fetch.entries import Payload
 from jobs.fetch.sources import Source
 from jobs.ingest.files import read_file
 from jobs.ingest.inputs import Found, InputFile, Record, check_size, revision_at
+from jobs.ingest.json_checks import check_json
 from jobs.parse.fields import pick, pick_text, pick_texts
 from ontology.identifiers import Scheme, normalise
 from schemas.adapters import PaperFields
@@ -28,6 +29,7 @@ def found_in(source: Source, origin: str, name: str, stream: IO[bytes], size: in
 def mapped_record(source: Source, origin: str, record_id: str, content: bytes) -> Record:
     assert source.adapter.document
     check_size(len(content), source.limits.record_mb, "record_mb")
+    check_json(content)
     mapped = MappedRecord(source.name, record_id, source.adapter.document, msgspec.Raw(content))
     return Record("mapped", origin, msgspec.json.encode(mapped), revision_at(time.time()))
 
@@ -39,7 +41,7 @@ def lookup(source: str, lookup_id: str, content: bytes, fields: PaperFields | No
         found.doi = _identifier("doi", pick_text(fields.doi, record)) or _identifier("doi", lookup_id)
         found.pmid = _identifier("pmid", pick_text(fields.pmid, record))
         found.pmcid = _identifier("pmcid", pick_text(fields.pmcid, record))
-        found.cited_by = cited_by if isinstance(cited_by, int) else None
+        found.cited_by = cited_by if isinstance(cited_by, int) and 0 <= cited_by < 1 << 63 else None
         found.cites = [_identifier("doi", each) or each for each in pick_texts(fields.cites, record)]
         found.retracted = pick(fields.retracted, record) is True
         found.open_url, found.open_licence = pick_text(fields.open_url, record), pick_text(fields.open_licence, record)
