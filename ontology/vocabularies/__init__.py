@@ -55,13 +55,16 @@ def read_vocabulary(kind: str, path: Path, held_licences: Collection[str]) -> It
 
 def _checked_terms(kind: str, path: Path) -> Iterator["Term"]:
     from ontology.vocabularies.files import wrong_kind
+    from ontology.vocabularies.terms import tidied
 
     loader, prefix = KINDS[kind]
     count = own = 0
     for term in import_module(f"{__name__}.{loader}").read(path):
         count += 1
         own += term.code.startswith(prefix)
-        yield term
+        if not term.code.rpartition(":")[2].strip():
+            raise BadInputError(f"{path}: the entry {term.label[:40]!r} has no code. Remove it, or give it one.")
+        yield tidied(term)
     if not count:
         raise BadInputError(f"{path}: it holds no {kind} terms. Check that it is the right file, and whole.")
     # An ontology's file may import some terms of others, so it is known by most of its codes rather than by any.

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from ontology.vocabularies.delimited import read_rows
 from ontology.vocabularies.files import cut_short, find_member, wrong_kind
+from ontology.vocabularies.spreadsheet import read_sheet
 from ontology.word_lists import rows
 from schemas.concepts import Family, Term
 
@@ -18,10 +18,8 @@ DRUG_LENGTH = 7
 def read(path: Path) -> Iterator[Term]:
     file = find_member(path, r"[^/]*ATC[^/]*\.csv", EXPECTED)
     # A drug has one row for each defined daily dose.
-    labels = {
-        code: name.strip()
-        for code, name in read_rows(file, EXPECTED, ("atc_code", "atc_name"), delimiter=",", quoted=True)
-    }
+    entries = read_sheet(file, EXPECTED, ("atc_code", "atc_name"), full_rows=True)
+    labels = {row.cells[0]: row.cells[1] for row in entries}
     leftovers = {name for (name,) in rows("atc_leftovers.txt")}
     for code, label in labels.items():
         if not CODE.fullmatch(code):

@@ -4,9 +4,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from ontology.vocabularies.curies import code_from_name
-from ontology.vocabularies.delimited import read_rows
 from ontology.vocabularies.files import find_member, wrong_kind
-from ontology.vocabularies.spreadsheet import is_workbook, read_sheet
+from ontology.vocabularies.spreadsheet import read_sheet
 from schemas.concepts import Term
 
 EXPECTED = "the CTCAE v5 workbook, or its first sheet as TSV"
@@ -16,13 +15,10 @@ CATCH_ALL = "Other, specify"
 
 def read(path: Path) -> Iterator[Term]:
     file = find_member(path, r"CTCAE[^/]*\.(xlsx|tsv)", EXPECTED)
-    if is_workbook(file):
-        entries = (row.cells for row in read_sheet(file, EXPECTED, COLUMNS))
-    else:
-        entries = (cells for cells in read_rows(file, EXPECTED, COLUMNS, quoted=True))
     organ_classes: dict[str, str] = {}
-    for cells in entries:
-        code, organ_class, label = (" ".join(cell.split()) for cell in cells)
+    for row in read_sheet(file, EXPECTED, COLUMNS, full_rows=True):
+        code, organ_class, label = (" ".join(cell.split()) for cell in row.cells)
+        code = code.removesuffix(".0")
         if not code.isdecimal():
             raise wrong_kind(file, EXPECTED, f"{code!r} is not a MedDRA code")
         parent = organ_classes.setdefault(organ_class, code_from_name("CTCAE", organ_class))

@@ -68,13 +68,20 @@ def _under_columns(
     width: int,
 ) -> Iterator[list[str]]:
     if missing := missing_columns(header, required):
-        raise wrong_kind(file, expected, f"it has no column {', '.join(missing)}")
+        raise wrong_kind(file, expected, f"it has no column {', '.join(missing)}; {_first_line(header)}")
     positions = column_positions(header, [*required, *optional])
     for number, row in enumerate(rows, 2):  # as a spreadsheet counts
+        if not any(map(str.strip, row)):
+            continue
         if len(row) >= width:
             yield [row[position] if position >= 0 else "" for position in positions]
-        elif row:
+        else:
             raise cut_short(file, f"row {number}, {row[0][:40]!r}, has {len(row)} of {len(header)} columns")
+
+
+def _first_line(header: list[str]) -> str:
+    """A spreadsheet may have changed the separators, added quotes or put a title first."""
+    return f"its header is read as {[name[:30] for name in header[:3]]}" if header else "it is empty"
 
 
 def read_records(

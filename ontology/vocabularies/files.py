@@ -6,12 +6,16 @@ import lzma
 import re
 import zipfile
 import zlib
+from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import IO, NamedTuple, cast
 
+from ontology.vocabularies.metering import Metered
 from schemas.errors import BadInputError
+
+_BUFFER = 1 << 16
 
 
 class ZipMember(NamedTuple):
@@ -34,7 +38,7 @@ def cut_short(file: File, evidence: str) -> BadInputError:
 
 
 @contextmanager
-def open_bytes(file: File) -> Iterator[IO[bytes]]:
+def open_bytes(file: File, has_lines: bool = False) -> Iterator[io.BufferedReader]:
     """Opens a plain, .gz, .xz or single-member .zip file. Damage met while reading raises `BadInputError`."""
     if isinstance(file, Path) and _is_zip(file):
         members = _contents(file)
@@ -56,13 +60,16 @@ def open_bytes(file: File) -> Iterator[IO[bytes]]:
             stream = cast(IO[bytes], stack.enter_context(gzip.open(stream)))
         elif file.name.lower().endswith(".xz"):
             stream = stack.enter_context(lzma.open(stream))
-        yield stream
+        packed_size = (file.archive if isinstance(file, ZipMember) else file).stat().st_size
+        yield io.BufferedReader(Metered(stream, str(file), packed_size, has_lines), _BUFFER)
 
 
 @contextmanager
 def open_text(file: File, encoding: str = "utf-8-sig") -> Iterator[IO[str]]:
     """As `open_bytes`, decoded, with every line ending read as `\\n`."""
-    with open_bytes(file) as stream:
+    with open_bytes(file, has_lines=True) as stream:
+        if stream.peek(2).startswith((BOM_UTF16_LE, BOM_UTF16_BE)):
+            raise BadInputError(f"{file}: not UTF-8 text, but UTF-16. Save it as UTF-8; in Excel, as CSV UTF-8.")
         try:
             yield io.TextIOWrapper(stream, encoding=encoding)
         except UnicodeDecodeError as error:
@@ -144,7 +151,7 @@ def _contents(release: Path) -> list[File]:
 def _explained(file: File) -> Iterator[None]:
     try:
         yield
-    except (EOFError, zlib.error, lzma.LZMAError, gzip.BadGzipFile, zipfile.BadZipFile) as error:
+    except (EOFError, zlib.error, lzma.LZMAError, gzip.BadGzipFile, zipfile.BadZipFile, NotImplementedError) as error:
         raise cut_short(file, f"the archive cannot be unpacked ({error})") from error
     except OSError as error:
         raise BadInputError(f"{file}: cannot be read: {error.strerror or error}. Check the path.") from error

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from ontology.vocabularies.delimited import read_rows
 from ontology.vocabularies.files import find_member, find_members, wrong_kind
+from ontology.vocabularies.spreadsheet import read_sheet
 from ontology.vocabularies.terms import names
 from schemas.concepts import Term
 
@@ -21,9 +22,9 @@ def read(path: Path) -> Iterator[Term]:
     file = find_member(path, r"Loinc(TableCore)?\.csv", EXPECTED)
     successors = _successors(path)
     seen: set[str] = set()
-    for row in read_rows(file, EXPECTED, ("LONG_COMMON_NAME",), OPTIONAL, delimiter=",", quoted=True):
-        label, table_code, list_code, short_name, display_name, component, class_type, scale, status = row
-        code = table_code or list_code
+    for row in read_sheet(file, EXPECTED, ("LONG_COMMON_NAME",), OPTIONAL, full_rows=True):
+        label, table_code, list_code, short_name, display_name, component, class_type, scale, status = row.cells
+        code, class_type = table_code or list_code, class_type.removesuffix(".0")
         if not CODE.fullmatch(code):
             raise wrong_kind(file, EXPECTED, f"the code of {label!r}, {code!r}, is not a LOINC code")
         if code in seen:

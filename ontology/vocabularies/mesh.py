@@ -91,7 +91,7 @@ def _branches() -> list[list[str]]:
 
 def _read_tsv(path: Path) -> Iterator[_Record]:
     empty = True
-    for line in whole_lines(path):
+    for line in filter(str.strip, whole_lines(path)):
         cells = line.split("\t")
         if len(cells) not in (4, 5) or not _ID.fullmatch(cells[0]):
             evidence = f"{line[:40]!r} is not a MeSH id with its name, synonyms and places"

@@ -16,7 +16,7 @@ _COLUMNS = ("PROPRIETARYNAME", "NONPROPRIETARYNAME", "MARKETINGCATEGORYNAME", "S
 # Sunscreens, homeopathic mixtures and bulk ingredients are listed too, under names such as "Pain Relief".
 _APPROVED = ("NDA", "ANDA", "BLA")
 _ALLERGEN = "Allergen"  # extracts for skin tests, whose substances are foods, pollens and animals
-_CLASS = re.compile(r"[\s,]*([^\[\]]+?)\s*\[([^\]]+)\]")  # Aldosterone Antagonist [EPC]
+_CLASS = re.compile(r"(?:^|(?<=\]))[\s,]*+([^\[\]]++)\[([^\]]++)\]")  # Aldosterone Antagonist [EPC]
 _WORD = re.compile(r"[a-z]+")
 
 _Ingredients = tuple[str, ...]
@@ -56,7 +56,7 @@ def read(path: Path) -> Iterator[Term]:
 def class_terms(stated: str) -> list[Term]:
     """The established classes and mechanisms in a string such as `Biguanide [EPC],Biguanides [CS]`."""
     return [
-        Term(code_from_name(kind.upper(), name), "drug_class", name)
+        Term(code_from_name(kind.upper(), name.rstrip()), "drug_class", name.rstrip())
         for name, kind in _CLASS.findall(stated)
         if kind in ("EPC", "MoA")
     ]

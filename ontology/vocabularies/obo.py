@@ -1,6 +1,7 @@
 """MONDO, HPO, DOID and other ontologies, as OBO text or OBO Graphs JSON."""
 
 import re
+from codecs import BOM_UTF8
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -15,7 +16,7 @@ from schemas.concepts import Name, NameKind, Term
 _EXPECTED = "an ontology in OBO format or OBO Graphs JSON"
 _TAG = re.compile(r"([\w-]+):\s*(.*)")  # is_a: HP:0011025 ! Abnormal physiology
 _SYNONYM = re.compile(r'"((?:[^"\\]|\\.)*)"\s*([A-Z]*)\s*([^\s\[]*)')  # "CHF" EXACT abbreviation []
-_TRAILER = re.compile(r"\s+(?:\{[^{}]*=[^{}]*\}|! .*)")
+_TRAILER = re.compile(r"(?<!\s)\s++(?:\{[^{}=]*+=[^{}]*+\}|! .*)")
 _EXACT_MATCH = re.compile(r"(?:skos:)?exactMatch\s+(\w+:[^\s/]+)(?:\s|$)")
 _GRAPH_SCOPES = {"hasExactSynonym": "EXACT", "hasRelatedSynonym": "RELATED"}
 _GRAPH_REPLACED_BY = "IAO_0100001"
@@ -23,7 +24,7 @@ _GRAPH_REPLACED_BY = "IAO_0100001"
 
 def read(path: Path) -> Iterator[Term]:
     with open_bytes(path) as stream:
-        is_json = stream.read(64).lstrip().startswith(b"{")
+        is_json = stream.read(64).removeprefix(BOM_UTF8).lstrip().startswith(b"{")
     terms = _read_graphs(path) if is_json else _read_stanzas(path)
     dangling: set[str] = set()
     defined: set[str] = set()
@@ -146,10 +147,10 @@ class _Graphs(msgspec.Struct):
 def _read_graphs(path: Path) -> Iterator[Term]:
     with open_bytes(path) as stream:
         try:
-            document = msgspec.json.decode(stream.read(), type=_Graphs)
+            document = msgspec.json.decode(stream.read().removeprefix(BOM_UTF8), type=_Graphs)
         except msgspec.ValidationError as error:
             raise wrong_kind(path, _EXPECTED, str(error)) from error
-        except (msgspec.DecodeError, UnicodeDecodeError) as error:
+        except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
             raise cut_short(path, str(error)) from error
     for graph in document.graphs:
         parents = defaultdict(list)

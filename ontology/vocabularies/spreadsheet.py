@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from ontology.vocabularies.delimited import column_positions, missing_columns
 from ontology.vocabularies.files import File, cut_short, open_bytes, open_text, plain_suffix, wrong_kind
+from ontology.vocabularies.metering import check_workbook
 from schemas.errors import BadInputError
 
 DELIMITERS = ",;\t"
@@ -31,30 +32,58 @@ def is_workbook(file: File) -> bool:
 
 
 def read_sheet(
-    file: File, expected: str, required: Sequence[str], optional: Sequence[str] = (), *, quoted: bool = True
+    file: File,
+    expected: str,
+    required: Sequence[str],
+    optional: Sequence[str] = (),
+    *,
+    quoted: bool = True,
+    full_rows: bool = False,
 ) -> Iterator[Row]:
-    """The filled rows under the first header that names the `required` columns, in the first sheet that has one."""
+    """The filled rows under the first header that names the `required` columns, in the first sheet that has one.
+
+    With `full_rows`, as a publisher writes them, a row with fewer cells than the header was cut.
+    """
     missing = list(required)
-    for line, header, below in _workbook_headers(file) if is_workbook(file) else _text_headers(file, quoted):
+    for line, header, below in _headers(file, quoted):
         lacking = missing_columns(header, required)
         if not lacking:
-            return _rows(file, line, header, below(), [*required, *optional])
+            return _rows(file, line, header, below(), [*required, *optional], full_rows)
         missing = min(missing, lacking, key=len)
     raise wrong_kind(file, expected, f"no header row has the column {', '.join(missing)}")
 
 
-def _rows(file: File, header_line: int, header: list[str], body: _Lines, columns: list[str]) -> Iterator[Row]:
+def named_column(file: File, names: Sequence[str]) -> str | None:
+    """The first of the names in the first row that could be a header with any of them."""
+    headers = (header for _, header, _ in _headers(file, quoted=True))
+    return next((name for header in headers for name in names if not missing_columns(header, [name])), None)
+
+
+def _headers(file: File, quoted: bool) -> Iterator[_Candidate]:
+    return _workbook_headers(file) if is_workbook(file) else _text_headers(file, quoted)
+
+
+def _rows(
+    file: File, header_line: int, header: list[str], body: _Lines, columns: list[str], full_rows: bool
+) -> Iterator[Row]:
     positions = column_positions(header, columns)
     for column, position in zip(columns, positions, strict=True):
         if not missing_columns(header[position + 1 :], [column]):
             raise BadInputError(f"{file}, line {header_line}: two columns are named {column!r}. Rename one.")
     width = max(index for index, name in enumerate(header) if name.strip()) + 1
+    present = [column for column, position in zip(columns, positions, strict=True) if position >= 0]
     for line, raw in body:
-        cells = [unicodedata.normalize("NFC", cell).strip() for cell in raw]
+        wanted = [_tidy(raw[position]) if 0 <= position < len(raw) else "" for position in positions]
         # Tables pasted together repeat their header.
-        if any(cells) and column_positions(cells, columns) != positions:
-            wanted = [cells[position] if 0 <= position < len(cells) else "" for position in positions]
-            yield Row(line, wanted, [cell for cell in cells[width:] if cell])
+        if not any(map(str.strip, raw)) or not missing_columns(wanted, present):
+            continue
+        if full_rows and len(raw) < width:
+            raise cut_short(file, f"line {line}, {raw[0][:40]!r}, has {len(raw)} of {width} columns")
+        yield Row(line, wanted, [cell for cell in map(_tidy, raw[width:]) if cell])
+
+
+def _tidy(cell: str) -> str:
+    return unicodedata.normalize("NFC", cell).strip()
 
 
 def _text_headers(file: File, quoted: bool) -> Iterator[_Candidate]:
@@ -92,9 +121,10 @@ def _workbook_headers(file: File) -> Iterator[_Candidate]:
     from python_calamine import CalamineError, CalamineWorkbook
 
     with open_bytes(file) as stream:
-        content = io.BytesIO(stream.read())
+        content = stream.read()
+        check_workbook(content, str(file))
     try:
-        workbook = CalamineWorkbook.from_filelike(content)
+        workbook = CalamineWorkbook.from_filelike(io.BytesIO(content))
         for name in workbook.sheet_names:
             values = workbook.get_sheet_by_name(name, load_merged_cells=False).to_python(skip_empty_area=False)
             lines = [(number, [_cell_text(value) for value in row]) for number, row in enumerate(values, 1)]

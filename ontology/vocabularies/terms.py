@@ -1,9 +1,23 @@
 """The parts of a term that several loaders build alike."""
 
 from collections.abc import Collection, Iterable
+from unicodedata import normalize
 
 from ontology.vocabularies.curies import prefix_of
-from schemas.concepts import Name, NameKind
+from schemas.concepts import Name, NameKind, Term
+
+
+def tidied(term: Term) -> Term:
+    """An editor may have decomposed its accents, or made its spaces unbreakable."""
+    if not term.label.isascii():
+        term.label = _tidy(term.label)
+    if not all(name.text.isascii() for name in term.synonyms):
+        term.synonyms = tuple(Name(_tidy(name.text), name.kind) for name in term.synonyms)
+    return term
+
+
+def _tidy(text: str) -> str:
+    return normalize("NFC", " ".join(text.split()))
 
 
 def names(texts: Iterable[str], label: str, kind: NameKind = "exact") -> tuple[Name, ...]:

@@ -15,7 +15,7 @@ from schemas.concepts import Name, NameKind, SynonymKind, Term
 _EXPECTED = "FDA's UNII_Names.txt"
 _KINDS: dict[str, NameKind] = {"bn": "brand", "cd": "code", "sys": "systematic"}
 _UNII = re.compile(r"[0-9A-Z]{10}")
-_SOURCE = re.compile(r"\s+\[[^\[\]]+\]$")  # EMPAGLIFLOZIN [INN]
+_SOURCE = re.compile(r"(?<!\s)\s++\[[^\[\]]++\]$")  # EMPAGLIFLOZIN [INN]
 _GREEK = re.compile(r"\.([A-Z]{2,7})\.")  # .ALPHA.-TOCOPHEROL
 _DEVELOPMENT_CODE = re.compile(r"[A-Z]{1,5}[- ]?\d[\w-]*")
 # These name a product or another substance: GLYXAMBI COMPONENT EMPAGLIFLOZIN, ASPIRIN IMPURITY C.

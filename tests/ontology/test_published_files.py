@@ -47,7 +47,7 @@ def test_loinc_top_2000(shared):
 def test_loinc_core_table(shared, tmp_path):
     excerpt = shared / "vocab/loinc/LoincTableCore-excerpt.csv"
     # Its last row lacks a cell, which would put the short name in the place of the label.
-    with pytest.raises(BadInputError, match="row 29, '789-8', has 14 of 15 columns"):
+    with pytest.raises(BadInputError, match="line 29, '789-8', has 14 of 15 columns"):
         load("loinc", excerpt)
     (tmp_path / "core.csv").write_bytes(b"\n".join(excerpt.read_bytes().splitlines()[:-1]))
     terms = load("loinc", tmp_path / "core.csv")
