@@ -7,17 +7,16 @@ from typing import Any, Protocol
 
 import jmespath
 import msgspec
-import yaml
 from jmespath.exceptions import JMESPathError
 from msgspec import structs
 
 from jobs.fetch.templates import PLACEHOLDER
 from schemas.adapters import Adapter, Operation
 from schemas.errors import UsageError
+from schemas.yaml_files import read_yaml
 
 _BY_QUERY = ("search", "listing")
 _BY_ID = ("versions", "batch", "single")
-_LARGEST_FILE = 1 << 18
 
 
 class AdapterFile(Protocol):
@@ -36,15 +35,13 @@ def adapter_schema() -> dict[str, Any]:
 def read_adapter(file: AdapterFile) -> Adapter:
     try:
         return _adapter(file.read_bytes())
-    except (yaml.YAMLError, ValueError, RecursionError) as error:  # msgspec's errors are ValueErrors
+    except (ValueError, RecursionError) as error:  # msgspec's errors are ValueErrors
         raise UsageError(f"bad adapter {file}: {' '.join(str(error).split())}; see docs/adapters.md") from error
 
 
 @lru_cache(maxsize=128)
 def _adapter(content: bytes) -> Adapter:
-    if len(content) > _LARGEST_FILE:
-        raise ValueError(f"it is over {_LARGEST_FILE // 1024} kB")
-    adapter = msgspec.convert(yaml.safe_load(content), Adapter)
+    adapter = msgspec.convert(read_yaml(content) or {}, Adapter)
     for fault in _faults(adapter):
         raise ValueError(fault)
     return adapter

@@ -11,7 +11,7 @@ from schemas.bucket import Bucket
 from schemas.home import Home
 
 _FOLDER = "adapters"
-_PATTERN = "[!.]*.y*ml"
+_PATTERN = "[!.]*.[yY]*[mM][lL]"
 
 
 class _StoredAdapter(NamedTuple):

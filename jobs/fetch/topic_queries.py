@@ -10,6 +10,7 @@ from briefing.topic import read_topic
 from jobs.fetch.templates import filled
 from ontology.catalog import Catalog
 from ontology.licences import redacted
+from retrieval.request import checked_query
 from retrieval.words import index_words
 from schemas.adapters import TopicPhrases
 from schemas.concepts import FINDINGS, Concept
@@ -40,7 +41,7 @@ class Facet(Struct):
 
 def facets_of(topic: str, catalog: Catalog) -> list[Facet]:
     facets = []
-    for part in read_topic(topic, catalog):
+    for part in read_topic(checked_query(topic, "topic"), catalog):
         if concept := catalog.get(part.concept_id or ""):
             facets.append(_concept_facet(part.words, concept, catalog))
         else:

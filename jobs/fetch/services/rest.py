@@ -38,7 +38,8 @@ class RestService:
 
     def normal_id(self, text: str) -> str:
         scheme, pattern = self.adapter.id_scheme, self.adapter.id_pattern
-        found = normalise(scheme, text) if scheme else text.strip()
+        text = text.strip().removeprefix("\ufeff")  # as from `$(cat ids.txt)`, of a file saved on Windows
+        found = normalise(scheme, text) if scheme else text
         if not found or not found.strip(".") or (pattern and not re.fullmatch(pattern, found)):
             raise UsageError(f"{text!r} is no id of {self.source.name}; one is {self.adapter.check.id or pattern}")
         return found
