@@ -11,18 +11,15 @@ from typing import Any
 
 from lxml import etree
 
-from extraction.canonical import canonical
+from extraction.canonical import CAN_BE_RAISED, canonical, raise_text
 from extraction.xml_parser import Element
 from schemas.errors import BadInputError
 
 _MATHML = "{http://www.w3.org/1998/Math/MathML}"
 _CUT = "\uffff"  # XML cannot hold it, so it can stand for the place of a nested block
-_RAISED = str.maketrans("0123456789+-−–()", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁻⁽⁾")
 _LOWERED = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
-_CAN_BE_RAISED = re.compile(r"[-+−–]?[0-9]+[-+−]?|[-+−–]|\([0-9]+\)")
 _UNDERLINED = {">": "≥", "<": "≤", "+": "±"}
 _OPENS_NUMBER = re.compile(r"\s*[-+−–]?\.?[0-9]")
-_STANDS_ALONE = re.compile(r"[^0-9A-Za-z]*|st|nd|rd|th")  # †, **, ® and ordinals mean the same on the line
 _CITATION_GAP = re.compile(r"\s*+[,;–—−-]?\s*+")
 _YEAR = re.compile(r"(?:19|20)[0-9]{2}[a-z]?")
 _TEX_BODY = re.compile(r"\\begin\{document\}(.*)\\end\{document\}", re.DOTALL)
@@ -81,7 +78,7 @@ class Line:
             # Words before the first citation are an exponent, unless they are its opening bracket or more citations.
             power = canonical(element.text or "")
             marks = canonical("".join(element.itertext()))
-            if _CAN_BE_RAISED.fullmatch(power):
+            if CAN_BE_RAISED.fullmatch(power):
                 self._parts.append(raise_text(power))
                 marks = marks.removeprefix(power).lstrip()
             self._citation_mark(element, marks, raised=True)
@@ -211,12 +208,6 @@ def flatten(element: Element | None, marks: Mapping[Any, str] | None = None) -> 
     if element is None:
         return ""
     return canonical(Line((), marks).pieces(element)[0] if len(element) else element.text or "")
-
-
-def raise_text(text: str) -> str:
-    if _CAN_BE_RAISED.fullmatch(text):
-        return text.translate(_RAISED)
-    return text if _STANDS_ALONE.fullmatch(text) else f"^{text}"
 
 
 def _formula(element: Element) -> str:
