@@ -28,7 +28,7 @@ test: install
 
 # Needs micromamba, Maven and Java 17. Its environment and its servers go into .cluster.
 test-cluster: $(UV)
-	UV_PROJECT_ENVIRONMENT=.cluster/venv $(UV) sync --locked --all-extras --quiet
+	UV_PROJECT_ENVIRONMENT=.cluster/venv $(UV) sync --locked --all-extras --no-extra gpu --quiet
 	.cluster/venv/bin/pytest --quiet --durations 10 tests/cluster
 
 # HAPI's validator on the demo's resources. Needs Maven and Java 17.

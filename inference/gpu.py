@@ -86,7 +86,3 @@ def gpu_names() -> list[str]:
     if not (names := [line.strip() for line in done.stdout.splitlines() if line.strip()]):
         raise GpuRequiredError("nvidia-smi lists no GPU")
     return names
-
-
-def refuse_cpu(stage: str, model: str) -> None:
-    guard_encoder(stage, EncoderSettings())

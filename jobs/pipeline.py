@@ -6,11 +6,11 @@ from pathlib import Path
 
 from msgspec import Struct, field
 
-from inference.gpu import refuse_cpu
 from inference.model_files import ModelUnavailableError
 from jobs.chunk import CHUNK
 from jobs.embed import EMBED
 from jobs.extract import EXTRACT
+from jobs.guard import guard_models
 from jobs.ingest import Intake, ingest
 from jobs.ingest.tally import InputTally, tally_inputs
 from jobs.letters.rereading import note_rereading
@@ -57,8 +57,7 @@ def run(home: Home, paths: Sequence[Path], skip: Collection[str] = ()) -> RunRep
 
 def guard_gpu(home: Home, skip: Collection[str] = ()) -> None:
     """To be called before a run writes anything, so that a refused one leaves the ledger as it was."""
-    if home.settings.require_gpu and EMBED.name not in skip:
-        refuse_cpu(EMBED.name, f"the encoder {home.settings.encoder.model}")
+    guard_models(home.settings, [name for name in DOCUMENT_STAGES if name not in skip])
 
 
 def run_stages(home: Home, intake: Intake | None, skip: Collection[str] = ()) -> RunReport:
@@ -83,8 +82,7 @@ def run_stage(home: Home, name: str, shard: Shard, rebuild: bool = False) -> Sta
         raise UsageError(f"{name} works on the whole lakehouse and takes no --shard")
     if rebuild and name != "publish":
         raise UsageError(f"only publish takes --rebuild, not {name}")
-    if name == EMBED.name:
-        guard_gpu(home)
+    guard_models(home.settings, [name])
     with Runner(home) as runner:
         try:
             return _run_stage(home, runner, name, shard, rebuild)

@@ -4,6 +4,7 @@ import pytest
 
 from inference import gpu
 from tests.conftest import ROOT
+from tests.replay.server import Response
 
 NOTE = ROOT / "examples" / "notes" / "questions.md"
 
@@ -69,3 +70,47 @@ def test_the_other_stages_need_no_gpu_and_the_cpu_may_be_chosen(med, driver, mon
     assert med("stage", "embed").code == 0
     (model,) = med.column("SELECT model FROM activities WHERE stage = 'embed'")
     assert "granite-embedding" in model
+
+
+def test_a_served_encoder_meets_the_requirement_only_with_a_gpu_and_the_right_model(med, driver, serve, monkeypatch):
+    vllm = serve()
+    monkeypatch.setenv("REQUIRE_GPU", "1")
+
+    def refusal():
+        result = med("run", NOTE)
+        assert (result.code, med.files()) == (99, {})
+        return result.err
+
+    assert "nvidia-smi is not on PATH" in refusal()  # the server is on this machine
+    driver("echo 'NVIDIA L4'")
+    vllm.fault = lambda request, answer: Response("", 503)
+    assert "replied 503" in refusal()
+    vllm.fault, model, vllm.model = lambda request, answer: answer(), vllm.model, "another"
+    assert "serves another" in refusal()
+    vllm.model = model
+    assert med("run", NOTE, "--skip=link", "--skip=publish").code == 0
+    assert vllm.texts
+
+
+@pytest.mark.parametrize(
+    ("required", "choice", "diagnosis"),
+    [
+        ("1", {}, "nvidia-smi is not on PATH"),
+        ("0", {"RUNTIME": "torch"}, "nvidia-smi is not on PATH"),
+        ("1", {"RUNTIME": "onnx"}, "put example/sparse on the CPU"),
+        ("1", {"DEVICE": "cpu"}, "put example/sparse on the CPU"),
+    ],
+)
+def test_splade_never_falls_back_to_the_cpu(med, driver, monkeypatch, required, choice, diagnosis):
+    monkeypatch.setenv("REQUIRE_GPU", required)
+    for name, value in {"MODEL": "example/sparse", **choice}.items():
+        monkeypatch.setenv(f"MEDKG__SPARSE__{name}", value)
+    result = med("stage", "embed")
+    assert (result.code, diagnosis in result.err, med.files()) == (99, True, {})
+
+
+@pytest.mark.parametrize(("stage", "setting"), [("chunk", "CHUNKING__COHERENCE"), ("link", "LINKING__NEAR_NAMES")])
+def test_any_stage_that_uses_the_encoder_is_guarded(med, driver, monkeypatch, stage, setting):
+    monkeypatch.setenv("REQUIRE_GPU", "1")
+    monkeypatch.setenv(f"MEDKG__{setting}", "true")
+    assert med("stage", stage).code == 99
