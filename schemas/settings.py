@@ -101,11 +101,11 @@ def _overridden(held: Any, kind: Any, keys: list[str], variable: str) -> Any:
 
 
 def _read_yaml(content: bytes, file: str) -> dict[str, Any]:
-    import yaml
+    from schemas.yaml_files import read_yaml
 
     try:
-        values = yaml.safe_load(content) or {}
-    except yaml.YAMLError as error:
+        values = read_yaml(content) or {}
+    except ValueError as error:
         raise UsageError(f"{file} is not valid YAML: {error}") from error
     if not isinstance(values, dict):
         raise UsageError(f"{file} must hold sections such as `limits:`; see docs/settings.md")
