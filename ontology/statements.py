@@ -25,8 +25,8 @@ _CODE = re.compile(r"[A-Za-z]{1,6}[- ]?\d{3,}(?:-\d+)?[A-Z]?|[A-Z]{2,6}[- ]?\d\d
 _BRAND = re.compile(r"[A-Z][a-z]{4,}|[A-Z]{6,}")
 _DESCRIPTIVE = re.compile(r"(?:ical|oid|tic|ive|ing|tion|therapy|s)$", re.IGNORECASE)  # Pharmacological, Bioflavonoid
 _MARKS = re.compile(r"[®™]|\((?:R|TM)\)")
-_LIST = re.compile(r"\s*[,;()]\s*")
-_STRENGTH = re.compile(r"(?<![\w-])\d[\d.,]*\s*(?:mg|mcg|µg|ug|g|ml|iu|units?|%)(?:/\w+)*(?!\w)", re.IGNORECASE)
+_LIST = re.compile(r"[,;()]")
+_STRENGTH = re.compile(r"(?<![\w-])\d[\d.,]{0,20}+\s*+(?:mg|mcg|µg|ug|g|ml|iu|units?|%)(?:/\w+)*(?!\w)", re.IGNORECASE)
 _NOT_THE_DRUG = re.compile(r"placebo|sham|dummy|vehicle|matching", re.IGNORECASE)
 
 

@@ -18,7 +18,7 @@ _UNITS = {
     "ml/min": ("clearance", 1.0),
 }
 _UNIT = r" ?(year|month|kg|ml/min)(?:s|ute)?"
-_NUMBER = r"([0-9]+|one)"
+_NUMBER = r"([0-9]{1,9}|one)"
 _LESS = r"(?:less than|below|under|younger than|<|≤)(?: or equal to)?(?: the age of)? ?"
 _RANGE = re.compile(rf"{_NUMBER}(?:{_UNIT})? ?(?:to|-|–|and|through) ?(?:{_LESS})?{_NUMBER}{_UNIT}")
 _BELOW = re.compile(rf"{_LESS}{_NUMBER}{_UNIT}")

@@ -36,7 +36,7 @@ _LIST_OPENING = re.compile(
     r"[^:]{0,250}\b(?:with|in|of|to|who|for|if|are|is|follow(?:s|ing)[a-z ]{0,60}|includ(?:es?|ing)) ?:"
 )
 _NEXT_NUMBER = re.compile(r"(?<=[a-z)][:.]) [0-9]{1,2}\.$")  # of the next item in a numbered list
-_VALUE = re.compile(r"[<>≤≥−–(-]? ?[0-9.]+(?![0-9.]* ?(?:mg|mcg|g)\b.*\b[Nn] ?=)")
+_VALUE = re.compile(r"[<>≤≥−–(-]? ?[0-9.]++(?! ?(?:mg|mcg|g)\b.*\b[Nn] ?=)")
 _MARK = re.compile(r"\^[a-z0-9*†‡§¶#]+|[*†‡§¶#]")
 
 
