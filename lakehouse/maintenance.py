@@ -1,64 +1,70 @@
-"""Keeping the tables in proportion to the live data. Nothing here changes a view."""
+"""Keeping the tables in proportion to the live data. Nothing here changes a document or a fact."""
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from functools import lru_cache
+from pathlib import Path
 from typing import Any
 
 from deltalake import DeltaTable
 from deltalake.exceptions import CommitFailedError
 from msgspec import Struct
 
-from lakehouse.ledger import attempt_time
-from lakehouse.sql import Views
+from lakehouse.retention import JOURNALS, DeadRows, Retention
+from lakehouse.retention import history_start as history_start
+from lakehouse.storage import FolderStorage
 from lakehouse.store import WRITER, Lakehouse
-from lakehouse.tables import STAGE_TABLES, TABLES
-from schemas.catalog import ConceptAncestor, ConceptRow, LoadedTerm, VocabularyLoad
+from lakehouse.tables import TABLES
+from schemas.ledger import LedgerEntry
 from schemas.operation import Maintenance
 from schemas.settings import MEGABYTE
 
-_CATALOG_TABLES = (VocabularyLoad, LoadedTerm, ConceptRow, ConceptAncestor)
+LOCK_FILE = "maintenance.lock"
 _FILE_SIZE = 16 * MEGABYTE  # compressed; a batch reads whole row groups, so files stay modest
 _KEEP_WORK_EVERY = timedelta(minutes=2)  # a long merge may outlast its keys
-
-# An attempt is dead once it has lost, or has gone uncommitted, for the whole grace period.
-_DEAD_ATTEMPTS = """
-    SELECT DISTINCT attempt_id FROM stored_{table} WHERE attempt_id < $cutoff
-    EXCEPT
-    SELECT max(attempt_id) FROM stored_ledger WHERE attempt_id < $cutoff GROUP BY version_id, stage
-"""
-# The catalog's rows are dead once no release that was current in the grace period has them.
-_DEAD_CATALOG_ATTEMPTS = """
-    SELECT DISTINCT attempt_id FROM stored_{table} WHERE attempt_id < $cutoff
-    EXCEPT
-    SELECT unnest(list_append(loads, attempt_id)) FROM stored_catalog_releases
-    WHERE release >= (SELECT coalesce(max(release), 0) FROM stored_catalog_releases WHERE attempt_id < $cutoff)
-"""
+# To remove one row is to write its file again, so a table waits until this share of it is dead.
+_DEAD_SHARE = 0.05
+_KEYS_AT_ONCE = 10_000
+_IN_ORDER = {"datafusion.execution.target_partitions": "1"}  # stages read a document's rows in the order written
 
 
 def maintain(lake: Lakehouse, settings: Maintenance, now: datetime | None = None) -> Counter[str]:
-    """Removes dead attempts' rows, merges small files, and deletes files that no reader can still need."""
-    cutoff = attempt_time((now or datetime.now(UTC)) - settings.grace)
-    views = Views(lake)
+    """Removes dead rows, merges small files, and deletes the files and logs that no reader can still need."""
     done: Counter[str] = Counter()
-    for kind, table in TABLES.items():
-        delta = _with_fresh_keys(lake, kind)
-        if delta() is None:
-            continue
-        # A conflict means that another run is at work on this table; the next maintenance takes it up.
-        with lake.explained(kind, "maintain"), suppress(CommitFailedError):
-            if kind in STAGE_TABLES or kind in _CATALOG_TABLES:
-                query = _DEAD_ATTEMPTS if kind in STAGE_TABLES else _DEAD_CATALOG_ATTEMPTS
-                dead = views.query(query.format(table=table.name), {"cutoff": cutoff}).fetchall()
-                done["dead rows removed"] += _remove_attempts(delta(), [attempt for (attempt,) in dead])
-            done["files merged"] += _compact(delta(), settings.compact_at_files)
-            done["old files deleted"] += len(
-                delta().vacuum(settings.grace_hours, dry_run=False, enforce_retention_duration=False, full=True)
-            )
-            delta().create_checkpoint()
+    if not lake.exists:
+        return done
+    with lake.storage.lock(LOCK_FILE) as confirm:
+        now = now or datetime.now(UTC)
+        retention = Retention(lake, settings, now)
+        done["old versions expired"] = retention.expire_old_versions()
+        # The ledger comes last. The rows of the entries that it loses thus stay until next time, for readers.
+        for kind in sorted(TABLES, key=lambda kind: kind is LedgerEntry):
+            delta = _with_fresh_keys(lake, kind)
+            if delta() is None:
+                continue
+            confirm()
+            # A conflict means that another run is at work on this table; the next maintenance takes it up.
+            with lake.explained(kind, "maintain"), suppress(CommitFailedError):
+                if (dead := retention.dead_rows(kind)) and _is_worth_removing(delta(), dead):
+                    retention.give_up_history()
+                    for predicate in _predicates(dead):
+                        removed = delta().delete(predicate, WRITER, session_config=_IN_ORDER)
+                        done["dead rows removed"] += removed["num_deleted_rows"]
+                done["files merged"] += _compact(delta(), settings.compact_at_files)
+                done["old files deleted"] += len(
+                    delta().vacuum(settings.grace_hours, dry_run=False, enforce_retention_duration=False, full=True)
+                )
+                _shorten_log(delta(), settings, now)
+        done["old files deleted"] += _delete_drafts(lake, now - settings.grace)
     return +done
+
+
+def is_due(lake: Lakehouse, settings: Maintenance) -> bool:
+    """A fetch that finds nothing new gives no stage any work, and still adds to its journals."""
+    tables = map(lake.open, JOURNALS)
+    return any(_has_small_files(table, settings.compact_at_files) for table in tables if table)
 
 
 def _with_fresh_keys(lake: Lakehouse, kind: type[Struct]) -> Callable[[], Any]:
@@ -67,18 +73,60 @@ def _with_fresh_keys(lake: Lakehouse, kind: type[Struct]) -> Callable[[], Any]:
     return lambda: opened(str(lake.storage.delta_options()))
 
 
-def _remove_attempts(delta: DeltaTable, attempts: list[str]) -> int:
-    if not attempts:
-        return 0
-    listed = ", ".join(f"'{attempt}'" for attempt in attempts)
-    return int(delta.delete(f"attempt_id IN ({listed})", writer_properties=WRITER)["num_deleted_rows"])
+def _is_worth_removing(delta: DeltaTable, dead: DeadRows) -> bool:
+    rows = sum(count for *_, count in dead.groups)
+    return rows > 0 and (not dead.may_wait or rows >= _DEAD_SHARE * delta.count())
+
+
+def _predicates(dead: DeadRows) -> Iterator[str]:
+    for start in range(0, len(dead.groups), _KEYS_AT_ONCE):
+        keys, attempts, _ = zip(*dead.groups[start : start + _KEYS_AT_ONCE], strict=True)
+        listed = ", ".join("'" + key.replace("'", "''") + "'" for key in keys)
+        files = f"attempt_id >= '{attempts[0]}' AND attempt_id <= '{attempts[-1]}' AND " if attempts[0] else ""
+        yield f"{files}{dead.key} IN ({listed})"
+
+
+def _has_small_files(delta: DeltaTable, count: int) -> bool:
+    sizes = delta.get_add_actions().column("size_bytes").to_pylist()
+    return sum(size < _FILE_SIZE / 2 for size in sizes) >= count
 
 
 def _compact(delta: DeltaTable, at_files: int) -> int:
-    sizes = delta.get_add_actions().column("size_bytes").to_pylist()
-    if sum(size < _FILE_SIZE / 2 for size in sizes) < at_files:
+    if not _has_small_files(delta, at_files):
         return 0
     merged = delta.optimize.compact(
         target_size=_FILE_SIZE, max_concurrent_tasks=1, min_commit_interval=_KEEP_WORK_EVERY, writer_properties=WRITER
     )
     return int(merged["numFilesRemoved"])
+
+
+def _shorten_log(delta: DeltaTable, settings: Maintenance, now: datetime) -> None:
+    """Leaves `delta` at an earlier version.
+
+    Delta goes by when a commit was made, and would drop a version that was current a minute ago if it began
+    yesterday. So it is not left to clean up by itself, and is asked from the version that began the grace period.
+    """
+    if delta.version() < settings.compact_at_files:
+        return
+    properties = {
+        "delta.logRetentionDuration": f"interval {settings.grace_hours} hours",
+        "delta.enableExpiredLogCleanup": "false",
+    }
+    if not properties.items() <= delta.metadata().configuration.items():
+        delta.alter.set_table_properties(properties)
+    delta.create_checkpoint()
+    delta.load_as_version(now - settings.grace)
+    delta.cleanup_metadata()
+
+
+def _delete_drafts(lake: Lakehouse, before: datetime) -> int:
+    """In a folder, Delta writes each file as `NAME#1` first. What a killed writer left, its vacuum does not see."""
+    if not isinstance(lake.storage, FolderStorage):
+        return 0
+    deleted = 0
+    for draft in Path(lake.uri).rglob("*#[0-9]*"):
+        with suppress(FileNotFoundError):  # it has just been finished
+            if draft.stat().st_mtime < before.timestamp():
+                draft.unlink()
+                deleted += 1
+    return deleted

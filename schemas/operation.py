@@ -28,3 +28,7 @@ class Maintenance(Struct, frozen=True, forbid_unknown_fields=True):
     @property
     def history(self) -> timedelta:
         return max(self.grace, timedelta(days=self.history_days))
+
+    @property
+    def old_versions(self) -> timedelta | None:
+        return None if self.old_versions_days is None else timedelta(days=self.old_versions_days)

@@ -3,6 +3,7 @@
 import os
 import secrets
 import shutil
+import sqlite3
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -35,6 +36,7 @@ from retrieval.manifest import (
 )
 from retrieval.rows import LayerRows, SnapshotRows
 from retrieval.spelling import drug_names
+from schemas.errors import MedkgError
 from schemas.home import Home
 
 _LOCK_FILE = "publish.lock"
@@ -48,16 +50,36 @@ def publish_locally(home: Home, lake: Lakehouse, rebuild: bool) -> Manifest | No
     folder.mkdir(parents=True, exist_ok=True)
     with FileLock(folder / _LOCK_FILE):
         live = read_manifest(folder)
-        if not live or live.catalog != catalog.path.name:
-            take_catalog(catalog, folder)
-        manifest = _build(Views(lake, WORKING_MEMORY), folder, catalog, recipe, None if rebuild else live)
-        _swap(manifest, live, folder)
+        _clear_unfinished(folder)
+        try:
+            if not live or live.catalog != catalog.path.name:
+                take_catalog(catalog, folder)
+            manifest = _build(Views(lake, WORKING_MEMORY), folder, catalog, recipe, None if rebuild else live)
+            _swap(manifest, live, folder)
+        except BaseException as error:
+            _clear_unfinished(folder)  # a full disk should not stay full
+            # tantivy gives the system's errors as ValueError.
+            if isinstance(error, OSError | sqlite3.OperationalError) or "os error" in str(error):
+                raise MedkgError(f"could not publish to {folder}: {error}; run again to resume") from error
+            raise
     return manifest
+
+
+def _clear_unfinished(folder: Path) -> None:
+    """A generation's folder and its layer's are named for when they were begun, and none is later than the live one."""
+    live = read_manifest(folder)
+    for part in folder.iterdir():
+        if part.is_dir() and (not live or (part.name not in live.parts and _begun(part) > live.generation)):
+            shutil.rmtree(part)
+
+
+def _begun(part: Path) -> str:
+    return part.name.removeprefix("layer-")
 
 
 def _build(views: Views, folder: Path, catalog: Catalog, recipe: str, live: Manifest | None) -> Manifest:
     now = datetime.now(UTC)
-    published_at, name = now.isoformat(timespec="milliseconds"), f"{now:%Y%m%dT%H%M%S}-{secrets.token_hex(3)}"
+    published_at, name = now.isoformat(timespec="milliseconds"), f"{now:%Y%m%dT%H%M%S%f}-{secrets.token_hex(3)}"
     wanted = fingerprints(views)
     state, encoder, coverage = watermark(views), latest_encoder(views), count_coverage(views)
     reusable = live is not None and (live.recipe, live.encoder) == (recipe, encoder)

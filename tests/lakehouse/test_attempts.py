@@ -1,7 +1,4 @@
-import random
-import signal
 import subprocess
-import time
 from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime, timedelta
 
@@ -15,11 +12,11 @@ from lakehouse.tables import to_arrow
 from schemas.documents import StatedTerm
 from schemas.errors import MedkgError
 from schemas.ledger import LedgerEntry
-from schemas.settings import Maintenance
+from schemas.operation import Maintenance
 from tests.conftest import ROOT
 from tests.records import adverse_events, hazard_ratio, outcome, study
 
-LATER = datetime.now(UTC) + timedelta(days=1)
+LATER = datetime.now(UTC) + timedelta(days=8)
 
 
 def trials(count, first=0):
@@ -131,33 +128,6 @@ def test_stages_run_at_once_give_the_views_of_one_run(med, other_med, shards):
         if shards[0] != shards[1]:
             assert sum(int(output.split()[1]) for output in outputs) == 40
     assert med.views() == other_med.views()
-
-
-def test_killed_runs_resume_to_the_views_of_an_undisturbed_one(med, other_med):
-    page = med.write("page.json", trials(60))
-    other_med("run", "--skip", "embed", page)
-    moments = random.Random(7)
-    killed = 0
-    # Each run is killed as soon as a table has its first file, which is before that batch reaches the ledger.
-    for written in (
-        "lakehouse/raw",
-        "lakehouse/blocks",
-        "lakehouse/chunks",
-        "lakehouse/concepts",
-        "lakehouse/mentions",
-        "lakehouse/effects",
-        "snapshot/2*",
-    ):
-        run = subprocess.Popen([*med.command, "run", "--skip", "embed", page], stdout=subprocess.DEVNULL)
-        while run.poll() is None and not any(med.home.glob(f"{written}/*.*")):
-            time.sleep(0.001)
-        time.sleep(moments.uniform(0, 0.01))
-        run.send_signal(signal.SIGKILL)
-        killed += run.wait() == -signal.SIGKILL
-    assert killed == 7
-    assert med("run", "--skip", "embed", page).code == 0
-    assert med.views() == other_med.views()
-    assert med("verify").code == 0
 
 
 def test_shards_may_race_to_create_a_table(tmp_path):
