@@ -65,7 +65,7 @@ class Stage(NamedTuple):
     after: str
     batch_size: int  # in the units of `Version.size`
     process: Callable[[Batch], Sequence[Outcome]]
-    model: Callable[[Home], str] | None = None
+    model: Callable[[Home], str | None] | None = None
 
     def step(self, model: str | None = None) -> str:
         """This stage's part of a recipe."""
