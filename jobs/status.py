@@ -3,7 +3,7 @@
 from msgspec import Struct
 
 from jobs.catalog.releases import current_release
-from jobs.link import release_name
+from jobs.link import link_model
 from jobs.pipeline import DOCUMENT_STAGES
 from jobs.publish import watermark
 from lakehouse.batches import Shard, pending_work
@@ -41,7 +41,7 @@ def status(home: Home) -> Status:
     manifest = live_manifest(home)
     release = current_release(lake)
     # The encoder is left unnamed, since naming it may mean downloading it.
-    models = {"link": release_name(release.release)} if release else {}
+    models = {"link": link_model(release.release, home.settings)} if release else {}
     return Status(
         home=home.location,
         format_version=FORMAT_VERSION if lake.exists else None,
