@@ -7,6 +7,7 @@ from typing import NamedTuple
 import sentencex
 
 from schemas.documents import Block
+from schemas.limits import SENTENCE_CHARACTERS
 
 # sentencex runs on past a quote or bracket left open, and over stops that it takes for an abbreviation's.
 _FULL_STOP = re.compile(
@@ -25,11 +26,24 @@ class Sentence(NamedTuple):
 
 def split_sentences(block: Block) -> list[Sentence]:
     sentences, start = [], 0
-    for end in _ends(block.text):
+    for end in _within_limit(block.text, _ends(block.text)):
         if words := block.text[start:end].rstrip():
             sentences.append(Sentence(block.start_char + start, block.start_char + start + len(words), words, block))
         start = end
     return sentences
+
+
+def _within_limit(text: str, ends: Iterator[int]) -> Iterator[int]:
+    """An endless sentence is cut at a space, since grammars weigh its parts against each other and facts quote it."""
+    start = 0
+    for end in ends:
+        while end - start > SENTENCE_CHARACTERS:
+            limit = start + SENTENCE_CHARACTERS
+            start = max(text.rfind("; ", start, limit) + 2, text.rfind(". ", start, limit) + 2, start)
+            if limit - start > SENTENCE_CHARACTERS // 2:
+                start = text.rfind(" ", start + 1, limit) + 1 or limit
+            yield start
+        yield (start := end)
 
 
 def _ends(text: str) -> Iterator[int]:

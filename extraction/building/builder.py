@@ -5,7 +5,7 @@ from contextlib import contextmanager
 
 from msgspec import Struct
 
-from extraction.building.grid import Grid
+from extraction.building.grid import Grid, check_table_size
 from extraction.canonical import canonical
 from schemas.documents import (
     CELL_SEPARATOR,
@@ -17,6 +17,8 @@ from schemas.documents import (
     TableCell,
     TermKind,
 )
+from schemas.errors import BadInputError
+from schemas.limits import ID_CHARACTERS, PATH_CHARACTERS
 
 _BETWEEN_BLOCKS = "\n\n"
 
@@ -25,12 +27,14 @@ class DocumentBuilder:
     """Text given to it is already canonical. Empty text adds nothing."""
 
     def __init__(self, document: Document, title_locator: str = "") -> None:
+        if len(document.source_id) > ID_CHARACTERS:
+            raise BadInputError(f"too large: the record's id has over {ID_CHARACTERS:,} characters")
         self.document = document
         self.blocks: list[Block] = []
         self.cells: list[TableCell] = []
         self._terms: dict[StatedTerm, None] = {}
         self._next_start = 0
-        self._tables = 0
+        self._tables = self._table_positions = 0
         self._path = "Title"
         self._section_code: str | None = None
         self.add("title", document.title, title_locator)
@@ -41,7 +45,7 @@ class DocumentBuilder:
         """With `heading=False` the title goes into the path only, as when it is not the source's own words."""
         outer = self._path, self._section_code
         if title:
-            self._path = f"{self._path}{PATH_SEPARATOR}{title}" if self._path else title
+            self._path = _shortened(f"{self._path}{PATH_SEPARATOR}{title}" if self._path else title)
         self._section_code = code or self._section_code
         if heading:
             self.add("heading", title, locator)
@@ -64,6 +68,8 @@ class DocumentBuilder:
         return f"{self.document.doc_id}#T{self._tables}"
 
     def add_table(self, table_id: str, grid: Grid, locator: str, row_locators: Sequence[str] = ()) -> None:
+        columns = max(map(len, grid.rows), default=0)
+        self._table_positions = check_table_size(len(grid.rows), columns, self._table_positions)
         lines = []
         position = self._next_start
         gap = len(CELL_SEPARATOR)
@@ -95,5 +101,11 @@ class DocumentBuilder:
             block.flags = [flag]
 
     def finish(self) -> Mapping[type[Struct], Sequence[Struct]]:
+        self.document.title = self.document.title and _shortened(self.document.title)
         self.document.text = _BETWEEN_BLOCKS.join([block.text for block in self.blocks])
         return {Document: [self.document], Block: self.blocks, TableCell: self.cells, StatedTerm: list(self._terms)}
+
+
+def _shortened(name: str) -> str:
+    """For a title or a path. The text has the heading whole."""
+    return name if len(name) <= PATH_CHARACTERS else f"{name[: PATH_CHARACTERS - 1]}…"
