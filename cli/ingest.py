@@ -8,6 +8,7 @@ from cli.printing import print_json, printable
 from cli.stage import describe
 from jobs.fetch.enrichment import EVERY_PAPER, enrich_stored
 from jobs.fetch.entries import Ask, Extent
+from jobs.fetch.id_lists import ids_in_file
 from jobs.fetch.requests import checked_request, fetch_pdf, fetch_request
 from jobs.fetch.saved import TOPIC, fetch_updates, save_request
 from jobs.fetch.services.web import HIDDEN
@@ -17,8 +18,23 @@ from jobs.pipeline import guard_gpu, run_stages
 from lakehouse.sql import explained
 from schemas.errors import MedkgError, UsageError
 from schemas.home import Home
+from schemas.limits import SOURCE_QUERY_CHARACTERS
 
-_BY_SOURCE = {"words", "query", "id", "since", "until", "all", "max", "shard", "save", "again", "dry_run", "yes"}
+_BY_SOURCE = {
+    "words",
+    "query",
+    "id",
+    "list",
+    "since",
+    "until",
+    "all",
+    "max",
+    "shard",
+    "save",
+    "again",
+    "dry_run",
+    "yes",
+}
 _TAKES = {
     TOPIC: {"words", "query", "since", "max", "pdfs", "save", "again", "dry_run", "yes"},
     "updates": {"yes"},
@@ -35,6 +51,8 @@ def main(home: Home, options: Namespace) -> int:
         if getattr(options, name):
             given = "further words" if name == "words" else f"--{name.replace('_', '-')}"
             raise UsageError(f"`med ingest {options.source}` takes no {given}")
+    if options.list:
+        options.id = [*options.id, *ids_in_file(home, options.source, options.list)]
     if options.auto and not options.dry_run:
         guard_gpu(home, options.skip)
     fetching = Fetching(home, announcer(sys.stderr if options.json else sys.stdout))
@@ -112,6 +130,8 @@ def _ask(options: Namespace) -> Ask:
     # An address or a DOI may hold a comma.
     ids = tuple(each for text in given for each in ([text] if "/" in text else text.split(",")) if each.strip())
     query = " ".join((options.query or "").split())
+    if len(query) > SOURCE_QUERY_CHARACTERS:
+        raise UsageError(f"the query has {len(query):,} characters, and the limit is {SOURCE_QUERY_CHARACTERS:,}")
     by_query = bool(query or options.since or options.until or options.all)
     if by_query == bool(ids):
         raise UsageError(f"give `med ingest {options.source}` either ids, or --query, --since or --all")

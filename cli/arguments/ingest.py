@@ -1,5 +1,6 @@
 from argparse import ArgumentTypeError
 from datetime import date
+from pathlib import Path
 
 from cli.arguments.commands import Commands, count
 from cli.arguments.pipeline import shard
@@ -16,6 +17,7 @@ def declare(commands: Commands) -> None:
     ingest.add_argument("words", nargs="+", default=[], metavar="WORD", help="the topic, or ids").required = False
     ingest.add_argument("--query", metavar="Q", help="in the source's own query language")
     ingest.add_argument(*_ID_OPTIONS, action="extend", nargs="+", default=[], metavar="ID", help="ids or addresses")
+    ingest.add_argument("--list", type=Path, metavar="FILE", help="a file of ids: one a line, or a column of a table")
     ingest.add_argument("--since", type=day, metavar="DATE", help="changed on or after this day, as 2026-01-31")
     ingest.add_argument("--until", type=day, metavar="DATE", help="changed on or before this day")
     ingest.add_argument("--all", action="store_true", help="every record of the source")
