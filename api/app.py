@@ -17,6 +17,7 @@ from litestar.middleware.compression import CompressionMiddleware
 from api import fhir, probes, reference
 from api.access.guard import SCOPE, Guard
 from api.access.rates import Rates
+from api.access.sessions import Sessions
 from api.admission import Admission
 from api.dependencies import access_of, snapshot_of
 from api.etags import tagged
@@ -27,6 +28,7 @@ from api.operations.table import OPERATIONS
 from api.paths import routable
 from api.problems import problem_response
 from api.routes import route
+from api.workspace.routes import router as workspace_router
 from schemas.home import Home
 
 _START_SECONDS = 20  # so long the first clients wait for the snapshot; then they are told that it is not ready
@@ -44,13 +46,15 @@ def create_app(home: Home, shared_rates: Path | None = None) -> Litestar:
             await asyncio.to_thread(live.looked.wait, _START_SECONDS)
             yield
 
-    guard = Guard(home.settings, Rates(shared_rates))
+    sessions = Sessions(home.settings)
+    guard = Guard(home.settings, Rates(shared_rates), sessions)
     origins = list(service.cors_origins)
     app = Litestar(
         [
             *map(route, OPERATIONS.values()),
             probes.router,
             reference.router,
+            workspace_router,
             Router("/", route_handlers=[fhir.router], opt={SCOPE: "fhir:read"}),
         ],
         dependencies={
@@ -68,7 +72,7 @@ def create_app(home: Home, shared_rates: Path | None = None) -> Litestar:
         exception_handlers={Exception: problem_response},
         request_max_body_size=service.body_kb * 1024,
         lifespan=[lifespan],
-        state=State({"live": live}),
+        state=State({"live": live, "sessions": sessions}),
         openapi_config=None,  # ours derives from the operations
         logging_config=None,
         debug=False,  # else LITESTAR_DEBUG decides

@@ -10,6 +10,7 @@ class Exchange(Struct):
     request_id: str
     caller: Caller = ANONYMOUS
     is_audited: bool = False
+    has_session: bool = False  # the caller is known by a cookie
     generation: str | None = None  # of the snapshot that answered
     headers: dict[str, str] = field(default_factory=dict)  # for the reply, be it an error or not
 

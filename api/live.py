@@ -29,7 +29,7 @@ class LiveSnapshot:
         self.settings = home.settings
         self.snapshot: Snapshot | None = None  # a request keeps the one that it began with
         self.looked = Event()  # set once the snapshot that was there at the start is in use, or none was found
-        self._home = home
+        self.home = home
         self._failed: tuple[str | None, float] = (None, 0.0)  # a generation, and when to try it again
 
     @contextmanager
@@ -40,7 +40,7 @@ class LiveSnapshot:
             self.refresh()
             self.looked.set()
             if not self.snapshot:
-                _log.warning("there is no usable snapshot; `med run` publishes one", folder=whereabouts(self._home))
+                _log.warning("there is no usable snapshot; `med run` publishes one", folder=whereabouts(self.home))
             while not stopped.wait(POLL_SECONDS):
                 self.refresh()
 
@@ -55,7 +55,7 @@ class LiveSnapshot:
     def refresh(self) -> None:
         generation = None
         try:
-            manifest = live_manifest(self._home)
+            manifest = live_manifest(self.home)
             if not manifest or (self.snapshot and self.snapshot.manifest.generation == manifest.generation):
                 return
             generation = manifest.generation
@@ -70,7 +70,7 @@ class LiveSnapshot:
             _log.error("a snapshot could not be opened", generation=generation, cause=str(error), exc_info=error)
 
     def _open(self) -> None:
-        started, snapshot = monotonic(), open_snapshot(self._home)
+        started, snapshot = monotonic(), open_snapshot(self.home)
         reader = Reader(snapshot, self.settings, owner_access(self.settings.licences.held))
         for operation in OPERATIONS.values():
             with suppress(NotFoundError, UsageError):

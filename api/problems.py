@@ -1,4 +1,4 @@
-"""Every failure as a reply: RFC 9457's problem details, or under /fhir an OperationOutcome."""
+"""Every failure as a reply: RFC 9457's problem details, under /fhir an OperationOutcome, or a page."""
 
 from collections.abc import Mapping
 from http import HTTPStatus
@@ -13,6 +13,7 @@ from api.exchange import exchange_of
 from api.fhir import outcome_response
 from api.observability.logs import logger
 from api.operations.operation import NotFoundError, WithheldError
+from api.workspace.failures import failure_page, is_for_a_browser
 from retrieval.snapshot import SnapshotUnavailableError
 from schemas.errors import UsageError
 
@@ -54,5 +55,7 @@ def problem_response(request: Request[Any, Any, Any], error: Exception) -> Respo
     if request.scope["path"].strip("/").partition("/")[0] == "fhir":
         detail = detail.replace("/docs lists", "/fhir/metadata lists")
         return outcome_response(status, detail, dict(headers))
+    if is_for_a_browser(request):
+        return failure_page(request, status, detail, headers)
     problem = Problem("about:blank", HTTPStatus(status).phrase, status, detail, request_id)
     return Response(msgspec.json.encode(problem), status_code=status, media_type=MEDIA_TYPE, headers=headers)

@@ -1,7 +1,6 @@
 """/openapi.json, and /docs: the same document as a page with no script, which loads nothing else."""
 
 import json
-import re
 import shlex
 from functools import cache
 from typing import Any
@@ -9,12 +8,12 @@ from urllib.parse import quote, urlencode
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from litestar import Request, Response, Router, get
-from litestar.response import Redirect
 from markupsafe import Markup, escape
 
 from api.access.guard import SCOPE
 from api.dependencies import live_of
 from api.openapi import Json, openapi
+from api.workspace.rendering import prose
 
 _POLICY = "default-src 'none'; style-src 'unsafe-inline'; frame-ancestors 'none'"
 _BOUNDS = {"minimum": "from {:,}", "maximum": "to {:,}", "maxLength": "at most {:,} characters"}
@@ -23,11 +22,6 @@ _BOUNDS = {"minimum": "from {:,}", "maximum": "to {:,}", "maxLength": "at most {
 @get("/openapi.json", sync_to_thread=True)
 def document(request: Request[Any, Any, Any]) -> Json:
     return openapi(live_of(request).settings.service.authenticates)
-
-
-@get("/")
-async def front() -> Redirect:
-    return Redirect("/docs")
 
 
 @get("/docs", sync_to_thread=True)
@@ -39,7 +33,7 @@ def page(request: Request[Any, Any, Any]) -> Response[str]:
 @cache
 def _page(authenticates: bool) -> str:
     templates = Environment(loader=PackageLoader("api"), autoescape=True, undefined=StrictUndefined)
-    templates.filters |= {"prose": _prose, "kind": _kind, "curl": _curl}
+    templates.filters |= {"prose": prose, "kind": _kind, "curl": _curl}
     described = openapi(authenticates)
     groups: dict[str, list[Json]] = {}
     for path, methods in described["paths"].items():
@@ -47,10 +41,6 @@ def _page(authenticates: bool) -> str:
             groups.setdefault(operation["tags"][0], []).append(operation | {"path": path, "method": method.upper()})
     template = templates.get_template("reference.html.jinja")
     return template.render(described, groups=groups, authenticates=authenticates)
-
-
-def _prose(text: str) -> Markup:
-    return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", str(escape(text))))
 
 
 def _kind(schema: Json) -> Markup:
@@ -83,4 +73,4 @@ def _curl(operation: Json) -> str:
     return " ".join(words)
 
 
-router = Router("/", route_handlers=[document, front, page], opt={SCOPE: None})
+router = Router("/", route_handlers=[document, page], opt={SCOPE: None})

@@ -39,6 +39,11 @@ def local_access(settings: Settings, tier: str | None) -> Access:
     return _access(settings.service.tier(tier))
 
 
+def credential_in(headers: Mapping[str, str]) -> str | None:
+    scheme, _, bearer = headers.get("authorization", "").partition(" ")
+    return bearer.strip() if scheme.lower() == "bearer" else headers.get("x-api-key")
+
+
 class Callers:
     def __init__(self, settings: Settings) -> None:
         _check(settings)
@@ -48,9 +53,7 @@ class Callers:
         self._issuer = Issuer(service.oauth) if service.oauth.issuer else None
         self._tier_claim = service.oauth.tier_claim
 
-    async def identify(self, headers: Mapping[str, str]) -> Caller:
-        scheme, _, bearer = headers.get("authorization", "").partition(" ")
-        credential = bearer.strip() if scheme.lower() == "bearer" else headers.get("x-api-key")
+    async def identify(self, credential: str | None) -> Caller:
         if not credential:
             raise NotAuthorizedException(
                 "send an API key or a token in the header `Authorization: Bearer …`",

@@ -2,25 +2,28 @@
 
 from urllib.parse import urlsplit
 
+from litestar import Request
 from litestar.datastructures import Headers
 from litestar.exceptions import PermissionDeniedException, TooManyRequestsException
 from litestar.types import ASGIApp, Receive, Scope, Send
 
-from api.access.callers import ANONYMOUS, Caller, Callers, owner
+from api.access.callers import ANONYMOUS, Caller, credential_in, owner
 from api.access.rates import Rates
+from api.access.sessions import Sessions
 from api.exchange import exchange_of
 from schemas.service import is_loopback
 from schemas.settings import Settings
 
 SCOPE = "scope"  # the key in a route's `opt`; None for a route that is open to all
+PAGE = "page"  # the key in the `opt` of a route for browsers, the only kind that takes a session's cookie
 OPEN_PATHS = frozenset({"/fhir/metadata"})  # a FHIR client reads it to learn how to sign in
 _ONLY_LOCAL = "no authentication is set up, so only this machine's own programs are served; see docs/access.md"
 _SET_BY_PROXIES = ("forwarded", "x-forwarded-for", "x-forwarded-host", "x-real-ip")
 
 
 class Guard:
-    def __init__(self, settings: Settings, rates: Rates) -> None:
-        self._callers, self._rates = Callers(settings), rates
+    def __init__(self, settings: Settings, rates: Rates, sessions: Sessions) -> None:
+        self._callers, self._rates, self._sessions = sessions.callers, rates, sessions
         self._owner = None if settings.service.authenticates else owner(settings)
         self._origins = settings.service.cors_origins
 
@@ -32,7 +35,11 @@ class Guard:
                 exchange.caller = self._owner
             elif needed := needed_scope(scope):
                 exchange.is_audited = True
-                exchange.caller = caller = await self._callers.identify(headers)
+                credential = credential_in(headers)
+                if not credential and scope["route_handler"].opt.get(PAGE):
+                    credential = self._sessions.credential(Request(scope).cookies)
+                    exchange.has_session = credential is not None
+                exchange.caller = caller = await self._callers.identify(credential)
                 self._charge(caller, exchange.headers)
                 if needed not in caller.scopes:
                     raise PermissionDeniedException(

@@ -74,7 +74,7 @@ def list_descendants(reader: Reader, request: DescendantsRequest) -> Descendants
     ids = sorted(set(reader.snapshot.catalog.descendants(own)) - {own})
     rest = ids[bisect_left(ids, opened(request.cursor) or "") :]
     following = rest[request.limit] if len(rest) > request.limit else None
-    return Descendants(_named(reader, rest[: request.limit]), sealed(following))
+    return Descendants(named(reader, rest[: request.limit]), sealed(following))
 
 
 def with_descendants(reader: Reader, codes: Iterable[str]) -> set[str]:
@@ -101,11 +101,11 @@ def _is_openly_named(reader: Reader, concept: concepts.Concept, query: str) -> b
 def _described(reader: Reader, concept: concepts.Concept) -> Concept:
     shown = redacted(concept, reader.access.vocabularies)
     names = list(dict.fromkeys(name.text for name in shown.synonyms))
-    parents = _named(reader, shown.parents)
+    parents = named(reader, shown.parents)
     return Concept(shown.concept_id, shown.family, shown.label, names, list(shown.exact_codes), parents)
 
 
-def _named(reader: Reader, ids: Iterable[str]) -> list[NamedConcept]:
+def named(reader: Reader, ids: Iterable[str]) -> list[NamedConcept]:
     found = filter(None, map(reader.snapshot.catalog.get, ids))
     shown = (redacted(concept, reader.access.vocabularies) for concept in found)
     return [NamedConcept(concept.concept_id, concept.family, concept.label) for concept in shown]

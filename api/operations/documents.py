@@ -146,7 +146,7 @@ def read_text(reader: Reader, request: TextRequest) -> Text:
     document, start, end = read_document(reader, request), request.start_char, request.end_char
     if end is UNSET:
         end = max(start, min(document.readable_end, start + MAX_CHARACTERS))
-    _check_range(document, start, end)
+    check_range(document, start, end)
     text = reader.snapshot.text(document.doc_id, start, end)
     return Text(document.doc_id, start, end, text, document.characters, document.readable_end)
 
@@ -155,7 +155,7 @@ def read_span(reader: Reader, request: SpanRequest) -> Span:
     document, start, end = read_document(reader, request), request.start_char, request.end_char
     if start == end:
         raise NotFoundError("the span is empty: end_char must be above start_char")
-    _check_range(document, start, end)
+    check_range(document, start, end)
     first, last = max(0, start - request.context), min(document.readable_end, end + request.context)
     text = reader.snapshot.text(document.doc_id, first, last)
     block = next(reader.snapshot.scan("blocks", doc_id=document.doc_id, end_char=Between(start + 1)))
@@ -176,7 +176,7 @@ def _described(reader: Reader, row: Row) -> Document:
     return msgspec.convert(row | {"readable_end": reader.access.readable_end(row)}, Document)
 
 
-def _check_range(document: Document, start: int, end: int) -> None:
+def check_range(document: Document, start: int, end: int) -> None:
     if not start <= end <= document.characters:
         raise NotFoundError(f"{start} to {end} is no part of the document, which has {document.characters} characters")
     if end - start > MAX_CHARACTERS:

@@ -1,5 +1,6 @@
 """Walks the application's own table of routes, so a new route is tried without anyone remembering to."""
 
+import re
 import time
 from itertools import product
 from urllib.parse import quote
@@ -7,11 +8,16 @@ from urllib.parse import quote
 import pytest
 
 from api.operations.table import OPERATIONS
+from api.workspace.routes import PAGES
 from schemas.service import SCOPES
 from tests.api.licensed import ACADEMIC, FULL, NON_COMMERCIAL, PUBLIC, RESTRICTED, SECRETS, STUDY
 from tests.api.serving import bearer, routes
 
-OPEN_TO_ALL = {"/", "/docs", "/openapi.json", "/v1/health", "/v1/health/live", "/fhir/metadata"}
+OPEN_TO_ALL = {
+    *("/docs", "/openapi.json", "/v1/health", "/v1/health/live", "/fhir/metadata"),
+    *("/sign-in", "/static/workspace.css", "/static/icon.svg"),
+}
+PAGE_PATHS = {page.path for page in PAGES}
 QUERY = "empagliflozin placebo hazard ratio for fever in keepers with asthma"
 
 
@@ -28,7 +34,7 @@ def test_no_route_serves_a_caller_who_is_not_let_in(guarded, issuer):
         "an expired token": bearer(issuer.token(exp=time.time() - 60, licence_tier="full")),
         "another audience": bearer(issuer.token(aud="billing", licence_tier="full")),
     }
-    closed = [route for route in routes(guarded) if route[1] not in OPEN_TO_ALL]
+    closed = [route for route in routes(guarded) if route[1] not in (*OPEN_TO_ALL, "/sign-out")]
     assert len(closed) > len(OPERATIONS)
     for method, template, scope in closed:
         others = bearer(issuer.token(scope=" ".join(set(SCOPES) - {scope}), licence_tier="full"))
@@ -41,7 +47,10 @@ def test_no_route_serves_a_caller_who_is_not_let_in(guarded, issuer):
                 if template.startswith("/fhir")
                 else {"type", "title", "status", "detail", "request_id"}
             )
-            assert reply.json().keys() == shape
+            if template in PAGE_PATHS:
+                assert ("Forbidden" if headers is others else "Sign in") in reply.text
+            else:
+                assert reply.json().keys() == shape
         assert call(guarded, method, template, bearer(issuer.token(scope=scope))).status_code not in (401, 403, 500)
 
 
@@ -73,6 +82,18 @@ def _requests(client):
         "link_text": texts,
         "extract_text": texts,
     }
+    on_pages = {
+        "search": [{"q": each["q"]} for each in special["search"]] + [{"q": QUERY, "drug": "ATC:V"}],
+        "answers": special["ask"],
+        "document": [{}, {"part": "all"}, {"start": readable - 1, "end": readable + 99}],
+        "works": [{"about": "ATC:V", "kind": "paper"}],
+        "studies": [{"drug": "ATC:V"}],
+        "concepts": special["find_concepts"],
+    }
+    for page in PAGES:
+        fields = re.findall(r"{(\w+)}", page.path)
+        for given, values in product(on_pages.get(page.name, [{}]), product(*(ids[field] for field in fields))):
+            yield "GET", page.path.format(**dict(zip(fields, values, strict=True))), {"params": given}
     for name, operation in OPERATIONS.items():
         fields = operation.request.__struct_fields__
         usual = {"limit": 1000} if "limit" in fields else {}

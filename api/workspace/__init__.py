@@ -1,0 +1,1 @@
+"""The pages of `med serve`. They are drawn on the server from the operations, and hold no script."""

@@ -1,0 +1,100 @@
+"""Some rows of a table under its header, from the lines of its text."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import accumulate
+from typing import NamedTuple
+
+from markupsafe import Markup
+
+from api.workspace.marking import Marker
+from retrieval.rows import Row
+from schemas.documents import CELL_SEPARATOR
+
+_SHORT_NUMBER = re.compile(r"[-−–<>≤≥(\s]*\.?\d.{0,24}")
+
+
+class Cell(NamedTuple):
+    html: Markup
+    is_number: bool
+    rows: int
+    columns: int
+
+
+class Line(NamedTuple):
+    cells: list[Cell]
+    is_marked: bool
+
+
+class Table(NamedTuple):
+    head: list[Line]
+    body: list[Line]
+    rows_before: int  # of the body, that are not shown
+    rows_after: int
+
+
+class _Place(NamedTuple):
+    start: int
+    end: int
+    columns: int = 1
+
+
+def lines_of(block: Row, marker: Marker) -> list[tuple[int, int]]:
+    lengths = [len(line) for line in marker.text(block["start_char"], block["end_char"]).split("\n")]
+    starts = accumulate((length + 1 for length in lengths), initial=block["start_char"])
+    return [(start, start + length) for start, length in zip(starts, lengths, strict=False)]
+
+
+def table_of(block: Row, spans: Sequence[tuple[int, int]], marker: Marker, irregular: Mapping[int, Row]) -> Table:
+    """With the rows that these spans touch. `irregular` has those cells by their start."""
+    lines = lines_of(block, marker)
+    head = range(min(block["header_rows"], len(lines)))
+    body = [
+        at
+        for at in range(len(head), len(lines))
+        if any(lines[at][0] < end and lines[at][1] > start for start, end in spans)
+    ]
+    has_irregular = any(block["start_char"] <= at < block["end_char"] for at in irregular)
+    # A cell may reach down from a row that is not shown.
+    grid = _grid(lines, range(len(lines)) if has_irregular else [*head, *body], marker, irregular)
+    before = body[0] - len(head) if body else 0
+    shown = [list(_lines([grid[at] for at in part], marker)) for part in (head, body)]
+    return Table(shown[0], shown[1], before, len(lines) - len(head) - len(body) - before)
+
+
+def _grid(
+    lines: Sequence[tuple[int, int]], wanted: Sequence[int], marker: Marker, irregular: Mapping[int, Row]
+) -> dict[int, list[_Place]]:
+    """For each row and column, the cell that covers it."""
+    grid: dict[int, list[_Place]] = {}
+    covered: dict[tuple[int, int], _Place] = {}
+    for row in wanted:
+        (first, last), places = lines[row], grid.setdefault(row, [])
+        line, at = marker.text(first, last) + CELL_SEPARATOR, first
+        while at <= last:
+            if cell := irregular.get(at):
+                place = _Place(at, cell["end_char"], cell["column_span"])
+                for down in range(cell["row_span"]):
+                    covered |= {(row + down, len(places) + across): place for across in range(place.columns)}
+            else:
+                place = _Place(at, first + line.index(CELL_SEPARATOR, at - first))
+            places.append(covered.get((row, len(places)), place))
+            at = place.end + len(CELL_SEPARATOR)
+    return grid
+
+
+def _lines(rows: Sequence[list[_Place]], marker: Marker) -> Iterator[Line]:
+    heights = Counter(place for places in rows for place in set(places))
+    for places in rows:
+        cells = [
+            Cell(
+                marker.html(place.start, place.end),
+                bool(_SHORT_NUMBER.fullmatch(marker.text(place.start, place.end))),
+                heights.pop(place),
+                place.columns,
+            )
+            for place in places
+            if place in heights
+        ]
+        yield Line(cells, any("<mark" in cell.html for cell in cells))
