@@ -1,36 +1,200 @@
-"""Statements from one document, each checked against its text as it is cited."""
+"""Statements: rows and spans of the snapshot, each with the words around it and its source's name."""
 
+import re
 from bisect import bisect_right
+from collections.abc import Iterable, Iterator
+from functools import cache
+from operator import itemgetter
 from typing import Any
 
-from briefing.dossier import Statement
+from msgspec import Struct
+
+from extraction.sentences import split_sentences
+from ontology.words import name_key
+from retrieval.access import Access
+from retrieval.rows import Row
 from retrieval.snapshot import Snapshot
-from schemas.documents import CELL_SEPARATOR
+from schemas.concepts import FINDINGS
+from schemas.documents import CELL_SEPARATOR, Block, Document
 from schemas.errors import MedkgError
+
+Statement = dict[str, Any]  # `doc_id`, `start_char`, `end_char`, `quote`, `source_name`, and a fact's columns
+
+_AROUND = 260  # characters of context on each side
+_START = itemgetter("start_char")
+_BLOCK_COLUMNS = ("block_type", "path", "start_char", "end_char", "locator", "section_code", "table_id", "header_rows")
+
+
+class Passage(Struct, omit_defaults=True):
+    """What stands around a quote."""
+
+    path: str
+    before: str = ""
+    after: str = ""
+    is_table: bool = False
+    pages: list[int] = []  # of a PDF
+    caption: str | None = None
+    header: list[str] = []  # of a table's row: the lines that say what its cells are
+
+
+class Source(Struct):
+    doc_id: str
+    name: str
+    title: str | None
+    source: str
+    source_id: str
+    year: int | None
+    publisher: str | None
+    doi: str | None
+    pmid: str | None
+    url: str | None
+    licence: str | None
+    text_terms: str
+    retracted: bool
+
+
+def document_kind(row: Row) -> str:
+    """A user's own text counts as a paper."""
+    document = Document(source=row["source"], source_id=row["source_id"], document_types=row["document_types"])
+    return "label" if document.is_label else "guideline" if document.is_guideline else "paper"
+
+
+def passage_key(statement: Statement) -> str:
+    return f"{statement['doc_id']}@{statement['start_char']}-{statement['end_char']}"
+
+
+def statements_in(value: Any) -> Iterator[Statement]:
+    if isinstance(value, dict) and "quote" in value:
+        yield value
+        return
+    if isinstance(value, Struct):
+        value = [getattr(value, name) for name in value.__struct_fields__]
+    if isinstance(value, dict | list | tuple):
+        for inner in value.values() if isinstance(value, dict) else value:
+            yield from statements_in(inner)
 
 
 class Citations:
-    def __init__(self, snapshot: Snapshot, doc_id: str) -> None:
-        self._doc_id = doc_id
-        self._text = snapshot.text(doc_id)
-        self._blocks = snapshot.rows("blocks", doc_id=doc_id)
+    def __init__(self, snapshot: Snapshot, access: Access) -> None:
+        self._snapshot, self._access = snapshot, access
+        self._documents: dict[str, Row] = {}
+        self._names: dict[str, str] = {}
+        self.text = cache(snapshot.text)
+        self.blocks = cache(lambda doc_id: list(snapshot.select("blocks", _BLOCK_COLUMNS, doc_id=doc_id)))
 
-    def of_fact(self, row: dict[str, Any]) -> Statement:
-        """Adds the path, and for a table's row the header and denominators that say what its cells are."""
-        if self._text[row["start_char"] : row["end_char"]] != row["quote"]:
-            raise MedkgError(f"a quote from {self._doc_id} does not match its text; run `med verify`")
-        block = self._blocks[bisect_right(self._blocks, row["start_char"], key=lambda block: block["start_char"]) - 1]
-        above = self._text[block["start_char"] : row["start_char"]].split("\n")[:-1]
-        counted = f"{row.get('units_analyzed_type') or 'Participants'} analyzed"
-        denominators = (counted, f"{counted}: {row.get('class')}")
-        header = above[: block["header_rows"]] + [
-            line for line in above if line.partition(CELL_SEPARATOR)[0] in denominators
-        ]
-        return row | {"path": block["path"], "header": "\n".join(header) or None}
+    def load(self, doc_ids: Iterable[str]) -> list[Row]:
+        """The documents' rows, fetched together."""
+        wanted = sorted(set(doc_ids))
+        if missing := [doc_id for doc_id in wanted if doc_id not in self._documents]:
+            self._documents |= {row["doc_id"]: row for row in self._snapshot.scan("documents", doc_id=missing)}
+            self._names |= _trial_names(self._snapshot, [doc_id for doc_id in missing if self.is_registry(doc_id)])
+        return [self._documents[doc_id] for doc_id in wanted]
 
-    def of_block(self, locator_end: str, **columns: object) -> Statement | None:
-        for block in self._blocks:
-            if block["locator"].endswith(locator_end):
-                span = {name: block[name] for name in ("doc_id", "start_char", "end_char", "path")}
-                return columns | span | {"quote": self._text[block["start_char"] : block["end_char"]], "header": None}
-        return None
+    def document(self, doc_id: str) -> Row:
+        return self._documents.get(doc_id) or self.load([doc_id])[0]
+
+    def is_registry(self, doc_id: str) -> bool:
+        return bool(self.document(doc_id)["source"] == "ctgov")
+
+    def name(self, doc_id: str) -> str:
+        document = self.document(doc_id)
+        return self._names.get(doc_id) or _document_name(document)
+
+    def readable(self, rows: Iterable[Row]) -> list[Row]:
+        return [row for row in rows if row["end_char"] <= self._access.readable_end(self.document(row["doc_id"]))]
+
+    def fact(self, row: Row, **columns: object) -> Statement:
+        return row | {"source_name": self.name(row["doc_id"])} | columns
+
+    def span(self, doc_id: str, start: int, end: int, **columns: object) -> Statement:
+        quote = self.text(doc_id)[start:end]
+        return self.fact({"doc_id": doc_id, "start_char": start, "end_char": end, "quote": quote}, **columns)
+
+    def block(self, block: Row, **columns: object) -> Statement:
+        return self.span(block["doc_id"], block["start_char"], block["end_char"], **columns)
+
+    def field(self, doc_id: str, locator_end: str, **columns: object) -> Statement | None:
+        """The paragraph that a part of a structured record was rendered to."""
+        found = (block for block in self.blocks(doc_id) if block["locator"].endswith(locator_end))
+        return next((self.block(block, **columns) for block in found if block["block_type"] != "title"), None)
+
+    def sentences(self, block: Row) -> list[Statement]:
+        whole = Block(**{name: block[name] for name in _BLOCK_COLUMNS}, text=self.block(block)["quote"])
+        return [self.span(block["doc_id"], each.start, each.end) for each in split_sentences(whole)]
+
+    def block_at(self, row: Row) -> Row:
+        blocks = self.blocks(row["doc_id"])
+        return blocks[max(bisect_right(blocks, row["start_char"], key=_START) - 1, 0)]
+
+    def caption(self, table: Row) -> Row | None:
+        own = (block for block in self.blocks(table["doc_id"]) if block["table_id"] == table["table_id"])
+        return next((block for block in own if block["block_type"] == "caption"), None) if table["table_id"] else None
+
+    def check(self, statement: Statement) -> None:
+        doc_id, start, end = statement["doc_id"], statement["start_char"], statement["end_char"]
+        if self.text(doc_id)[start:end] != statement["quote"]:
+            raise MedkgError(f"a quote from {doc_id} does not match its text at {start}; run `med verify`")
+        if not self.readable([statement]):
+            raise MedkgError(f"a quote from {doc_id} at {start} is outside the licence tier; please report it")
+
+    def passage(self, statement: Statement) -> Passage:
+        doc_id, start, end = statement["doc_id"], statement["start_char"], statement["end_char"]
+        text, block = self.text(doc_id), self.block_at(statement)
+        if block["block_type"] == "table":
+            caption = self.caption(block)
+            above = text[block["start_char"] : start]
+            return Passage(
+                block["path"],
+                above.rpartition("\n")[2],
+                text[end : block["end_char"]].partition("\n")[0],
+                is_table=True,
+                caption=self.block(caption)["quote"] if caption else None,
+                header=_header(above, block["header_rows"], statement),
+            )
+        first, last = max(block["start_char"], start - _AROUND), min(max(block["end_char"], end), end + _AROUND)
+        before, after = text[first:start], text[end:last]
+        return Passage(
+            block["path"],
+            before if first == block["start_char"] else f"… {before.partition(' ')[2]}",
+            after if last >= block["end_char"] else f"{after.rpartition(' ')[0]} …",
+        )
+
+    def source(self, doc_id: str) -> Source:
+        row = self.document(doc_id)
+        return Source(name=self.name(doc_id), **{name: row[name] for name in Source.__struct_fields__ if name in row})
+
+
+def _header(above: str, header_rows: int, statement: Statement) -> list[str]:
+    """The table's own header, and the registry's row of denominators."""
+    lines = above.split("\n")[:-1]
+    counted = f"{statement.get('units_analyzed_type') or 'Participants'} analyzed"
+    denominators = (counted, f"{counted}: {statement.get('class')}")
+    return lines[:header_rows] + [line for line in lines if line.partition(CELL_SEPARATOR)[0] in denominators]
+
+
+def _trial_names(snapshot: Snapshot, doc_ids: list[str]) -> dict[str, str]:
+    """Many trials give the name that they are known by only in their title."""
+    studies = snapshot.select("studies", ("study_id", "acronym", "title"), doc_id=doc_ids)
+    known = {row["doc_id"]: row["names"] for row in snapshot.scan("trial_names", doc_id=doc_ids)}
+    names = {}
+    for study in studies:
+        written = (
+            re.search(r"\b" + r"\W+".join(map(re.escape, name.split())) + r"\b", study["title"] or "", re.IGNORECASE)
+            for name in known.get(study["doc_id"], ())
+        )
+        name = study["acronym"] or next((found[0] for found in written if found), "")
+        # Some give their condition for an acronym.
+        is_term = any(concept.family in FINDINGS for concept in snapshot.catalog.with_key(name_key(name)))
+        names[study["doc_id"]] = study["study_id"] if not name or (is_term and not name.isupper()) else name
+    return names
+
+
+def _document_name(document: Row) -> str:
+    year = f" {document['year']}" if document["year"] else ""
+    if document_kind(document) == "label":
+        return f"{(document['title'] or 'Drug').partition(' (')[0]} label{year}"
+    if document["source"] == "pubmed":
+        return f"PMID {document['source_id']}"
+    if document["source"] in ("guideline", "gudid", "pdf", "text"):
+        return str(document["title"] or document["source_id"]).rstrip(".")
+    return str(document["source_id"])

@@ -1,57 +1,95 @@
 """From a topic to its dossier."""
 
-from briefing.citations import Citations
-from briefing.dossier import Dossier, Trial
-from briefing.phrases import topic_part
-from briefing.results import add_results
-from briefing.topic import TrialMatch, find_trials, read_topic
-from ontology.catalog import Catalog
+from datetime import date
+from itertools import chain
+
+from briefing.citations import passage_key, statements_in
+from briefing.dossier import Dossier
+from briefing.questions import gaps, harms
+from briefing.questions.asking import Question, ranked
+from briefing.questions.results import of_results
+from briefing.scope import Scope
+from briefing.sections import (
+    accounts,
+    changes,
+    coverage,
+    cross_checks,
+    devices,
+    dosing,
+    eligibility,
+    evidence_map,
+    guidelines,
+    headlines,
+    pending,
+    pico,
+    plots,
+    results,
+    safety,
+)
+from briefing.suggestions import UnknownTopicError, suggestions_for
+from briefing.topic import resolve
+from retrieval.access import Access
 from retrieval.request import checked_query
 from retrieval.snapshot import Snapshot
-from schemas.errors import MedkgError
+from schemas.errors import UsageError
 
 
-def compose_dossier(snapshot: Snapshot, catalog: Catalog, topic: str, max_trials: int) -> Dossier:
-    topic = checked_query(topic, "topic")
-    parts = read_topic(topic, catalog)
-    found = sorted(find_trials(snapshot, catalog, parts), key=lambda match: -(match.study["enrollment"] or 0))
-    if not found:
-        wanted = " and ".join(map(topic_part, parts)) or repr(topic)
-        raise MedkgError(
-            f"none of the {snapshot.trial_index.size:,} stored trials names {wanted}; try fewer words, or `med search`"
-        )
+def compose(snapshot: Snapshot, topic: str, access: Access, max_trials: int = 30, since: date | None = None) -> Dossier:
+    wanted = resolve(checked_query(topic, "topic"), snapshot.catalog, access.vocabularies)
+    if not wanted.required:
+        raise UsageError(f"the topic “{wanted.text}” names nothing to look for; name a drug, device or condition")
+    scope = Scope(snapshot, wanted, access, max_trials)
+    stance, records = guidelines.gather(scope), devices.gather(scope)
+    is_near = all(trial.relation == "other" for trial in scope.found)
+    if is_near and not (scope.all_papers or scope.labels or stance.guidelines or (records and records.records)):
+        raise UnknownTopicError(wanted.text, suggestions_for(snapshot, wanted, access.vocabularies))
+
+    trials, extracted, unknowns = results.gather(scope), accounts.gather(scope), pending.gather(scope)
     dossier = Dossier(
-        topic=topic,
-        read_as=parts,
+        topic=wanted.text,
+        read_as=wanted.parts,
         published_at=snapshot.manifest.published_at,
-        trials=[],
-        more_with_results=[],
-        without_results=[],
-        not_tested=[],
+        headlines=headlines.gather(trials, extracted),
+        changes=changes.gather(scope, stance, since) if since else None,
+        pico=pico.gather(scope, extracted),
+        plots=plots.gather(scope, extracted),
+        trials=trials,
+        trials_not_shown=len(scope.reported) - len(trials),
+        accounts=extracted,
+        cross_checks=cross_checks.gather(scope),
+        safety=safety.gather(scope),
+        dosing=dosing.gather(scope),
+        eligibility=eligibility.gather(scope),
+        guidelines=stance,
+        pending=unknowns,
+        devices=records,
+        evidence_map=evidence_map.gather(scope, extracted),
+        questions=[],
+        coverage=coverage.gather(scope, stance, unknowns, records),
     )
-    for match in found:
-        cite = Citations(snapshot, match.study["doc_id"])
-        trial = _trial(snapshot, match, cite)
-        if trial.relation != "subject":
-            dossier.not_tested.append(trial)
-        elif not trial.has_results:
-            dossier.without_results.append(trial)
-        elif len(dossier.trials) >= max_trials:
-            dossier.more_with_results.append(trial)
-        else:
-            add_results(trial, snapshot, match.study["doc_id"], cite)
-            dossier.trials.append(trial)
+    dossier.questions = _questions(scope, dossier)
+    _check_and_credit(scope, dossier)
     return dossier
 
 
-def _trial(snapshot: Snapshot, match: TrialMatch, cite: Citations) -> Trial:
-    study = match.study
-    (document,) = snapshot.rows("documents", doc_id=study["doc_id"])
-    enrollment = {name: study[name] for name in ("enrollment", "enrollment_type")}
-    return Trial(
-        **{name: study[name] for name in ("study_id", "title", "acronym", "status", "phase", "has_results")},
-        url=document["url"],
-        enrollment=None if study["enrollment"] is None else cite.of_block("/designModule", **enrollment),
-        relation=match.relation,
-        matches=match.matches,
+def _questions(scope: Scope, dossier: Dossier) -> list[Question]:
+    raised = (
+        of_results(scope, dossier),
+        harms.of_harms(scope, dossier),
+        harms.of_exclusions(dossier),
+        gaps.of_pending(scope, dossier),
+        gaps.of_gaps(scope, dossier),
+        gaps.of_practice(dossier),
     )
+    return ranked(chain(*raised))
+
+
+def _check_and_credit(scope: Scope, dossier: Dossier) -> None:
+    """Walks the finished dossier, so that no section can cite past the check."""
+    statements = list(statements_in(dossier))
+    for statement in statements:
+        scope.cite.check(statement)
+    dossier.passages = {passage_key(statement): scope.cite.passage(statement) for statement in statements}
+    members = (member.doc_id for member in dossier.coverage.sources if member.relation == "subject")
+    doc_ids = dict.fromkeys([*(statement["doc_id"] for statement in statements), *members])
+    dossier.sources = {doc_id: scope.cite.source(doc_id) for doc_id in doc_ids}

@@ -1,67 +1,50 @@
 """A dossier's shape. It is written as `dossier.json`, and the pages show nothing that is not in it."""
 
-from typing import Any, Literal
+from msgspec import Struct
 
-from msgspec import Struct, field
+from briefing.citations import Passage, Source
+from briefing.questions.asking import Question
+from briefing.sections.accounts import Account
+from briefing.sections.changes import Changes
+from briefing.sections.coverage import Coverage
+from briefing.sections.cross_checks import CrossChecks
+from briefing.sections.devices import Devices
+from briefing.sections.dosing import Dosing
+from briefing.sections.eligibility import Eligibility
+from briefing.sections.evidence_map import EvidenceMap
+from briefing.sections.guidelines import Stance
+from briefing.sections.headlines import Headline
+from briefing.sections.pending import Unknowns
+from briefing.sections.pico import Pico
+from briefing.sections.plots import Plot
+from briefing.sections.results import TrialResults
+from briefing.sections.safety import Safety
+from briefing.topic import TopicPart
 
-Statement = dict[str, Any]  # `doc_id`, `start_char`, `end_char`, `quote`, and for a fact its row's columns
-Relation = Literal["subject", "comparator", "background"]
-
-NOTICE = "Copied from the sources, with nothing pooled or computed. This is not medical advice."
-
-
-class TopicPart(Struct):
-    words: str
-    concept_id: str | None = None
-    label: str | None = None
-    family: str | None = None
-
-
-class Match(Struct):
-    field: str
-    name: str
-
-
-class PrimaryOutcome(Struct):
-    outcome: str
-    time_frame: str | None
-    population: str | None
-    subgroup: str | None
-    effects: list[Statement] = field(default_factory=list)
-    arm_results: list[Statement] = field(default_factory=list)
-    not_shown: int = 0  # further analyses and rows of values
-
-
-class SeriousEvents(Struct):
-    time_frame: str | None
-    arms: list[str]
-    rows: list[list[Statement | None]]  # a cell for each arm: the totals, then the commonest events
-    not_shown: int
-
-
-class Trial(Struct, kw_only=True):
-    study_id: str
-    title: str | None
-    acronym: str | None
-    url: str
-    status: str | None
-    phase: str | None
-    has_results: bool
-    enrollment: Statement | None
-    relation: Relation
-    matches: list[Match]
-    primary_outcomes: list[PrimaryOutcome] = field(default_factory=list)
-    outcomes_not_shown: int = 0
-    serious_events: SeriousEvents | None = None
-    flagged: list[Statement] = field(default_factory=list)
+NOTICE = "Results are copied from the sources, with nothing pooled. This is not medical advice."
 
 
 class Dossier(Struct, kw_only=True):
     topic: str
     read_as: list[TopicPart]
-    published_at: str
+    published_at: str  # of the snapshot
     notice: str = NOTICE
-    trials: list[Trial]  # with their results, largest first
-    more_with_results: list[Trial]
-    without_results: list[Trial]
-    not_tested: list[Trial]  # the drug is only a comparator or background therapy
+    headlines: list[Headline]
+    changes: Changes | None
+    pico: Pico
+    plots: list[Plot]
+    trials: list[TrialResults]  # with registered results, the weightiest first
+    trials_not_shown: int
+    accounts: list[Account]
+    cross_checks: CrossChecks
+    safety: Safety
+    dosing: Dosing
+    eligibility: Eligibility
+    guidelines: Stance
+    pending: Unknowns
+    devices: Devices | None
+    evidence_map: EvidenceMap
+    questions: list[Question]
+    coverage: Coverage
+    sources: dict[str, Source] = {}  # those that are cited or in, by `doc_id`
+    passages: dict[str, Passage] = {}  # by `DOC_ID@START-END`

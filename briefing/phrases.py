@@ -1,13 +1,21 @@
-"""The words that both pages put around a statement's numbers. The numbers themselves are the source's own text."""
+"""The words that pages put around a statement's numbers. The numbers themselves are the source's own text."""
 
+import re
+from collections.abc import Sequence
 from decimal import Decimal
 
-from briefing.dossier import Statement, TopicPart, Trial
+from briefing.citations import Statement
 from extraction.registry.wording import people_words, words
+from schemas.facts import RATIOS
 
 _SHORT_NAMES = {"Hazard Ratio (HR)": "HR", "Odds Ratio (OR)": "OR", "Risk Ratio (RR)": "RR"}
+_COMPARISON_ONLY = re.compile(r"compar\w+(?: \w+){0,3}:? ", re.IGNORECASE)
+_UCUM_SIGNS = str.maketrans("_", " ", "[]{}")
+_UNIT_WORDS = {"a": "years", "{ULN}": "× ULN"}
+_SHORT_LABEL = 70
 _LONGEST_LABEL = 160  # beyond this an analysis's description is a paragraph of methods, left to the quote
 _FLAG_WORDS = {
+    "model_asserted": "it was read by a language model, and is not yet reviewed",
     "value_outside_interval": "the value lies outside its own interval",
     "reversed_interval": "the lower limit is above the upper",
     "non_positive_ratio": "a ratio cannot be zero or negative",
@@ -19,31 +27,103 @@ _FLAG_WORDS = {
     "more_affected_than_at_risk": "more people are affected than at risk",
     "stray_limits": "it has limits that its dispersion does not explain",
     "total_group": "it is of a total, not of an arm",
+    "cited_result": "it is quoted from another study",
+    "percent_disagrees": "its percentage does not fit its counts",
+    "percent_out_of_range": "its percentage is over 100",
 }
 
 
 def estimate(effect: Statement) -> str:
-    """`HR 0.79 (95.03% CI 0.69 to 0.90), p = 0.0003`."""
-    parts = []
+    """`HR 0.79 (95.03% CI 0.69 to 0.90), p = 0.0003`, and the margin's test if it is one."""
+    return f"{numbers(effect)}, testing {test}" if (test := margin_test(effect)) else numbers(effect)
+
+
+def numbers(effect: Statement, with_p: bool = True) -> str:
+    said = []
     if effect["value_text"]:
         name = effect["measure_text"] or "Estimate"
         name = "Win ratio" if effect["measure"] == "WIN_RATIO" else _SHORT_NAMES.get(name, name)
-        parts.append(f"{name} {effect['value_text']}")
+        name = "HR" if name.lower() == "hazard ratio" else name[:1].upper() + name[1:]
+        said.append(f"{name} {effect['value_text']}")
     low, high = effect["ci_low_text"], effect["ci_high_text"]
     if low or high:
-        level = f"{(Decimal(repr(effect['ci_level'])) * 100).normalize():f}% " if effect["ci_level"] else ""
+        level = f"{_level(effect)} " if effect["ci_level"] else ""
         kind = ("one-sided " if effect["ci_sides"] == 1 else "") + (
             "credible interval" if effect["ci_kind"] == "credible" else "CI"
         )
         limits = f"{low} to {high}" if low and high else f"lower limit {low}" if low else f"upper limit {high}"
-        parts.append(f"({level}{kind} {limits})")
-    text = ", ".join(filter(None, [" ".join(parts), effect["p_text"]])) or "No estimate given"
-    return f"{text}, testing {_margin_test(effect)}" if _margin_test(effect) else text
+        said.append(f"({level}{kind} {limits})")
+    return ", ".join(filter(None, [" ".join(said), effect["p_text"] if with_p else None])) or "No estimate given"
+
+
+def marks(effect: Statement) -> list[str]:
+    """The few words that must stay beside a result wherever it is shown."""
+    found = [f"Subgroup: {effect['subgroup']}"] if effect["subgroup"] else []
+    if effect.get("column"):
+        found.append(f"Among: {effect['column']}")
+    elif effect.get("may_be_subgroup") and not found:
+        found.append("May be a subgroup: see the caption")
+    if test := margin_test(effect):
+        found.append(f"Test of {test}: does not show benefit")
+    if effect["ci_level"] not in (None, 0.95):
+        found.append(f"{_level(effect)} interval")
+    elif effect["ci_level"] is None and effect["ci_low_text"]:
+        found.append("Interval's level not stated")
+    if effect["measure"] == "WIN_RATIO":
+        found.append("Above 1 favours the first arm")
+    if effect.get("is_ambiguous"):
+        found.append("One of several so described: read its table")
+    return found
+
+
+def hypothesis(effect: Statement) -> str | None:
+    """Where it is no test against a margin, which `marks` names."""
+    if margin_test(effect):
+        return None
+    if effect["hypothesis"] == "superiority":
+        return "Superiority test"
+    return f"Hypothesis: “{effect['hypothesis_text']}”" if effect["hypothesis_text"] else "Hypothesis not stated"
+
+
+def is_narrowed(effect: Statement) -> bool:
+    """It is, or may be, of only some of the trial's patients."""
+    return any(effect.get(name) for name in ("subgroup", "column", "may_be_subgroup", "is_ambiguous"))
+
+
+def study(statement: Statement) -> str:
+    return str(statement.get("study_name") or statement["source_name"])
+
+
+def study_key(statement: Statement) -> tuple[str, str | None]:
+    """A label tells of several trials, and several trials share an acronym."""
+    return statement["doc_id"], statement.get("study_name")
+
+
+def analysis(effect: Statement) -> str | None:
+    """The analysis's own description, unless it only names the comparison."""
+    label = effect["analysis_label"]
+    return None if not label or (_COMPARISON_ONLY.match(label) and len(label) < 40) else opening(label)
+
+
+def short_analysis(effect: Statement) -> str | None:
+    """A short description mostly names a part of the outcome or the patients. A table's is a path of headings."""
+    label = analysis(effect)
+    return label if label and len(label) < _SHORT_LABEL and " > " not in label else None
+
+
+def side(effect: Statement) -> int | None:
+    """-1 or 1 where the interval lies wholly below or above no effect, 0 where it includes that."""
+    if effect["ci_low"] is None or effect["ci_high"] is None or effect["measure"] in (None, "OTHER"):
+        return None
+    none = 1 if effect["measure"] in RATIOS else 0
+    return -1 if effect["ci_high"] < none else 1 if effect["ci_low"] > none else 0
 
 
 def comparison(effect: Statement) -> str:
     if effect["comparator"]:
         return f"{effect['intervention']} against {effect['comparator']}"
+    if not effect["arms"]:
+        return "Arms not stated"
     if len(effect["arms"]) == 1:
         return f"{effect['arms'][0]} (one group named)"
     return f"{'; '.join(effect['arms'])} (comparator not stated)"
@@ -51,15 +131,13 @@ def comparison(effect: Statement) -> str:
 
 def cautions(effect: Statement) -> list[str]:
     """What a reader must know before repeating the number."""
-    notes = []
-    if effect["analysis_label"]:
-        notes.append(_opening(effect["analysis_label"]))
-    if _margin_test(effect):
+    notes = [described] if (described := analysis(effect)) else []
+    if margin_test(effect):
         notes.append(f"A test against a margin, which does not show benefit. {effect['margin_text'] or ''}".strip())
     elif effect["margin_text"]:
         notes.append(f"On the hypothesis: {effect['margin_text']}")
     if effect["p_comment"]:
-        notes.append(f"On the p-value: {_opening(effect['p_comment'])}")
+        notes.append(f"On the p-value: {opening(effect['p_comment'])}")
     if effect["measure"] == "WIN_RATIO":
         notes.append(f"A win ratio: above 1 favours {effect['intervention'] or 'the group in the numerator'}.")
     if effect["event_basis"] == "recurrent":
@@ -85,34 +163,58 @@ def denominator(result: Statement) -> str:
 
 
 def affected(event: Statement) -> str:
-    return people_words(event["affected"], event["at_risk"]) or "not given"
+    return event["cell_text"] or people_words(event["affected"], event["at_risk"]) or "not given"
 
 
 def doubts(row: Statement) -> str:
-    return "; ".join(_FLAG_WORDS.get(flag, flag) for flag in row["flags"])
+    return "; ".join(_FLAG_WORDS.get(flag, flag.replace("_", " ")) for flag in row["flags"])
 
 
-def topic_part(part: TopicPart) -> str:
-    if not part.concept_id:
-        return f"the words “{part.words}”"
-    return f"{part.label} ({part.concept_id}){' or a member' if part.family == 'drug_class' else ''}"
+def limit(threshold: Statement) -> str:
+    """In one form, so that `>= 40%` and `at least 40 %` read alike and are counted together."""
+    bounds = (
+        (threshold["low"], "≥" if threshold["low_inclusive"] else ">"),
+        (threshold["high"], "≤" if threshold["high_inclusive"] else "<"),
+    )
+    printed = [f"{sign} {number:.10g}" for number, sign in bounds if number is not None]
+    # Where a number was converted, as 6 months is to 0.5 years, the source's own words are kept.
+    if not all(bound[2:] in threshold["limit_text"].replace(",", "") for bound in printed):
+        return str(threshold["limit_text"])
+    unit = _UNIT_WORDS.get(threshold["unit"]) or str(threshold["unit"])
+    return f"{' and '.join(printed)} {unit.translate(_UCUM_SIGNS)}".replace(" %", "%")
 
 
-def stage_and_status(trial: Trial) -> str:
-    phase = trial.phase if trial.phase != "NA" else None
-    return ", ".join(filter(None, [words(phase and phase.replace("PHASE", "PHASE ")), words(trial.status)]))
+def stage(study: Statement) -> str | None:
+    return words(study["phase"].replace("PHASE", "PHASE ")) if study["phase"] not in (None, "NA") else None
 
 
 def enrolled(enrollment: Statement) -> str:
     return f"{enrollment['enrollment']} {'planned' if enrollment['enrollment_type'] == 'ESTIMATED' else 'enrolled'}"
 
 
-def _margin_test(effect: Statement) -> str | None:
+def margin_test(effect: Statement) -> str | None:
     if effect["hypothesis"] not in ("non_inferiority", "equivalence"):
         return None
     # Where the registry's type leaves the two open, so do we.
     return str(effect["hypothesis_text"] if "equivalence" in (effect["hypothesis_text"] or "") else "non-inferiority")
 
 
-def _opening(comment: str) -> str:
-    return comment if len(comment) <= _LONGEST_LABEL else f"{comment[:_LONGEST_LABEL].rpartition(' ')[0]} …"
+def opening(text: str, characters: int = _LONGEST_LABEL) -> str:
+    text = " ".join(text.split())
+    return text if len(text) <= characters else f"{text[:characters].rpartition(' ')[0]} …"
+
+
+def counted(number: int, noun: str, plural: str | None = None) -> str:
+    return f"{number or 'no':{',' if number else ''}} {noun if number < 2 else plural or noun + 's'}"
+
+
+def parts(*said: object) -> str:
+    return " · ".join(str(each) for each in said if each)
+
+
+def listed(names: Sequence[str], conjunction: str = "and") -> str:
+    return f"{', '.join(names[:-1])} {conjunction} {names[-1]}" if len(names) > 1 else "".join(names)
+
+
+def _level(effect: Statement) -> str:
+    return f"{(Decimal(repr(effect['ci_level'])) * 100).normalize():f}%"

@@ -1,94 +1,125 @@
-"""The trials that a topic names, by its concepts and by its words."""
+"""Reads a topic's ordinary words as the concepts and the further words that a source must meet."""
 
-from collections.abc import Iterator
-from typing import Any, NamedTuple
+import re
+from collections.abc import Collection
+from typing import NamedTuple
 
-from briefing.dossier import Match, Relation, TopicPart
-from extraction.registry.groups import active_parts
+from msgspec import Struct
+
 from ontology.catalog import Catalog
 from ontology.licences import redacted
 from ontology.linking.fields import link_name
-from retrieval.snapshot import Snapshot
 from retrieval.words import index_words
+from schemas.concepts import FINDINGS
 
-_TERM_FIELDS = {"registration": "alias", "condition": "condition", "mesh": "MeSH term", "keyword": "keyword"}
-_TREATMENTS = ("drug", "drug_class", "device", "procedure")
+TREATMENTS = frozenset({"drug", "drug_class", "device", "procedure"})
+DRUGS = frozenset({"drug", "drug_class"})
+
+_FILLER = re.compile(
+    r"\b(?:vs|versus|compared|trials?|study|studies|patients?|people|evidence|among|efficacy|effects?|role|use|"
+    r"treatment of|treating|plus|what|about)\b\.?",
+    re.IGNORECASE,
+)
+_EXCEPT = re.compile(r"\b(?:without|excluding|except|but not)\b", re.IGNORECASE)
+_OR = re.compile(r"\W*(?:and/)?or\W*", re.IGNORECASE)
 
 
-class TrialMatch(NamedTuple):
-    study: dict[str, Any]
-    relation: Relation
-    matches: list[Match]
+class TopicPart(Struct):
+    words: str
+    concept_id: str | None = None
+    label: str | None = None
+    family: str | None = None
+    choice: int = 0  # parts that "or" joins share it, and one of them is enough
+    excluded: bool = False
 
 
-def read_topic(topic: str, catalog: Catalog) -> list[TopicPart]:
+class Requirement(NamedTuple):
+    """One thing that a source must be about, by any of its parts."""
+
+    parts: tuple[TopicPart, ...]
+    concepts: frozenset[str]  # the parts' own, and all below them
+
+    @property
+    def name(self) -> str:
+        return " or ".join(part.words for part in self.parts)
+
+    @property
+    def family(self) -> str | None:
+        return self.parts[0].family
+
+    @property
+    def is_finding(self) -> bool:
+        return self.family in FINDINGS
+
+    def is_worded_in(self, text: str) -> bool:
+        held = stems(text)
+        return any(wanted and wanted <= held for wanted in (stems(part.words) for part in self.parts))
+
+
+class Topic(NamedTuple):
+    text: str
+    parts: list[TopicPart]
+    required: list[Requirement]
+    excluded: list[Requirement]
+
+    @property
+    def conditions(self) -> list[Requirement]:
+        return [each for each in self.required if each.is_finding]
+
+    @property
+    def treatments(self) -> list[Requirement]:
+        """Words that name no concept may be a treatment that the catalog lacks."""
+        named = [each for each in self.required if each.family in TREATMENTS]
+        return named or [each for each in self.required if each.family is None]
+
+    @property
+    def treatment_concepts(self) -> frozenset[str]:
+        return frozenset().union(*(each.concepts for each in self.treatments))
+
+
+def stems(text: str) -> set[str]:
+    return set(index_words(text))
+
+
+def read_topic(text: str, catalog: Catalog, vocabularies: Collection[str] = ()) -> list[TopicPart]:
     """Each concept that it names, then the words that are left."""
-    parts, rest = [], topic
-    for mention in link_name(topic, catalog):
+    cut = _EXCEPT.search(text)
+    # "Migraine without aura" is one name.
+    if not cut or any(m.start_char < cut.start() < m.end_char and m.concept_id for m in link_name(text, catalog)):
+        return _parts(text, catalog, vocabularies)
+    unwanted = _parts(text[cut.end() :], catalog, vocabularies)
+    for part in unwanted:
+        part.excluded = True
+    return _parts(text[: cut.start()], catalog, vocabularies) + unwanted
+
+
+def resolve(text: str, catalog: Catalog, vocabularies: Collection[str] = ()) -> Topic:
+    parts = read_topic(text, catalog, vocabularies)
+    choices: dict[tuple[bool, int], list[TopicPart]] = {}
+    for part in parts:
+        choices.setdefault((part.excluded, part.choice), []).append(part)
+    both: dict[bool, list[Requirement]] = {False: [], True: []}
+    for (excluded, _), chosen in choices.items():
+        below = (catalog.descendants(part.concept_id) for part in chosen if part.concept_id)
+        both[excluded].append(Requirement(tuple(chosen), frozenset().union(*below)))
+    return Topic(text, parts, both[False], both[True])
+
+
+def _parts(text: str, catalog: Catalog, vocabularies: Collection[str]) -> list[TopicPart]:
+    parts: list[TopicPart] = []
+    rest, gaps, end = text, [], 0
+    for mention in link_name(text, catalog):
         if concept := catalog.get(mention.concept_id or ""):
-            parts.append(TopicPart(mention.quote, concept.concept_id, redacted(concept, ()).label, concept.family))
+            label = redacted(concept, vocabularies).label
+            parts.append(TopicPart(mention.quote, concept.concept_id, label, concept.family, len(parts)))
             rest = rest[: mention.start_char] + " " * len(mention.quote) + rest[mention.end_char :]
-    return parts + ([TopicPart(" ".join(rest.split()))] if index_words(rest) else [])
-
-
-def find_trials(snapshot: Snapshot, catalog: Catalog, parts: list[TopicPart]) -> Iterator[TrialMatch]:
-    """A trial must meet every part: by having the concept or one below it, or by having all the part's words."""
-    below = [set(catalog.descendants(part.concept_id or "")) for part in parts]
-    found = [_documents(snapshot, part, concepts) for part, concepts in zip(parts, below, strict=True)]
-    for doc_id in sorted(set.intersection(*found) if found else ()):
-        (study,) = snapshot.rows("studies", doc_id=doc_id)
-        given = snapshot.rows("study_interventions", doc_id=doc_id)
-        conditions = snapshot.rows("study_conditions", doc_id=doc_id)
-        matches, relations = [], set()
-        for part, concepts in zip(parts, below, strict=True):
-            words = _words(part.words)
-            treatments = [row for row in given if row["concept_id"] in concepts]
-            # What is left of the words once the conditions' are taken out may name a drug that the catalog lacks.
-            drug = words - _words(" ".join(row["name"] for row in conditions)) if not part.concept_id else words
-            if drug and not treatments and part.family in (*_TREATMENTS, None):
-                treatments = [
-                    row for row in given if drug <= _words(" ".join([active_parts(row["name"]), *row["other_names"]]))
-                ]
-            treatments.sort(key=lambda row: row["role"] != "tested")
-            named = [Match("intervention", row["name"]) for row in treatments]
-            named += [Match("condition", row["name"]) for row in conditions if row["concept_id"] in concepts]
-            matches += named[:1] or _covering(words, _names(snapshot, study, given))
-            relations.add(_relation({row["role"] for row in treatments}))
-        yield TrialMatch(study, min(relations, key=lambda relation: relation == "subject"), matches)
-
-
-def _documents(snapshot: Snapshot, part: TopicPart, concepts: set[str]) -> set[str]:
-    table = "study_interventions" if part.family in _TREATMENTS else "study_conditions"
-    named = {row["doc_id"] for row in snapshot.scan(table, concept_id=concepts)}
-    return named.union(snapshot.trial_index.with_all(part.words, "names"))
-
-
-def _names(snapshot: Snapshot, study: dict[str, Any], given: list[dict[str, Any]]) -> list[Match]:
-    terms = snapshot.rows("stated_terms", doc_id=study["doc_id"])
-    return [
-        Match("id", study["study_id"]),
-        Match("acronym", study["acronym"] or ""),
-        *(Match("intervention", name) for row in given for name in (row["name"], *row["other_names"])),
-        *(Match(field, term["name"]) for kind, field in _TERM_FIELDS.items() for term in terms if term["kind"] == kind),
-        Match("title", study["title"] or ""),
-    ]
-
-
-def _covering(words: set[str], names: list[Match]) -> list[Match]:
-    """The few names that hold the words, preferring those listed first."""
-    chosen = []
-    while words & _words((best := max(names, key=lambda match: len(words & _words(match.name)))).name):
-        chosen.append(best)
-        words = words - _words(best.name)
-    return chosen
-
-
-def _relation(roles: set[str | None]) -> Relation:
-    """A trial that gives the named drug to all its arms, or only to its control arm, does not test it."""
-    if not roles or roles - {"background", "comparator"}:
-        return "subject"
-    return "comparator" if "comparator" in roles else "background"
-
-
-def _words(name: str) -> set[str]:
-    return set(index_words(name))
+            gaps.append(text[end : mention.start_char])
+            end = mention.end_char
+    # From the end, since in "A, B or C" only the last gap says what the commas mean.
+    joins = False
+    for at in range(len(parts) - 1, 0, -1):
+        joins = bool(_OR.fullmatch(gaps[at])) or (joins and gaps[at].strip() == ",")
+        if joins:
+            parts[at - 1].choice = parts[at].choice
+    left = [word for word in _FILLER.sub(" ", rest).split() if index_words(word)]
+    return parts + ([TopicPart(" ".join(left), choice=len(parts))] if left else [])

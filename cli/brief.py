@@ -1,19 +1,30 @@
 import sys
 from argparse import Namespace
 
-from briefing.compose import compose_dossier
-from briefing.pages import write_dossier
-from jobs.catalog import open_catalog
+from briefing.compose import compose
+from briefing.outputs import OUTPUTS
+from retrieval.access import Access, owner_access
 from retrieval.opening import open_snapshot
 from schemas.home import Home
 
 
 def main(home: Home, options: Namespace) -> int:
-    succeeded = _fetch(home, " ".join(options.topic)) if options.fetch else True
-    dossier = compose_dossier(open_snapshot(home), open_catalog(home), " ".join(options.topic), options.max_trials)
-    for file in write_dossier(dossier, options.out):
+    topic = " ".join(options.topic)
+    access = _of_tier(home, options.tier) if options.tier else owner_access(home.settings.licences.held)
+    succeeded = _fetch(home, topic) if options.fetch else True
+    dossier = compose(open_snapshot(home), topic, access, options.max_trials, options.since)
+    contents = {options.out / name: output.write(dossier) for name, output in OUTPUTS.items()}
+    options.out.mkdir(parents=True, exist_ok=True)
+    for file, content in contents.items():
+        file.write_bytes(content)
         print(file)
     return 0 if succeeded else 1
+
+
+def _of_tier(home: Home, tier: str) -> Access:
+    from api.access.callers import local_access
+
+    return local_access(home.settings, tier)
 
 
 def _fetch(home: Home, topic: str) -> bool:

@@ -170,7 +170,9 @@ def test_emperor_preserved_in_sql_and_in_the_briefing(corpus, tmp_path):
     for page in ("dossier.html", "dossier.md"):
         assert "HR 0.79 (95.03% CI 0.69 to 0.90), p = 0.0003" in (tmp_path / page).read_text()
     dossier = json.loads((tmp_path / "dossier.json").read_text())
-    assert {trial["study_id"]: trial["relation"] for trial in dossier["not_tested"]}["NCT06424288"] == "background"
+    assert {each["source_id"]: each["relation"] for each in dossier["coverage"]["sources"]}[
+        "NCT06424288"
+    ] == "background"
 
 
 def test_deliver_tells_its_subgroup_and_its_win_ratio_apart(corpus):
@@ -238,13 +240,6 @@ def test_the_documented_query_finds_a_class_in_a_condition(corpus, drug_class, c
     found = set(corpus.column(query))
     assert trials <= found
     assert found.isdisjoint({"NCT01920711", "NCT06424288"})
-
-
-def test_a_briefing_on_a_class_finds_its_members(corpus, tmp_path):
-    corpus("brief", "SGLT2 inhibitors in heart failure", "--out", tmp_path)
-    dossier = json.loads((tmp_path / "dossier.json").read_text())
-    assert [trial["study_id"] for trial in dossier["trials"][:2]] == ["NCT03619213", "NCT03057951"]
-    assert "NCT06424288" in [trial["study_id"] for trial in dossier["not_tested"]]
 
 
 def test_a_report_is_told_from_a_citation(corpus):

@@ -1,6 +1,7 @@
 from pathlib import Path
 
 from cli.arguments.commands import Commands, count
+from cli.arguments.ingest import day
 
 
 def declare(commands: Commands) -> None:
@@ -14,10 +15,12 @@ def declare(commands: Commands) -> None:
     spark.add("properties", "print the properties that a session of your own needs", json=False)
     spark.add("views", "print the SQL that defines the views in a session of your own", json=False)
 
-    brief = commands.add("brief", "write a briefing on the trials of a drug, condition or title", json=False)
+    brief = commands.add("brief", "write a dossier on a drug, class, device or condition", json=False)
     brief.add_argument("topic", nargs="+", metavar="TOPIC")
     brief.add_argument("--out", type=Path, required=True, metavar="DIR")
     brief.add_argument("--fetch", action="store_true", help="first gather the topic from the live sources")
+    brief.add_argument("--since", type=day, metavar="DATE", help="also show what has changed since this day")
+    brief.add_argument("--tier", metavar="NAME", help="quote only what this licence tier may see, such as public")
     brief.add_argument(
         "--max-trials", type=count, default=30, metavar="N", help="how many to show in full (default 30)"
     )

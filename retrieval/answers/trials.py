@@ -15,7 +15,9 @@ from retrieval.rows import Row, SnapshotRows
 
 _NAME = r"[A-Z]{3,}[A-Za-z0-9]*(?:[- ](?:[A-Z][A-Za-z]*|[0-9]+)){0,2}"
 # (EMPEROR-Preserved), The VERTIS CV Study, KEYNOTE-189: …
-_IN_TITLE = re.compile(rf"[(/]({_NAME})\)\.?$|\b(?:The |\()({_NAME}) (?:Study|Trial)\b|^({_NAME}) ?:")
+_IN_TITLE = re.compile(
+    rf"[(/]({_NAME})\)\.?$|\b(?:The |\()({_NAME}) (?:Study|Trial)\b|^({_NAME}(?:-[a-z]+)?)(?: ?:| - )"
+)
 _CALLED_TRIAL = re.compile(r"[- ](?:trial|study)\b", re.IGNORECASE)
 _SOME_TRIAL = re.compile(
     r"\b[A-Z]{3,}[\w-]*(?= (?:trial|study)\b)|(?:(?<=\bin )|(?<=\bin the ))[A-Z]{4,}(?:-[A-Za-z0-9]+)*\b"

@@ -1,0 +1,113 @@
+"""The questions that results raise: alone, against each other, and against another account of them."""
+
+from collections.abc import Iterator
+from itertools import combinations
+
+from briefing import phrases
+from briefing.agreement import likeness
+from briefing.citations import Statement
+from briefing.dossier import Dossier
+from briefing.grouping import firsts, grouped
+from briefing.outcome_kinds import ANY_DEATH, DEATHS, HARMS, OTHER
+from briefing.questions.asking import Candidate, ask, estimated, quoted
+from briefing.scope import Scope
+from briefing.sections.accounts import tabulated
+from briefing.sections.plots import scale_of
+
+_TRIALS = 12
+_FEWEST_PEOPLE = 50  # a smaller trial's interval includes no effect whatever the treatment does
+_RELATED = 0.3  # a kind of outcome is broad, so two titles must also share this much
+_SMALLER = 0.9  # what a question counts for beside the same on the next larger trial
+
+
+def of_results(scope: Scope, dossier: Dossier) -> Iterator[Candidate]:
+    sound = [trial for trial in scope.shown if trial.study_id not in scope.under_retraction]
+    large = [trial for trial in sound if (trial.study["enrollment"] or 0) >= _FEWEST_PEOPLE][:_TRIALS]
+    rows = [scope.cite.fact(row) for trial in large for row in scope.effects(trial)] + tabulated(dossier.accounts)
+    effects = [row for row in rows if row["comparator"] and row["value_text"] and phrases.side(row) is not None]
+    studies = list(grouped(effects, phrases.study_key).values())
+    for rank, own in enumerate(studies):
+        yield from _of_one_trial(own, _SMALLER**rank)
+    yield from _not_deaths(scope, studies)
+    # A label's trials are of different diseases, so it is no conflict when they differ.
+    yield from _conflicts(scope, [row for row in effects if _is_plain(row) and scope.cite.is_registry(row["doc_id"])])
+    differing = (check for check in dossier.cross_checks.checks if check.verdict == "differs")
+    for check in firsts(differing, lambda check: check.registry["doc_id"]):
+        names = {"trial": phrases.study(check.registry), "source": check.other["source_name"]}
+        cited = map(estimated, (check.registry, check.other))
+        yield ask("accounts_differ", cited, outcome=_named(check.registry), **names)
+    for headline in dossier.headlines:
+        if effect := headline.findings[0].effect:
+            said = quoted(effect) if headline.is_verbatim else estimated(effect)
+            yield ask("main_result", [said, quoted(headline.enrolled)], trial=headline.name)
+    for account in dossier.accounts:
+        if account.kind == "trial report" and account.sentences:
+            title = phrases.opening(account.title or account.name, 150).rstrip(".")
+            yield ask("paper", [quoted(account.sentences[0])], title=title)
+
+
+def _of_one_trial(effects: list[Statement], share: float) -> Iterator[Candidate]:
+    trial = phrases.study(effects[0])
+    # A label names no primary outcome.
+    chief = [row for row in effects if row["outcome_type"] == "primary"] or [r for r in effects if "table" in r]
+    main = next((row for row in chief if _is_plain(row)), None)
+    if main and phrases.side(main) == 0 and main["hypothesis"] != "other":
+        yield ask("no_difference", [estimated(main)], share, trial=trial, outcome=_named(main))
+    if margin := next((row for row in chief if phrases.margin_test(row)), None):
+        test = phrases.margin_test(margin)
+        yield ask("margin", [estimated(margin)], share, trial=trial, test=test, outcome=_named(margin))
+    if narrow := next((row for row in reversed(chief) if row["subgroup"] or row.get("column")), None):
+        cited = [estimated(narrow), main and estimated(main)]
+        yield ask("subgroup", cited, share, trial=trial, subgroup=narrow["subgroup"] or narrow["column"])
+
+
+def _not_deaths(scope: Scope, studies: list[list[Statement]]) -> Iterator[Candidate]:
+    pairs = []
+    for effects in studies:
+        plain = [row for row in effects if _is_plain(row)]
+        deaths = [row for row in plain if scope.outcome_kind(row["outcome"]) in DEATHS]
+        deaths.sort(key=lambda row: scope.outcome_kind(row["outcome"]) != ANY_DEATH)
+        chief = (row for row in plain if row not in deaths and (row["outcome_type"] == "primary" or "table" in row))
+        main = next(chief, None)
+        if main and phrases.side(main) and deaths and all(phrases.side(row) == 0 for row in deaths):
+            pairs.append((main, deaths[0]))
+    if pairs := pairs[:3]:
+        trials = phrases.listed([phrases.study(main) for main, _ in pairs])
+        outcome = "another outcome" if any("table" in main for main, _ in pairs) else "the primary outcome"
+        yield ask("not_deaths", (estimated(row) for pair in pairs for row in pair), trials=trials, outcome=outcome)
+
+
+def _conflicts(scope: Scope, effects: list[Statement]) -> Iterator[Candidate]:
+    """Two trials whose intervals for one kind of outcome, on one scale, lead to different readings."""
+    sorted_out = (row | {"outcome_kind": scope.outcome_kind(row["outcome"])} for row in effects)
+    for (kind, scale), rows in grouped(sorted_out, lambda row: (row["outcome_kind"], scale_of(row))).items():
+        # A trial's primary result speaks for it.
+        each = firsts(sorted(rows, key=lambda row: row["outcome_type"] != "primary"), phrases.study_key)
+        pairs = [
+            (one, other) if phrases.side(one) else (other, one)
+            for one, other in combinations(each, 2)
+            if phrases.side(one) != phrases.side(other) and likeness(one, other) >= _RELATED
+        ]
+        if pairs and scale and kind not in (OTHER, HARMS):
+            clear, other = max(pairs, key=lambda pair: _are_apart(*pair))
+            yield ask(
+                "trials_differ" if _are_apart(clear, other) else "trials_may_differ",
+                map(estimated, (clear, other)),
+                1 if "primary" in (clear["outcome_type"], other["outcome_type"]) else 0.8,
+                kind=kind.lower(),
+                clear=phrases.study(clear),
+                other=phrases.study(other),
+                found="found the opposite" if phrases.side(other) else "did not",
+            )
+
+
+def _are_apart(one: Statement, other: Statement) -> bool:
+    return bool(one["ci_high"] < other["ci_low"] or other["ci_high"] < one["ci_low"])
+
+
+def _is_plain(effect: Statement) -> bool:
+    return not (phrases.is_narrowed(effect) or phrases.margin_test(effect))
+
+
+def _named(effect: Statement) -> str:
+    return f"“{phrases.opening(effect['outcome'], 110).rstrip('.')}”"

@@ -1,0 +1,220 @@
+"""What the corpus holds on a topic and lacks, and why each source is in or out."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from briefing import phrases
+from briefing.citations import Statement
+from briefing.grouping import grouped
+from briefing.layout import (
+    Block,
+    Bullets,
+    Cell,
+    Cite,
+    Fold,
+    Heading,
+    Inline,
+    Section,
+    SourceLink,
+    Table,
+    aside,
+    note,
+    say,
+    strong,
+)
+from briefing.scope import PROFILED, Scope
+from briefing.sections.devices import Devices
+from briefing.sections.guidelines import Stance
+from briefing.sections.pending import Unknowns
+from briefing.sections.results import TrialResults
+from briefing.sections.tallies import Tally, tally
+from briefing.topic import DRUGS, TopicPart
+from extraction.registry.wording import words
+
+_LISTED = 1500
+_NEAR = 60
+_SEVERAL = 3
+_GROUPS = {
+    "subject": "In: {}",
+    "comparator": "Apart, the treatment being only their comparator: {}",
+    "background": "Apart, the treatment being background therapy: {}",
+    "named": "Apart, naming the drug but giving it to no arm: {}",
+    "other": "Out, testing the treatment in another condition: {}",
+    "excluded": "Out, by the topic's exclusion: {}",
+    "withdrawn": "Out, withdrawn: {}",
+    "retracted": "Out, retracted: {}",
+}
+_NOUNS = {"trial": "registered trial", "paper": "paper", "label": "label"}
+
+
+class Member(Struct):
+    kind: Literal["trial", "paper", "label"]
+    doc_id: str
+    source_id: str
+    name: str
+    title: str | None
+    relation: str
+    reason: str
+    state: str | None
+    url: str | None
+
+
+class Coverage(Struct):
+    holds: str
+    lacks: list[str]
+    without_results: list[Tally]  # forms of the topic's condition that only trials with no results list
+    counts: dict[str, dict[str, int]]  # by kind and relation
+    sources: list[Member]
+
+
+def gather(scope: Scope, stance: Stance, unknowns: Unknowns, devices: Devices | None) -> Coverage:
+    def member(
+        kind: Literal["trial", "paper", "label"], doc_id: str, relation: str, reason: str, state: str | None
+    ) -> Member:
+        row = scope.cite.document(doc_id)
+        title = phrases.opening(row["title"] or "", 200)
+        return Member(
+            kind, doc_id, row["source_id"], scope.cite.name(doc_id), title, relation, reason, state, row["url"]
+        )
+
+    members = [
+        member(
+            "trial",
+            trial.doc_id,
+            trial.relation,
+            phrases.opening("; ".join(trial.reasons), 240),
+            f"{words(trial.study['status'])}{', with results' * trial.study['has_results']}",
+        )
+        for trial in scope.found
+    ]
+    members += (
+        member(
+            "paper",
+            paper.document["doc_id"],
+            "retracted" if paper.document["retracted"] else paper.relation,
+            paper.reason,
+            f"{paper.kind}, {paper.document['year']}",
+        )
+        for paper in scope.all_papers
+    )
+    members += (member("label", label.document["doc_id"], "subject", label.reason, None) for label in scope.labels)
+    groups = grouped(members, lambda each: (each.kind, each.relation))
+    counts = {kind: {relation: len(own) for (of, relation), own in groups.items() if of == kind} for kind in _NOUNS}
+    listed = [
+        each for (_, relation), own in groups.items() for each in own[: _NEAR if relation == "other" else _LISTED]
+    ]
+    silent = _without_results(scope)
+    lacks = _lacks(scope, stance, devices)
+    lacks += (
+        f"no registered results from the {each.sources} trials registered under {each.name}" for each in silent[:1]
+    )
+    return Coverage(_holds(scope, stance, unknowns, devices), lacks, silent, counts, listed)
+
+
+def _without_results(scope: Scope) -> list[Tally]:
+    own = frozenset().union(*(each.concepts for each in scope.topic.conditions))
+    with_results = {
+        code
+        for trial in scope.reported
+        for row in trial.conditions
+        for code in scope.snapshot.ancestors(row["concept_id"] or "")
+    }
+    found = [
+        (label, statement)
+        for trial in scope.trials[:PROFILED]
+        for row in trial.conditions
+        if with_results and row["concept_id"] in own and row["concept_id"] not in with_results
+        if (label := scope.label_of(row["concept_id"]))
+        and (statement := scope.cite.field(trial.doc_id, "/conditionsModule"))
+    ]
+    return [each for each in tally(scope.cite, found, 2) if each.sources >= _SEVERAL and len(scope.trials) <= PROFILED]
+
+
+def _holds(scope: Scope, stance: Stance, unknowns: Unknowns, devices: Devices | None) -> str:
+    states = f"{len(scope.reported)} with results, {unknowns.ongoing.total} under way"
+    trials = f"{phrases.counted(len(scope.trials), 'registered trial')} ({states})"
+    counts = {
+        "paper": len(scope.papers),
+        "label": len(scope.labels),
+        "guideline": stance.guidelines,
+        "device record": devices.records if devices else 0,
+    }
+    return phrases.listed(
+        [*[trials] * bool(scope.trials), *(phrases.counted(count, noun) for noun, count in counts.items() if count)]
+    )
+
+
+def _lacks(scope: Scope, stance: Stance, devices: Devices | None) -> list[str]:
+    treatments = " and ".join(each.name for each in scope.topic.treatments)
+    is_drug = any(each.family in DRUGS for each in scope.topic.treatments)
+    reports = {study_id for paper in scope.papers if paper.kind != "protocol" for study_id in paper.study_ids}
+    missing = {
+        "no registered trial": not scope.trials,
+        "no registered results": scope.trials and not scope.reported,
+        f"no label for {treatments}": is_drug and not scope.labels,
+        "no label with this indication": ((is_drug and scope.labels) or not treatments)
+        and not any(label.is_indicated for label in scope.labels),
+        "no guideline on this topic": not stance.recommendations and not stance.withheld,
+        "no paper": not scope.papers,
+        "no paper that reports these registered trials": scope.papers and scope.trials and not reports,
+        "no device record": devices and not devices.records,
+    }
+    return [lack for lack, holds in missing.items() if holds]
+
+
+def summary(coverage: Coverage) -> list[Inline]:
+    held: list[Inline] = [strong("The corpus holds "), f"{coverage.holds}. "] if coverage.holds else []
+    lacked: list[Inline] = [strong("It has "), f"{phrases.listed(coverage.lacks)}."] if coverage.lacks else []
+    return [*held, *lacked]
+
+
+def reading(parts: list[TopicPart]) -> str:
+    def said(part: TopicPart) -> str:
+        if not part.concept_id:
+            return f"the words “{part.words}”"
+        return f"{part.label}{' (the class or any member)' if part.family == 'drug_class' else ''}"
+
+    choices = grouped(parts, lambda part: (part.excluded, part.choice))
+    wanted, unwanted = (
+        [" or ".join(map(said, own)) for (is_out, _), own in choices.items() if is_out == out] for out in (False, True)
+    )
+    return " + ".join(wanted) + "".join(f", but not {name}" for name in unwanted)
+
+
+def lay_out(coverage: Coverage, parts: list[TopicPart], trials: list[TrialResults]) -> Section:
+    codes = "; ".join(
+        f"“{part.words}” as {part.label} ({part.concept_id}) or anything under it" for part in parts if part.concept_id
+    )
+    blocks: list[Block] = [
+        say(*summary(coverage), " What the corpus lacks may well exist."),
+        note(
+            f"The topic was read thus: {codes}. " if codes else "",
+            "A trial is in when its record meets every part; a paper, when it reports such a trial, or its title and "
+            "abstract name the topic. Trials are ranked by size; those that are not randomised, or meet a part only "
+            "by a keyword, their title or one condition of several, count for less.",
+        ),
+    ]
+    groups = grouped(coverage.sources, lambda each: (each.relation, each.kind))
+    for relation, kind in sorted(groups, key=lambda key: list(_GROUPS).index(key[0])):
+        own, total = groups[relation, kind], coverage.counts[kind][relation]
+        rows: list[list[Cell]] = [
+            [[SourceLink(each.name, each.doc_id), aside(each.title or "")], [each.state or ""], [each.reason]]
+            for each in own
+        ]
+        title = _GROUPS[relation].format(phrases.counted(total, _NOUNS[kind]))
+        more = [note(f"The {len(own)} largest are listed.")] if total > len(own) else []
+        blocks.append(
+            Fold(title, [*more, Table(title, ["Source", "State", "Why"], rows)], is_open=relation == "retracted")
+        )
+    if flagged := [row for trial in trials for row in trial.flagged]:
+        blocks += [Heading("Primary results that were set aside"), Bullets([_doubt(row) for row in flagged])]
+    return Section("coverage", "Coverage", blocks)
+
+
+def _doubt(row: Statement) -> list[Inline]:
+    return [
+        f"{row['source_name']}: ",
+        Cite(phrases.opening(row["outcome"] or "a result", 110), row),
+        f", because {phrases.doubts(row)}.",
+    ]

@@ -1,0 +1,237 @@
+"""Each registered trial's primary results, with the values of its arms."""
+
+import re
+from collections import Counter
+
+from msgspec import Struct
+
+from briefing import phrases
+from briefing.citations import Statement
+from briefing.grouping import firsts, grouped
+from briefing.layout import (
+    Block,
+    Cell,
+    Cite,
+    Fold,
+    Heading,
+    Inline,
+    SourceLink,
+    Table,
+    Text,
+    aside,
+    caution,
+    joined,
+    note,
+    say,
+    strong,
+)
+from briefing.scope import PROFILED, Scope
+from briefing.sources.trials import Trial
+from retrieval.rows import Row
+from schemas.facts import Flag
+
+# A phase 1 trial can have hundreds of primary values. What is left out is counted, and is in the SQL views.
+_OUTCOMES = 6
+_ANALYSES = 8
+_VALUE_ROWS = 6
+_ENTRY_LIMITS = 2
+_ALTERNATIVE = re.compile(
+    r"\b(?:or|either|unless|except|if|one of|any of)\b(?! (?:equal|more|less|above|below|older|greater|higher))",
+    re.IGNORECASE,
+)
+
+
+class PrimaryOutcome(Struct):
+    outcome: str
+    time_frame: str | None
+    population: str | None
+    subgroup: str | None
+    effects: list[Statement]
+    arm_results: list[Statement]
+    not_shown: int  # further analyses and rows of values
+
+
+class TrialResults(Struct):
+    doc_id: str
+    study_id: str
+    name: str
+    title: str | None
+    stage: str | None
+    is_randomised: bool
+    stopped_early: Statement | None
+    has_retracted_report: bool
+    is_combination: bool  # the topic's treatment is tested only together with another
+    enrollment: Statement | None
+    conditions: list[str]
+    entry_limits: list[Statement]
+    history: Statement | None  # the first criterion on the patients' disease
+    inclusion: Statement | None  # all the inclusion criteria
+    primary_outcomes: list[PrimaryOutcome]
+    outcomes_not_shown: int
+    flagged: list[Statement]
+
+
+def gather(scope: Scope) -> list[TrialResults]:
+    limits = scope.by_document("thresholds", scope.trials[:PROFILED] + scope.shown[PROFILED:])
+    # What most of the topic's trials select their patients by is what tells those patients apart.
+    usual = Counter(
+        concept
+        for rows in limits.values()
+        for concept in {row["concept_id"] for row in rows if row["kind"] == "inclusion"}
+    )
+    return [_trial(scope, trial, usual) for trial in scope.shown]
+
+
+def _trial(scope: Scope, trial: Trial, usual: Counter[str]) -> TrialResults:
+    effects = [row for row in scope.rows("effects", trial.doc_id) if row["outcome_type"] == "primary"]
+    values = scope.snapshot.rows("arm_results", doc_id=trial.doc_id, outcome_type="primary")
+    rows = [row for row in effects if trial.concerns(row["arms"])]
+    rows += [row for row in values if Flag.TOTAL_GROUP not in row["flags"]]
+    # Stray limits are not part of the cell that is shown, and leave its value sound.
+    is_sound = grouped(
+        sorted(rows, key=lambda row: row["start_char"]), lambda row: set(row["flags"]) <= {Flag.STRAY_LIMITS}
+    )
+    outcomes = list(grouped(is_sound.get(True, ()), lambda row: row["outcome_id"]).values())
+    study = trial.study
+    return TrialResults(
+        trial.doc_id,
+        trial.study_id,
+        scope.cite.name(trial.doc_id),
+        study["title"],
+        phrases.stage(study),
+        study["allocation"] == "RANDOMIZED",
+        scope.status(trial) if study["status"] == "TERMINATED" else None,
+        trial.study_id in scope.under_retraction,
+        trial.is_combination,
+        scope.enrollment(trial),
+        [row["name"] for row in firsts(trial.conditions, lambda row: row["name"])],
+        _entry_limits(scope, trial, usual),
+        *_inclusion(scope, trial),
+        [_outcome(scope, rows) for rows in outcomes[:_OUTCOMES]],
+        len(outcomes[_OUTCOMES:]),
+        [scope.cite.fact(row) for row in is_sound.get(False, [])[:_ANALYSES]],
+    )
+
+
+def _outcome(scope: Scope, rows: list[Row]) -> PrimaryOutcome:
+    effects = [row for row in rows if "analysis_id" in row]
+    lines = list(grouped((row for row in rows if "analysis_id" not in row), lambda row: row["start_char"]).values())
+    return PrimaryOutcome(
+        **{name: rows[0][name] for name in ("outcome", "time_frame", "population", "subgroup")},
+        effects=[scope.cite.fact(row) for row in effects[:_ANALYSES]],
+        arm_results=[scope.cite.fact(row) for cells in lines[:_VALUE_ROWS] for row in cells],
+        not_shown=len(effects[_ANALYSES:]) + len(lines[_VALUE_ROWS:]),
+    )
+
+
+def _inclusion(scope: Scope, trial: Trial) -> tuple[Statement | None, Statement | None]:
+    """A record's conditions often leave out what defined its patients, such as a disease that they also had."""
+    rows = [row for row in scope.rows("criteria", trial.doc_id) if row["kind"] == "inclusion" and not row["flags"]]
+    if not (rows := [row for row in rows if row["locator"].endswith("Criteria")]):
+        return None, None
+    excluded = (row["start_char"] for row in scope.rows("criteria", trial.doc_id) if row["kind"] == "exclusion")
+    end = min((start for start in excluded if start > rows[0]["start_char"]), default=rows[-1]["end_char"])
+    whole = scope.cite.span(
+        trial.doc_id, rows[0]["start_char"], max(r["end_char"] for r in rows if r["end_char"] <= end)
+    )
+    history = next((row for row in rows if row["category"] == "medical_history" and row["depth"] == 1), None)
+    return history and scope.cite.fact(history), whole
+
+
+def _entry_limits(scope: Scope, trial: Trial, usual: Counter[str]) -> list[Statement]:
+    """Only limits that everyone had to meet: a trial's only one on that test, and no alternative to another."""
+    criteria = {row["fact_id"]: row for row in scope.rows("criteria", trial.doc_id)}
+    limits = [row for row in scope.rows("thresholds", trial.doc_id) if row["kind"] == "inclusion" and row["concept_id"]]
+    sole = [rows[0] for rows in grouped(limits, lambda row: row["concept_id"]).values() if len(rows) == 1]
+    binding = [
+        row
+        for row in sole
+        if not (row["flags"] or row["applies_to"]) and row["unit"] and _is_unconditional(row, criteria)
+    ]
+    binding.sort(key=lambda row: -usual[row["concept_id"]])
+    return [scope.cite.fact(row) for row in binding[:_ENTRY_LIMITS]]
+
+
+def _is_unconditional(limit: Row, criteria: dict[str, Row]) -> bool:
+    if not (criterion := criteria.get(limit["criterion_id"])):
+        return False
+    start = (
+        min(limit["subject_start"] or limit["limit_text_start"], limit["limit_text_start"]) - criterion["start_char"]
+    )
+    near = criterion["quote"][max(start - 12, 0) : limit["limit_text_end"] - criterion["start_char"] + 12]
+    parent = criteria.get(criterion["parent_id"], {}).get("quote", "")
+    return not _ALTERNATIVE.search(f"{near} {parent}")
+
+
+def population(trial: TrialResults) -> list[Inline]:
+    limits = [Cite(f"{row['subject']} {phrases.limit(row)}", row) for row in trial.entry_limits]
+    history = [Cite(phrases.opening(trial.history["quote"], 80), trial.history)] if trial.history else []
+    whole = [Cite("all entry criteria", trial.inclusion)] if trial.inclusion else []
+    return [
+        *joined([phrases.opening("; ".join(trial.conditions), 90), *limits], "; "),
+        aside(*joined(history + whole, " · ")),
+    ]
+
+
+def design(trial: TrialResults) -> list[Inline]:
+    size = [Cite(phrases.enrolled(trial.enrollment), trial.enrollment)] if trial.enrollment else []
+    return joined([*size, *filter(None, [trial.stage])])
+
+
+def doubts(trial: TrialResults) -> list[Inline]:
+    said = {
+        "Not randomised": not trial.is_randomised,
+        "Given in a combination": trial.is_combination,
+        "Stopped early": trial.stopped_early,
+        "A report of it was retracted": trial.has_retracted_report,
+    }
+    return [caution(text) for text, holds in said.items() if holds]
+
+
+def result(effect: Statement) -> list[Inline]:
+    return [strong(Cite(phrases.numbers(effect), effect)), *map(caution, phrases.marks(effect))]
+
+
+def value(row: Statement) -> Text:
+    return [Cite(row["cell_text"] or row["value_text"] or "not given", row), aside(phrases.denominator(row))]
+
+
+def lay_out(trial: TrialResults) -> Fold:
+    blocks: list[Block] = [
+        say(SourceLink(trial.study_id, trial.doc_id), f": {trial.title}"),
+        note(*design(trial), ". ", *doubts(trial), " ", *population(trial)),
+    ]
+    if stopped := trial.stopped_early:
+        blocks.append(note(Cite(f"Stopped: {stopped['why_stopped'] or 'no reason given'}", stopped)))
+    for outcome in trial.primary_outcomes:
+        circumstances = (("Over", outcome.time_frame), ("In", outcome.population))
+        blocks += [
+            Heading(outcome.outcome),
+            note(
+                " ".join(f"{lead}: {phrases.opening(said, 260).rstrip('.')}." for lead, said in circumstances if said)
+            ),
+        ]
+        blocks += (
+            say(*result(effect), f" {phrases.comparison(effect)}", aside(" ".join(phrases.cautions(effect))))
+            for effect in outcome.effects
+        )
+        blocks += _values(outcome)
+        if not outcome.effects:
+            blocks.append(note("No analysis is registered, so these values are not compared."))
+        if outcome.not_shown:
+            blocks.append(note(f"The record has {outcome.not_shown} more analyses or rows for this outcome."))
+    if trial.outcomes_not_shown:
+        blocks.append(note(f"The record has {phrases.counted(trial.outcomes_not_shown, 'more primary outcome')}."))
+    if not trial.primary_outcomes:
+        blocks.append(note("Its record gives no usable value for a primary outcome."))
+    return Fold(f"{trial.name}: {phrases.opening(trial.title or '', 90)}", blocks, trial.study_id)
+
+
+def _values(outcome: PrimaryOutcome) -> list[Block]:
+    # By the group's id: two groups can have one title.
+    arms = {row["group_id"]: row["arm"] for row in outcome.arm_results}
+    rows: list[list[Cell]] = []
+    for cells in grouped(outcome.arm_results, lambda row: row["start_char"]).values():
+        by_arm = {cell["group_id"]: value(cell) for cell in cells}
+        rows.append([[phrases.value_label(cells[0])], *(by_arm.get(arm, []) for arm in arms)])
+    return [Table(outcome.outcome, ["Value", *arms.values()], rows, "numbers")] if rows else []

@@ -1,0 +1,1 @@
+"""Which trials, papers and labels belong to a topic, and why."""
