@@ -25,8 +25,11 @@ _LATEST_ENCODER = "SELECT arg_max(model, attempt_id) FROM live_attempts WHERE st
 # is written again only each time that the snapshot around it has grown by a fraction.
 _GROWTH = 4
 # What a document owes to others is fixed first, since the views are then narrowed to the documents of the new layer.
-CONTEXT_TABLES = ("chosen_attempts", "all_works", "all_study_documents", "document_trials")
+CONTEXT_TABLES = ("chosen_attempts", "all_works", "all_study_documents", "document_trials", "earlier_attempts")
 _CONTEXT = """
+    CREATE TABLE earlier_attempts AS
+        SELECT doc_id, attempt_id FROM winning_attempts ANTI JOIN chosen_attempts USING (version_id)
+        WHERE stage = 'extract';
     CREATE TABLE all_works AS SELECT * FROM works;
     CREATE TABLE all_study_documents AS SELECT * FROM study_documents;
     CREATE TABLE document_trials AS

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from jobs.publish.derived import DerivedTable
+from jobs.publish.history import HISTORY_SQL
 from lakehouse.sql import Views
 from lakehouse.tables import FACT_VIEWS, record_schema
 from retrieval.access import text_terms
@@ -61,6 +62,7 @@ ROW_TABLES = {
     "study_interventions": RowTable("SELECT * FROM study_interventions ORDER BY ALL", ("study_id", "concept_id")),
     "study_conditions": RowTable("SELECT * FROM study_conditions ORDER BY ALL", ("study_id", "concept_id")),
     "study_documents": RowTable("SELECT * FROM study_documents ORDER BY doc_id, study_id", ("study_id",)),
+    **{name: RowTable(sql) for name, sql in HISTORY_SQL.items()},
     **{view: _facts(view) for view in FACT_VIEWS},
     # More than half of all rows; how each was linked is left to SQL.
     "mentions": _facts("mentions", "* EXCLUDE (locator, matched_name, reasons, candidates, version_id)"),
