@@ -19,7 +19,7 @@ from jobs.parse import PARSE
 from jobs.publish import publish
 from jobs.runner import Runner
 from lakehouse.batches import Shard
-from lakehouse.maintenance import maintain
+from lakehouse.maintenance import is_due, maintain
 from lakehouse.store import Lakehouse
 from schemas.errors import MedkgError, UsageError
 from schemas.home import Home
@@ -65,7 +65,10 @@ def run_stages(home: Home, intake: Intake | None, skip: Collection[str] = ()) ->
     with Runner(home) as runner:
         for name in STAGE_NAMES:
             # A run that found no work writes nothing at all.
-            idle = name == "maintain" and not any(stage.counts for stage in report.stages)
+            idle = name == "maintain" and not (
+                any(stage.counts for stage in report.stages)
+                or is_due(Lakehouse(home.lakehouse_uri), home.settings.maintenance)
+            )
             if name in skip or idle or (name == "graph" and not home.settings.graph.uri):
                 continue
             try:
