@@ -33,7 +33,7 @@ CONFIGURATION = {"delta.dataSkippingStatsColumns": "attempt_id"}
 class Lakehouse:
     def __init__(self, uri: str, confirm: Callable[[], None] = lambda: None, unfinished: bool = False) -> None:
         """`confirm` is that of a lock under which it is written. Only a migration or restore opens one `unfinished`."""
-        self.uri, self.storage, self._confirm = uri, open_storage(uri), confirm
+        self.uri, self.storage, self.confirm = uri, open_storage(uri), confirm
         self._versions: dict[type[Struct], int | None] | None = None
         self._moment: datetime | None = None
         stored = read_format(self.storage, uri)
@@ -124,7 +124,7 @@ class Lakehouse:
         return files.scanner(filter=wanted, use_threads=False, fragment_readahead=1, batch_size=20_000)
 
     def append(self, kind: type[Struct], rows: pa.Table) -> None:
-        self._confirm()
+        self.confirm()
         if not self.exists:
             write_format(self.storage)
             self.exists = True

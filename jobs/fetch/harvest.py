@@ -20,6 +20,7 @@ from jobs.fetch.watermarks import Bookmark, Standing, standing
 from jobs.ingest import Intake
 from jobs.progress import progress
 from lakehouse.batches import Shard
+from lakehouse.purges import standing_purges
 from lakehouse.sql import Views
 from lakehouse.store import Lakehouse
 from schemas.errors import BadInputError
@@ -28,6 +29,7 @@ from schemas.home import Home
 from schemas.identity import digest
 
 _OVER_THE_MOST = "over --max"
+_PURGED = "purged (see `med purge --list`)"
 _NOT_DELIVERED = "counted by the service but not given"
 
 
@@ -69,6 +71,8 @@ class Harvest:
         self._journal = Journal(home, intake, self._run)
         self._tally = Tally(self._source, ask, self._run, self._holdings, self._journal)
         self._mark = Bookmark(self._run.started_at.date(), self._changes_since(), Position())
+        items = (item for purge in standing_purges(self._lake.storage) for item in purge.items)
+        self._purged = {item_id for source, item_id in items if source == self._source.name}
         self.is_down = False
 
     def run(self) -> Harvested:
@@ -149,6 +153,8 @@ class Harvest:
     def _take(self, entry: Entry) -> None:
         if not Shard(*self._ask.shard).holds(digest(entry.id)):
             return
+        if entry.id in self._purged:
+            entry = Entry(entry.id).settled("left_out", _PURGED)
         if not self._holdings.first_sight(entry.id):
             self._journal.add(() if self._is_full else entry.payload)  # it may have changed between two pages
             return

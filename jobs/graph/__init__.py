@@ -2,16 +2,19 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Literal
 
 from schemas.errors import UsageError
 from schemas.home import Home
 
+Effort = Literal["changes", "recheck", "rebuild"]  # trusting its watermark; only its fingerprints; nothing
 
-def load_graph(home: Home) -> dict[str, int]:
+
+def load_graph(home: Home, effort: Effort = "changes") -> dict[str, int]:
     """What was written and deleted; empty when the graph was already current."""
     with needs_extra():
         from jobs.graph.load import load
-    return load(home)
+    return load(home, effort)
 
 
 @contextmanager

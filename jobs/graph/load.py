@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from itertools import chain, islice
 from typing import TYPE_CHECKING
 
+from jobs.graph import Effort
 from jobs.graph.connection import Graph, cypher, open_graph
 from jobs.graph.indexes import create_keys, create_search_indexes, missing_indexes
 from jobs.graph.plan import Planned, changed_documents, graph_watermark, packed
@@ -27,14 +28,15 @@ _TASKS_AT_ONCE = 128  # the driver holds only these tasks' ids
 Tasks = Iterator[list[Planned]]
 
 
-def load(home: Home) -> dict[str, int]:
+def load(home: Home, effort: Effort) -> dict[str, int]:
     lake, settings = Lakehouse(home.lakehouse_uri), home.settings.graph
     with open_graph(settings) as graph:
         if not lake.exists:
             return {}
         views = Views(lake, WORKING_MEMORY, home.settings.licences.held)
         before, watermark, encoder = read_projection(graph, home), graph_watermark(views), latest_encoder(views)
-        if before.get("watermark") == watermark and not missing_indexes(graph, encoder is not None):
+        is_current = effort == "changes" and before.get("watermark") == watermark
+        if is_current and not missing_indexes(graph, encoder is not None):
             return {}
         create_keys(graph)
         if before.get("encoder") != encoder:
@@ -42,6 +44,8 @@ def load(home: Home) -> dict[str, int]:
         run = secrets.token_hex(8)
         leases = [f"{run}/{number}" for number in range(_TASKS_AT_ONCE)]
         graph.rows(cypher("begin_load"), lakehouse=home.lakehouse_uri, encoder=encoder, leases=leases)
+        if effort == "rebuild":
+            _clear(graph, leases[0])
         tasks = packed(changed_documents(views, graph.pages(cypher("documents"))), settings.task_rows)
         counts = Counter(documents=0, deleted=0)
         with progress("graph", unit="documents") as bar:
@@ -67,6 +71,13 @@ def read_projection(graph: Graph, home: Home) -> Properties:
             "to hand it over, run `MATCH (p:Projection) REMOVE p.lakehouse, p.watermark` on it"
         )
     return projection
+
+
+def _clear(graph: Graph, lease: str) -> None:
+    """The fingerprints go first, so that after a kill the next load takes no half-deleted part for whole."""
+    for statement in ("forget_fingerprints", "delete_owned", "delete_nodes"):
+        while graph.rows(cypher(statement), lease)[0]["done"]:
+            pass
 
 
 def _directly(home: Home, tasks: Tasks, leases: Sequence[str]) -> Iterator[Counter[str]]:

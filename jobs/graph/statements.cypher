@@ -52,6 +52,24 @@ MATCH (lease:Lease {id: $id}) SET lease.used_at = timestamp();
 // find_lease:
 MATCH (lease:Lease {id: $id}) RETURN lease.id;
 
+// forget_fingerprints:
+MATCH (n:Document|Concept) WHERE n.fingerprint IS NOT NULL
+WITH n LIMIT 20000
+REMOVE n.fingerprint
+RETURN count(*) AS done;
+
+// delete_owned: before the documents, since a load finds a document's own nodes by their relationship to it
+MATCH (d:Document)-[:HAS_CHUNK|REPORTS|DESCRIBES]->(own)
+WITH DISTINCT own LIMIT 5000
+DETACH DELETE own
+RETURN count(*) AS done;
+
+// delete_nodes:
+MATCH (n) WHERE NOT n:Projection AND NOT n:Lease
+WITH n LIMIT 5000
+DETACH DELETE n
+RETURN count(*) AS done;
+
 // documents:
 MATCH (d:Document) WHERE d.id > $after
 WITH d ORDER BY d.id LIMIT $size

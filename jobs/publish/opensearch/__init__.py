@@ -9,7 +9,7 @@ from jobs.publish.coverage import count_coverage
 from jobs.publish.local import take_catalog
 from jobs.publish.opensearch.batches import discard, plan_batches
 from jobs.publish.opensearch.counts import Counts, count_revision, is_whole
-from jobs.publish.opensearch.generations import begin_generation, make_live, refresh, tidy
+from jobs.publish.opensearch.generations import begin_generation, drop_all_but_live, make_live, refresh, tidy
 from jobs.publish.opensearch.loading import Load, load_batches
 from lakehouse.sql import WORKING_MEMORY, Views
 from lakehouse.storage import open_storage
@@ -42,16 +42,35 @@ def publish_to_opensearch(home: Home, lake: Lakehouse, rebuild: bool) -> Manifes
     return state.manifest
 
 
+def refuse_anothers(home: Home) -> None:
+    """A restored copy has its original's settings, and must not take over its snapshot unasked."""
+    server = connect(home.settings.snapshot)
+    _check_owner(server, live_state(server), home.lakehouse_uri)
+
+
+def replace_generations(home: Home) -> None:
+    """Leaves only a new one. Lucene keeps a deleted document in its segment, and no merge promises to drop it."""
+    refuse_anothers(home)
+    server = connect(home.settings.snapshot)
+    drop_all_but_live(server)  # or the load would go on with one that was begun before
+    publish_to_opensearch(home, Lakehouse(home.lakehouse_uri), rebuild=True)
+    drop_all_but_live(server)
+
+
 def _base(server: Server, lake: Lakehouse, rebuild: bool) -> State | None:
     """The live state, if it can be built on."""
     if rebuild or not (live := live_state(server)):
         return None
-    if live.lakehouse != lake.uri:
+    _check_owner(server, live, lake.uri)
+    return live if is_whole(server, live) else None
+
+
+def _check_owner(server: Server, live: State | None, lakehouse: str) -> None:
+    if live and live.lakehouse != lakehouse:
         raise UsageError(
-            f"the snapshot {server.settings.prefix} at {server.settings.url} is of {live.lakehouse}, not {lake.uri}; "
+            f"the snapshot {server.settings.prefix} at {server.settings.url} is of {live.lakehouse}, not {lakehouse}; "
             "choose another snapshot.prefix, or replace it with `med stage publish --rebuild`"
         )
-    return live if is_whole(server, live) else None
 
 
 def _load(

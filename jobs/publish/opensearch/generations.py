@@ -101,5 +101,11 @@ def tidy(server: Server, live: Revision) -> None:
             delete(server, index, ended)
 
 
+def drop_all_but_live(server: Server) -> None:
+    for indexes in generations(server).values():
+        if not any(alias.startswith(f"{server.settings.prefix}-") for held in indexes.values() for alias in held):
+            _drop(server, indexes)
+
+
 def _drop(server: Server, indexes: Json) -> None:
     server.request("DELETE", ",".join(indexes), seconds=WRITE_SECONDS)
