@@ -12,6 +12,7 @@ from msgspec import Struct, structs
 
 from schemas.assisted import ASSIST_STAGE, ModelCall, Suggestion, TableDigest
 from schemas.catalog import ConceptAncestor, ConceptRow, LoadedTerm, Release, VocabularyLoad
+from schemas.custody import Run
 from schemas.devices import Device
 from schemas.documents import Block, Chunk, Document, Embedding, StatedTerm, TableCell
 from schemas.doses import Dose
@@ -50,6 +51,7 @@ TABLES: dict[type[Struct], Table] = {
     SavedRequest: Table("saved_requests", None),
     ModelCall: Table("model_calls", None),
     Decision: Table("review_decisions", None),
+    Run: Table("runs", None),
     RawRecord: Table("raw", "ingest"),
     PdfReading: Table("pdf_readings", READ_STAGE),
     ReleasedPdf: Table("released_pdfs", RELEASE_STAGE),
