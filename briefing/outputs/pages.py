@@ -3,10 +3,10 @@
 import hashlib
 import re
 from base64 import b64encode
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 from urllib.parse import quote
 
 import jinja2
@@ -32,10 +32,21 @@ CONTENT_SECURITY_POLICY = (
 )
 
 
-def as_html(dossier: Dossier, pictures: Mapping[str, Sequence[Any]] | None = None) -> bytes:
+class Surroundings(NamedTuple):
+    """What the workspace adds to the page when it serves it."""
+
+    policy: str
+    stylesheet: str
+    bar: Markup
+    quote_address: Callable[[str, int, int], str]  # from a `doc_id` and offsets
+
+
+def as_html(
+    dossier: Dossier, pictures: Mapping[str, Sequence[Any]] | None = None, around: Surroundings | None = None
+) -> bytes:
     """`pictures` has, by a passage's key, the parts of a PDF's page around it."""
     own = {"style": Markup(_STYLE), "script": Markup(_SCRIPT), "policy": CONTENT_SECURITY_POLICY}
-    return _render(_html(), "dossier.html.jinja", dossier, pictures=pictures or {}, **own)
+    return _render(_html(), "dossier.html.jinja", dossier, pictures=pictures or {}, around=around, **own)
 
 
 def as_markdown(dossier: Dossier) -> bytes:
