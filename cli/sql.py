@@ -1,12 +1,10 @@
 import csv
-import re
 import sys
 from argparse import Namespace
 from collections.abc import Iterator
 from itertools import islice
 from typing import Any
 
-import msgspec
 import pyarrow as pa
 
 from cli.printing import printable
@@ -15,12 +13,10 @@ from lakehouse.sql import Views, explained
 from lakehouse.store import Lakehouse
 from schemas.errors import UsageError
 from schemas.home import Home
+from schemas.spreadsheets import JSON, as_text, csv_cell
 
 _TABLE_ROWS = 1000
 _CELL_WIDTH = 200
-# What a spreadsheet would run as a formula. A signed number is none.
-_FORMULA = re.compile(r"\s*[=@]|[\t\r]|\s*[-+](?![0-9.,]+$)")
-_JSON = msgspec.json.Encoder(decimal_format="number", enc_hook=str)
 
 
 def main(home: Home, options: Namespace) -> int:
@@ -57,7 +53,7 @@ def _table(result: pa.RecordBatchReader) -> None:
 
 
 def _shortened(value: object) -> str:
-    text = "NULL" if value is None else printable(_text(value))
+    text = "NULL" if value is None else printable(as_text(value))
     return text if len(text) <= _CELL_WIDTH else f"{text[: _CELL_WIDTH - 1]}…"
 
 
@@ -68,24 +64,14 @@ def _json(result: pa.RecordBatchReader) -> None:
         names.append(f"{name}_{len(names) + 1}" if name in names else name)
     sys.stdout.buffer.write(b"[")
     for number, row in enumerate(_rows(result)):
-        sys.stdout.buffer.write((b",\n" if number else b"") + _JSON.encode(dict(zip(names, row, strict=True))))
+        sys.stdout.buffer.write((b",\n" if number else b"") + JSON.encode(dict(zip(names, row, strict=True))))
     sys.stdout.buffer.write(b"]\n")
 
 
 def _csv(result: pa.RecordBatchReader) -> None:
     writer = csv.writer(sys.stdout, lineterminator="\n")
-    writer.writerow(map(_csv_cell, result.schema.names))
-    writer.writerows(map(_csv_cell, row) for row in _rows(result))
-
-
-def _csv_cell(value: object) -> str:
-    if isinstance(value, str):
-        return f"'{value}" if _FORMULA.match(value) else value
-    return "" if value is None else _text(value)
-
-
-def _text(value: object) -> str:
-    return _JSON.encode(value).decode() if isinstance(value, list | dict | bool) else str(value)
+    writer.writerow(map(csv_cell, result.schema.names))
+    writer.writerows(map(csv_cell, row) for row in _rows(result))
 
 
 def _parquet(result: pa.RecordBatchReader) -> None:

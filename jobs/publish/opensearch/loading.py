@@ -77,7 +77,9 @@ def load_batch(load: Load, number: int) -> None:
         return
     stored = msgspec.msgpack.decode(b64decode(order["content"]))
     tables = {name: pa.ipc.open_stream(table).read_all() for name, table in stored.items()}
-    attempts = set(tables["chosen_attempts"]["attempt_id"].to_pylist())
+    attempts = {
+        each for name in ("chosen_attempts", "earlier_attempts") for each in tables[name]["attempt_id"].to_pylist()
+    }
     views = Views(Lakehouse(load.home.lakehouse_uri), WORKING_MEMORY, attempts=attempts)
     for name, table in tables.items():
         views.connection.from_arrow(table).create(name)
