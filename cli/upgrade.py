@@ -6,11 +6,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 
 from retrieval.manifest import has_earlier_layout
+from schemas.errors import MedkgError
 from schemas.home import Home
 
 _OF_THE_SNAPSHOT = ("search", "ask", "brief", "fhir", "serve", "mcp", "keys")
 # Any other command is taken to write, so that a new one is safe beside a purge.
 _READERS = (*_OF_THE_SNAPSHOT, "sql", "status", "verify", "runs", "spark", "eval", "doctor", "drift")
+_NO_RUNS = ("stage", "backup", "rebuild", "catalog", "sources")
 _TAKE_THEIR_OWN_TURNS = ("purge", "restore", "review")
 
 
@@ -18,6 +20,8 @@ _TAKE_THEIR_OWN_TURNS = ("purge", "restore", "review")
 def prepared(home: Home, options: Namespace) -> Iterator[None]:
     command, writes = options.command, _writes(home, options)
     republishes = command in (*_OF_THE_SNAPSHOT, "verify") and has_earlier_layout(home.snapshot_folder)
+    if home.address and command not in _TAKE_THEIR_OWN_TURNS and (writes or home.snapshot_folder.exists()):
+        _follow_purges(home, writes)
     if command in _OF_THE_SNAPSHOT and not writes and not republishes:
         yield  # without the libraries of the lakehouse, which are slow to import
         return
@@ -29,6 +33,9 @@ def prepared(home: Home, options: Namespace) -> Iterator[None]:
         _publish_again(home, "the snapshot is of an earlier release")
     with writing(home.location) if writes else nullcontext():
         yield
+        # Stages that run one by one, as in the DAGs, end with maintenance.
+        if writes and (command not in _NO_RUNS or vars(options).get("name") == "maintain"):
+            _record_run(home, command)
 
 
 def _writes(home: Home, options: Namespace) -> bool:
@@ -39,7 +46,7 @@ def _writes(home: Home, options: Namespace) -> bool:
         case "stage", "publish", _:  # a snapshot of one's own needs only keys that read the bucket
             return not (home.address and home.settings.snapshot.backend == "local")
         case "rejected", _, action:
-            return action == "retry"
+            return action in ("retry", "dismiss")
         case (("catalog" | "sources"), _, action):
             return action not in ("list", "show", "search", "saved", "check")
     return options.command not in (*_READERS, *_TAKE_THEIR_OWN_TURNS)
@@ -59,6 +66,26 @@ def _migrate(home: Home) -> None:
             migrate(Lakehouse(home.lakehouse_uri, confirm, unfinished=True))
 
 
+def _follow_purges(home: Home, writes: bool) -> None:
+    from jobs.purge.caches import follow_purges
+
+    try:
+        follow_purges(home)
+    except MedkgError as error:
+        if writes:
+            raise
+        print(f"med: this machine's snapshot could not be checked for purged documents: {error}", file=sys.stderr)
+
+
+def _record_run(home: Home, command: str) -> None:
+    from lakehouse.history import record_run
+    from lakehouse.sql import explained
+    from lakehouse.store import Lakehouse
+
+    with explained():
+        record_run(Lakehouse(home.lakehouse_uri), command)
+
+
 def _publish_again(home: Home, reason: str) -> None:
     from jobs.publish import publish
     from lakehouse.turns import writing
@@ -66,8 +93,3 @@ def _publish_again(home: Home, reason: str) -> None:
     print(f"med: {reason}; publishing it again", file=sys.stderr)
     with nullcontext() if home.address else writing(home.location):
         publish(home)
-
-
-def upgrade_snapshot(home: Home, command: str) -> None:
-    with prepared(home, Namespace(command=command)):
-        pass

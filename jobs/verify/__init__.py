@@ -7,6 +7,8 @@ from msgspec import Struct, field
 
 from jobs.verify import snapshot
 from jobs.verify.shapes import check_shapes
+from lakehouse.history import miscounted
+from lakehouse.purges import standing_purges
 from lakehouse.sql import WORKING_MEMORY, Views
 from lakehouse.store import Lakehouse
 from lakehouse.tables import STAGE_TABLES, record_schema
@@ -21,16 +23,7 @@ _SPAN_VIEWS = {
     for kind, table in STAGE_TABLES.items()
     if "start_char" in record_schema(kind).names
 }
-_STORED_ROWS = " UNION ALL ".join(
-    f"SELECT version_id, attempt_id FROM stored_{table.name}" for table in STAGE_TABLES.values()
-)
-_MISCOUNTED = f"""
-    SELECT attempt.origin, attempt.stage, attempt.row_count, coalesce(found, 0)
-    FROM winning_attempts AS attempt
-    LEFT JOIN (SELECT version_id, attempt_id, count(*) AS found FROM ({_STORED_ROWS}) GROUP BY ALL)
-        USING (version_id, attempt_id)
-    WHERE attempt.row_count <> coalesce(found, 0)
-"""
+_STORED_AGAIN = "SELECT DISTINCT doc_id FROM stored_ledger WHERE doc_id IN (SELECT unnest(?::VARCHAR[]))"
 _DOCUMENT_GROUPS = f"""
     SELECT min(doc_id), max(doc_id)
     FROM (SELECT doc_id, sum(length(text)) OVER (ORDER BY doc_id) // {_CHARACTERS_AT_ONCE} AS part FROM live_documents)
@@ -55,16 +48,18 @@ def verify(home: Home, only: Collection[str] = ()) -> Verification:
     if not lake.exists:
         raise MedkgError(f"{home.location} holds nothing to verify; name the home with --home, or run `med run PATH`")
     result = Verification()
-    for problem in _problems(home, Views(lake, WORKING_MEMORY), only, result.checked):
+    for problem in _problems(home, lake, only, result.checked):
         result.ok, result.problem_count = False, result.problem_count + 1
         if len(result.problems) < _PROBLEMS_LISTED:
             result.problems.append(problem)
     return result
 
 
-def _problems(home: Home, views: Views, only: Collection[str], checked: Counter[str]) -> Iterator[str]:
+def _problems(home: Home, lake: Lakehouse, only: Collection[str], checked: Counter[str]) -> Iterator[str]:
+    views = Views(lake, WORKING_MEMORY)
     if not only or "lakehouse" in only:
         yield from _check_ledger(views, checked)
+        yield from _check_purges(lake, views, checked)
         yield from _check_spans(views, checked)
         yield from check_shapes(views, checked)
     if not only or "snapshot" in only:
@@ -76,12 +71,23 @@ def _problems(home: Home, views: Views, only: Collection[str], checked: Counter[
 
 
 def _check_ledger(views: Views, checked: Counter[str]) -> Iterator[str]:
-    for origin, stage, expected, found in views.query(_MISCOUNTED).fetchall():
+    for origin, stage, expected, found in miscounted(views, "winning_attempts"):
         yield f"{origin}: the ledger records {expected} rows from {stage}, and the tables hold {found}"
     for origin, intact in views.query("SELECT origin, sha256(content) = content_hash FROM raw_records").fetchall():
         checked["raw_records"] += 1
         if not intact:
             yield f"{origin}: the stored bytes do not match their hash"
+
+
+def _check_purges(lake: Lakehouse, views: Views, checked: Counter[str]) -> Iterator[str]:
+    if not (purges := standing_purges(lake.storage)):
+        return
+    checked["purges"] += len(purges)
+    for purge in purges:
+        if not purge.finished_at:
+            yield f"{purge.doc_id}: its purge did not finish; run `med purge --resume`"
+    for (doc_id,) in views.query(_STORED_AGAIN, [[purge.doc_id for purge in purges if purge.finished_at]]).fetchall():
+        yield f"{doc_id}: it was purged, and has been stored again; purge it once more"
 
 
 def _check_spans(views: Views, checked: Counter[str]) -> Iterator[str]:
