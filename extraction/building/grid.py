@@ -5,7 +5,7 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from schemas.errors import BadInputError
-from schemas.limits import TABLE_COLUMNS, TABLE_POSITIONS
+from schemas.limits import TABLE_COLUMNS, TABLE_LABEL_CHARACTERS, TABLE_POSITIONS
 
 Spans = Mapping[tuple[int, int], tuple[int, int]]  # (row, column) to (rows, columns) covered
 
@@ -27,6 +27,7 @@ def check_table_size(rows: int, columns: int, earlier: int = 0) -> int:
 
 def lay_out(rows: Sequence[list[str]], header_rows: int, spans: Spans) -> Grid:
     """Takes cells as markup lists them, so `spans` is keyed by a cell's place in its row. Drops rows with no text."""
+    _check_labels(rows, header_rows, spans)
     placed, placed_spans = _place(rows, spans) if spans else (rows, {})
     kept = [any(row) for row in placed]
     if all(kept):
@@ -41,6 +42,17 @@ def lay_out(rows: Sequence[list[str]], header_rows: int, spans: Spans) -> Grid:
             if kept[row]
         },
     )
+
+
+def _check_labels(rows: Sequence[list[str]], header_rows: int, spans: Spans) -> None:
+    """Extractors read each row against the header, and against the merged cells that reach it."""
+    header = sum(len(text) for row in rows[:header_rows] for text in row)
+    merged = sum(len(rows[row][place]) * min(height, len(rows)) for (row, place), (height, _) in spans.items())
+    if header * (len(rows) - header_rows) + merged > TABLE_LABEL_CHARACTERS:
+        raise BadInputError(
+            f"too large: a table's header and merged cells, counted for each row, have over "
+            f"{TABLE_LABEL_CHARACTERS:,} characters"
+        )
 
 
 def _place(rows: Sequence[list[str]], spans: Spans) -> tuple[Sequence[Sequence[str | None]], Spans]:

@@ -18,6 +18,7 @@ _NUMERIC = re.compile(
 _SIZE = re.compile(r"[(\[]?[Nn] ?= ?[0-9,]+[)\]]?\S{0,2}")
 _P_LABEL = re.compile(r"(?i)(?<![\w-])p(?:[- ]{0,2}val(?:ue)?s?\b|(?![\w<=>-]| [<=>])|-?value)|\bsig(?:nificance)?\b")
 REFERENCE = re.compile(r"(?i)\bref(?:eren(?:ce|t))?\b")
+_LONGEST_TITLE = 3000  # characters of a caption or of a title row, which are read again for each row
 _BLANK = re.compile(r"[-. ]*|N/?A|NE|NR|NS|ns")
 
 
@@ -35,7 +36,8 @@ class Words(NamedTuple):
 class Grid:
     def __init__(self, table: Table) -> None:
         self.table = table
-        self.caption = Words(plain(table.caption.text), table.caption.start_char) if table.caption else Words("", 0)
+        caption = table.caption
+        self.caption = Words(plain(caption.text[:_LONGEST_TITLE]), caption.start_char) if caption else Words("", 0)
         self.notes = plain(" ".join(block.text for block in table.footnotes))
         self.width = len(table.rows[0])
         self._headers = [[_words(cell) for cell in table.headers(column)] for column in range(self.width)]
@@ -103,6 +105,7 @@ class Grid:
                 and (index >= self.table.header_rows or (index and index == self.table.header_rows - 1))
             ):
                 run = [*run[-2:], index] if run and run[-1] == index - 1 else [index]
+                run = run if len(labels[0].text) <= _LONGEST_TITLE else []
         return sections
 
 

@@ -145,6 +145,8 @@ class Line:
             self._walk(element)
             self._parts.append(" ")
             return
+        while len(self._parts) > 1 and self._parts[-1].isspace() and self._parts[-2].isspace():
+            self._parts.pop()  # or each of a run of breaks would look back over all the others
         after = (element.text or element.tail or "") if not len(element) else "".join(element.itertext())
         before = next((part.rstrip() for part in reversed(self._parts) if not part.isspace()), "")
         stacked = before[-1:].isdigit() and _OPENS_NUMBER.match(after)

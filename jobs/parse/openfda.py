@@ -15,6 +15,7 @@ from jobs.parse.labels import label_document
 from jobs.parse.openfda_sections import Part, add_parts
 from schemas.errors import BadInputError
 from schemas.ledger import RawRecord
+from schemas.limits import LABEL_PARTS
 
 
 class _Harmonized(Struct):
@@ -89,6 +90,8 @@ def _parts(fields: dict[str, Any]) -> list[Part]:
                 table = None
             words = canonical(" ".join(table.itertext())) if table is not None else ""
             parts.append(Part(f"/{name}_table/{index}", title, code, words, table, is_table=True))
+    if len(parts) > LABEL_PARTS:
+        raise BadInputError(f"too large: the label has over {LABEL_PARTS:,} texts and tables")
     return parts
 
 

@@ -17,6 +17,7 @@ from jobs.parse.inline import raise_text
 from jobs.parse.markup import MarkupReader
 
 _MIN_NESTED = 30  # characters; a shorter text, such as "None.", can recur by chance
+_DEEPEST = 50  # copies of one text nest in each other, and are then added by recursion
 _SECTION_NUMBER = re.compile(r"([0-9]{1,2})\.? [A-Z]")
 _BULLET = re.compile(r"(?:^| )[•●▪■◦] ?")
 # openFDA flattens a superscript, with or without spaces: "100 x 10 9 /L", "100 x 109/L", "mg/m 2".
@@ -52,8 +53,8 @@ def add_parts(builder: DocumentBuilder, parts: list[Part]) -> None:
 class _Holder:
     """A section's text, searched without its spaces: openFDA does not space a table the same way in both fields."""
 
-    def __init__(self, text: str) -> None:
-        self._text = text
+    def __init__(self, text: str, depth: int) -> None:
+        self._text, self.depth = text, depth
         self._squeezed = text.replace(" ", "")
         self.nested: list[_Nested] = []
 
@@ -62,10 +63,10 @@ class _Holder:
         at = self._squeezed.find(squeezed)
         while at >= 0:
             start, end = self._spaced(at), self._spaced(at + len(squeezed) - 1) + 1
-            if not any(start < other.end and other.start < end for other in self.nested):
+            if (other := next((held for held in self.nested if start < held.end and held.start < end), None)) is None:
                 self.nested.append(_Nested(start, end, part))
                 return True
-            at = self._squeezed.find(squeezed, at + 1)
+            at = self._squeezed.find(squeezed, other.end - self._text.count(" ", 0, other.end))
         return False
 
     def _spaced(self, index: int) -> int:
@@ -85,12 +86,13 @@ def _nest(parts: list[Part]) -> tuple[dict[str, list[_Nested]], set[str]]:
     for part in sorted(parts, key=lambda part: (-len(squeezed[part.locator]), part.is_table)):
         words = squeezed[part.locator]
         can_nest = len(words) >= (1 if part.is_table else _MIN_NESTED)
-        taken = can_nest and any(holder.take(part, words) for holder in reversed(holders.values()))
+        shallow = (holder for holder in reversed(holders.values()) if can_nest and holder.depth < _DEEPEST)
+        taken = next((holder for holder in shallow if holder.take(part, words)), None)
         # openFDA lists a subsection's table under the section as well.
         if taken or (part.is_table and words in placed_tables):
             placed.add(part.locator)
         if not part.is_table:
-            holders[part.locator] = _Holder(part.text)
+            holders[part.locator] = _Holder(part.text, taken.depth + 1 if taken else 0)
         elif words:
             placed_tables.add(words)
     return {locator: holder.nested for locator, holder in holders.items()}, placed
