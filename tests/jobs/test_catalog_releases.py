@@ -59,7 +59,7 @@ def test_a_users_table_through_load_edit_and_unload(med):
     assert med("catalog", "unload", "table").code == 0
     med("run", "--skip", "embed")
     views = med.views()
-    maintain(Lakehouse(str(med.home / "lakehouse")), Maintenance(), datetime.now(UTC) + timedelta(days=1))
+    maintain(Lakehouse(str(med.home / "lakehouse")), Maintenance(), datetime.now(UTC) + timedelta(days=8))
     assert (linked(med, "Zorblax syndrome"), med.views(), med("verify").code) == ([], views, 0)
     assert med.column("SELECT count(*) FROM stored_concepts") == med.column("SELECT count(*) FROM concepts")
     assert med.sql("SELECT * FROM stored_vocabulary_terms") == []
