@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Iterator
+from functools import reduce
 from itertools import combinations, permutations, product
 
 from msgspec import Struct
 
-from briefing.topic import read_topic
+from briefing.grouping import grouped
+from briefing.topic import TREATMENTS, read_topic
 from jobs.fetch.templates import filled
 from ontology.catalog import Catalog
 from ontology.licences import redacted
@@ -16,8 +18,6 @@ from schemas.adapters import TopicPhrases
 from schemas.concepts import FINDINGS, Concept
 from schemas.errors import UsageError
 
-_TREATMENTS = ("drug", "drug_class", "device", "procedure")
-_FILLER = frozenset({"vs", "versus", "compared", "trial", "trials", "study", "studies", "patients", "evidence"})
 _SHORTEST_NAME = 4  # "HF" and "ARB" mean too many other things
 _MOST_PARTS = 12
 _MOST_QUERIES = 200
@@ -40,13 +40,15 @@ class Facet(Struct):
 
 
 def facets_of(topic: str, catalog: Catalog) -> list[Facet]:
-    facets = []
-    for part in read_topic(checked_query(topic, "topic"), catalog):
-        if concept := catalog.get(part.concept_id or ""):
-            facets.append(_concept_facet(part.words, concept, catalog))
+    """What the topic excludes is fetched too: a service would drop every record that so much as names it."""
+    facets: list[Facet] = []
+    wanted = (part for part in read_topic(checked_query(topic, "topic"), catalog) if not part.excluded)
+    for parts in grouped(wanted, lambda part: part.choice).values():
+        linked = [(part.words, concept) for part in parts if (concept := catalog.get(part.concept_id or ""))]
+        if choices := [_concept_facet(words, concept, catalog) for words, concept in linked]:
+            facets.append(reduce(_either, choices))
         else:
-            words = [word for word in as_text(part.words).split() if word.lower().strip(".") not in _FILLER]
-            facets += [Facet(word, "other", [word]) for word in words if index_words(word)]
+            facets += [Facet(word, "other", [word]) for word in as_text(parts[0].words).split() if index_words(word)]
     if not facets:
         raise UsageError(f"the topic {topic!r} has no word to search for; name a drug or a condition")
     if len(facets) > _MOST_PARTS:
@@ -79,7 +81,7 @@ def as_text(name: str) -> str:
 
 
 def _concept_facet(words: str, concept: Concept, catalog: Catalog) -> Facet:
-    kind = "treatment" if concept.family in _TREATMENTS else "condition" if concept.family in FINDINGS else "other"
+    kind = "treatment" if concept.family in TREATMENTS else "condition" if concept.family in FINDINGS else "other"
     codes = catalog.descendants(concept.concept_id) if concept.family != "drug" else ()
     # Licensed names are not ours to send. A class's combinations are found by their ingredients.
     own = redacted(concept, ())
@@ -95,6 +97,11 @@ def _concept_facet(words: str, concept: Concept, catalog: Catalog) -> Facet:
         [*combined, *(name.text for name in own.synonyms if name.kind == "brand")] if combined else drugs
     )
     return facet
+
+
+def _either(one: Facet, other: Facet) -> Facet:
+    kind, unnamed = one.kind if one.kind == other.kind else "other", one.unnamed_kinds + other.unnamed_kinds
+    return Facet(f"{one.words} or {other.words}", kind, one.names + other.names, None, one.drugs + other.drugs, unnamed)
 
 
 def _ingredients(concept: Concept, catalog: Catalog) -> list[str]:
