@@ -1,5 +1,6 @@
 """The file that the linker reads. It is a projection: when it is missing, it is merged and compiled again."""
 
+import shutil
 import sys
 from collections.abc import Sequence
 from functools import cache, lru_cache
@@ -47,6 +48,8 @@ def compiled_catalog(home: Home, lake: Lakehouse, loads: Sequence[VocabularyLoad
         with FileLock(file.parent / "compile.lock"):
             if not file.exists():
                 print("compiling the catalog", file=sys.stderr)
+                for draft in file.parent.glob("tmp*/catalog-*.sqlite"):  # of a compiler that was killed
+                    shutil.rmtree(draft.parent)
                 vocabularies = [Vocabulary(load.kind, read_terms(lake, load), load.kind == "table") for load in loads]
                 compile_catalog(merge(vocabularies, default_concepts()) if loads else default_concepts(), file)
     return _open(file)
