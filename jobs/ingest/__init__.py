@@ -12,6 +12,7 @@ from msgspec import Struct, field
 from jobs.ingest.files import read_paths
 from jobs.ingest.inputs import Found, Record, Rejected, Skipped
 from jobs.progress import progress
+from jobs.purge.barrier import without_purged
 from lakehouse.ledger import Activity, Outcome, Version, commit
 from lakehouse.sql import Views
 from lakehouse.store import Lakehouse
@@ -50,8 +51,9 @@ def ingest(home: Home, paths: Iterable[Path]) -> Intake:
 
 
 def store_pack(home: Home, lake: Lakehouse, pack: Sequence[Record | Rejected], intake: Intake) -> None:
-    outcomes = {each.version.version_id: each for each in sorted(map(_outcome, pack), key=_saved_at)}
-    intake.skipped["repeated in the input"] += len(pack) - len(outcomes)
+    admitted = without_purged(lake, map(_outcome, pack), intake.skipped)
+    outcomes = {each.version.version_id: each for each in sorted(admitted, key=_saved_at)}
+    intake.skipped["repeated in the input"] += len(admitted) - len(outcomes)
     known = dict(Views(lake).query(_ALREADY_STORED, {"ids": list(outcomes)}).fetchall())
     # Text that we know is entered again when it was saved later: it may have been edited and changed back.
     fresh = [each for key, each in outcomes.items() if key not in known or _saved_at(each) > (known[key] or "")]
