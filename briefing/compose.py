@@ -26,6 +26,7 @@ from briefing.sections import (
     results,
     safety,
 )
+from briefing.sources.trials import named_trial
 from briefing.suggestions import UnknownTopicError, suggestions_for
 from briefing.topic import resolve
 from retrieval.access import Access
@@ -35,7 +36,8 @@ from schemas.errors import UsageError
 
 
 def compose(snapshot: Snapshot, topic: str, access: Access, max_trials: int = 30, since: date | None = None) -> Dossier:
-    wanted = resolve(checked_query(topic, "topic"), snapshot.catalog, access.vocabularies)
+    topic = checked_query(topic, "topic")
+    wanted = named_trial(snapshot, topic) or resolve(topic, snapshot.catalog, access.vocabularies)
     if not wanted.required:
         raise UsageError(f"the topic “{wanted.text}” names nothing to look for; name a drug, device or condition")
     scope = Scope(snapshot, wanted, access, max_trials)

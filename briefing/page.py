@@ -37,9 +37,8 @@ class Page(NamedTuple):
 
 def lay_out(dossier: Dossier) -> Page:
     boxed = [label.name for label in dossier.safety.labels if label.boxed]
-    warned = (
-        f" A boxed warning stands in the {phrases.listed(boxed[:3])}{' and others' * bool(boxed[3:])}." if boxed else ""
-    )
+    names = phrases.listed([*boxed[:3], *[f"{len(boxed) - 3} more"] * bool(boxed[3:])])
+    warned = f" A boxed warning stands in the {names}." if boxed else ""
     opening = [say(*coverage.summary(dossier.coverage), warned), *headlines.lay_out(dossier.headlines, dossier.trials)]
     stance = [row for row in dossier.guidelines.recommendations[:1] if row["is_direct"]]
     opening += (guidelines.in_brief(row, dossier.guidelines) for row in stance)

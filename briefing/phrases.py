@@ -10,8 +10,7 @@ from schemas.facts import RATIOS
 
 _SHORT_NAMES = {"Hazard Ratio (HR)": "HR", "Odds Ratio (OR)": "OR", "Risk Ratio (RR)": "RR"}
 _COMPARISON_ONLY = re.compile(r"compar\w+(?: \w+){0,3}:? ", re.IGNORECASE)
-_UCUM_SIGNS = str.maketrans("_", " ", "[]{}")
-_UNIT_WORDS = {"a": "years", "{ULN}": "× ULN"}
+_UCUM_WORDS = {"{ULN}": "× ULN", "arb'U": "U", "iU": "IU", "10*": "× 10^", "_": " ", **dict.fromkeys("[]{}", "")}
 _SHORT_LABEL = 70
 _LONGEST_LABEL = 160  # beyond this an analysis's description is a paragraph of methods, left to the quote
 _FLAG_WORDS = {
@@ -64,7 +63,7 @@ def marks(effect: Statement) -> list[str]:
     elif effect.get("may_be_subgroup") and not found:
         found.append("May be a subgroup: see the caption")
     if test := margin_test(effect):
-        found.append(f"Test of {test}: does not show benefit")
+        found.append(f"Test of {test}, not of benefit")
     if effect["ci_level"] not in (None, 0.95):
         found.append(f"{_level(effect)} interval")
     elif effect["ci_level"] is None and effect["ci_low_text"]:
@@ -180,8 +179,10 @@ def limit(threshold: Statement) -> str:
     # Where a number was converted, as 6 months is to 0.5 years, the source's own words are kept.
     if not all(bound[2:] in threshold["limit_text"].replace(",", "") for bound in printed):
         return str(threshold["limit_text"])
-    unit = _UNIT_WORDS.get(threshold["unit"]) or str(threshold["unit"])
-    return f"{' and '.join(printed)} {unit.translate(_UCUM_SIGNS)}".replace(" %", "%")
+    unit = "years" if threshold["unit"] == "a" else str(threshold["unit"])
+    for code, written in _UCUM_WORDS.items():
+        unit = unit.replace(code, written)
+    return f"{' and '.join(printed)} {unit}".replace(" %", "%")
 
 
 def stage(study: Statement) -> str | None:

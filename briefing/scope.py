@@ -31,7 +31,10 @@ class Scope:
         self.shown = self.reported[:max_trials]
         self.all_papers = find_papers(snapshot, self.cite, self.naming, topic, {t.study_id for t in self.trials})
         self.papers = [p for p in self.all_papers if p.relation == "subject" and not p.document["retracted"]]
-        self.labels = find_labels(snapshot, self.cite, self.naming, topic)
+        worded = [] if topic.treatment_concepts else [row for trial in self.trials for row in trial.treatments]
+        drugs = {row["concept_id"] for row in worded if row["intervention_type"] == "DRUG" and row["concept_id"]}
+        self.worded_drugs = drugs if len(drugs) == 1 else set()
+        self.labels = find_labels(snapshot, self.cite, self.naming, topic, self.worded_drugs)
         self.rows = cache(self._readable_rows)
         self.outcome_kind = cache(lambda outcome: outcome_kind(outcome, snapshot.catalog, access.vocabularies))
         self.label_of = cache(self._label_of)

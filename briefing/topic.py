@@ -38,6 +38,7 @@ class Requirement(NamedTuple):
 
     parts: tuple[TopicPart, ...]
     concepts: frozenset[str]  # the parts' own, and all below them
+    trials: tuple[str, ...] = ()  # the records that it names by id or acronym; nothing else then meets it
 
     @property
     def name(self) -> str:

@@ -37,7 +37,7 @@ from briefing.page import lay_out
 
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 _GREY, _BLUE = RGBColor(0x53, 0x5E, 0x6F), RGBColor(0x0A, 0x51, 0x9E)
-_WIDTHS = {"forest": (8.6, 4.6, 4.4), "headlines": (3.2, 4.4, 10)}  # centimetres
+_WIDTHS = {"forest": (8.6, 4.6, 4.4), "headlines": (3.2, 4.4, 10), "PICO": (3, 14.6)}  # centimetres
 _PICTURE = (400, 44)
 
 
@@ -73,12 +73,12 @@ class _Writer:
     def heading(self, text: str, level: int) -> None:
         self.document.add_heading(_clean(text), level)
 
-    def blocks(self, blocks: Iterable[Block]) -> None:
+    def blocks(self, blocks: Iterable[Block], level: int = 2) -> None:
         folded = []
         for block in blocks:
             match block:
                 case Heading(text):
-                    self.heading(text, 2)
+                    self.heading(text, level)
                 case Paragraph(content, style):
                     self._text(self.document.add_paragraph(), content, style)
                 case Bullets(items, numbered):
@@ -90,7 +90,7 @@ class _Writer:
                     self._table(block)
                 case Fold(summary, inner, target, is_open) if is_open or (target and target.startswith("NCT")):
                     self.heading(summary, 3)
-                    self.blocks(inner)
+                    self.blocks(inner, 4)
                 case Fold(summary):
                     folded.append(summary.partition(":")[0] if len(summary) > 70 else summary)
         if folded:
@@ -116,7 +116,7 @@ class _Writer:
         for cell, title in zip(grid.rows[0].cells, table.columns, strict=True):
             self._text(cell.paragraphs[0], [title], "strong")
         grid.rows[0]._tr.get_or_add_trPr().append(OxmlElement("w:tblHeader"))
-        for column, width in zip(grid.columns, _WIDTHS.get(table.style, ()), strict=False):
+        for column, width in zip(grid.columns, _WIDTHS.get(table.style) or _WIDTHS.get(table.name, ()), strict=False):
             grid.autofit, column.width = False, Cm(width)
             column.cells[0].width = Cm(width)
         for row in table.rows:
@@ -181,7 +181,7 @@ def _picture(content: Marker | Axis) -> io.BytesIO:
         draw.line((0, 1, width, 1), "black", 2)
         for place, label in content.ticks:
             draw.line((place * width, 0, place * width, 9), "black", 2)
-            draw.text((place * width, 12), label, "black", anchor="mt", font_size=24)
+            draw.text((min(max(place * width, 24), width - 24), 12), label, "black", anchor="mt", font_size=24)
     else:
         draw.line((content.no_effect * width, 0, content.no_effect * width, height), "grey", 2)
         draw.line((content.low * width, middle, content.high * width, middle), "black", 4)

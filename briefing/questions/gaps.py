@@ -59,7 +59,7 @@ def of_practice(dossier: Dossier) -> Iterator[Candidate]:
         yield ask(_CAUSES.get(row["direction"], "recommended"), cited, body=body, words=words.rstrip("."))
     for drug, regimens in grouped(dossier.dosing.regimens, lambda each: each.drug).items():
         doses = firsts((each.doses[0] for each in regimens), lambda row: row["amount"])
-        if len(doses) > 1:
+        if len({row["doc_id"] for row in doses}) > 1:
             yield ask("doses_differ", (quoted(row, regimen_words(row)) for row in doses[:3]), drug=drug)
     for label in dossier.dosing.labels[:1]:
         yield ask("labelled_dose", map(quoted, label.sentences[:2]), label=label.name)

@@ -52,16 +52,19 @@ def of_harms(scope: Scope, dossier: Dossier) -> Iterator[Candidate]:
 
 def of_exclusions(dossier: Dossier) -> Iterator[Candidate]:
     found = dossier.eligibility
-    trials = phrases.counted(found.trials, "trial")
+
+    def trials(some: int) -> str:
+        return f"{some} of {found.trials} trials" if found.trials > 1 else "the only trial"
+
     for limit in [limit for limit in found.limits if limit.kind == "exclusion"][:3]:
         rows = (each.examples[0] for each in limit.variants[:3])
         cited = (quoted(row, f"excluded {row['subject']} {row['limit_text']}") for row in rows)
         share = (1 + limit.trials / found.trials) / 2
-        yield ask("limit", cited, share, subject=limit.subject, some=limit.trials, all=trials)
+        yield ask("limit", cited, share, subject=limit.subject, trials=trials(limit.trials))
     for each in found.exclusions[:4]:
         cited = (quoted(row) for row in each.examples[:2])
         share = (1 + each.sources / found.trials) / 2
-        yield ask("exclusion", cited, share, condition=each.name, some=each.sources, all=trials)
+        yield ask("exclusion", cited, share, condition=each.name, trials=trials(each.sources))
 
 
 def _sentences(scope: Scope, doc_id: str, part: str, cue: re.Pattern[str]) -> Iterator[Statement]:

@@ -34,12 +34,18 @@ def of_results(scope: Scope, dossier: Dossier) -> Iterator[Candidate]:
     differing = (check for check in dossier.cross_checks.checks if check.verdict == "differs")
     for check in firsts(differing, lambda check: check.registry["doc_id"]):
         names = {"trial": phrases.study(check.registry), "source": check.other["source_name"]}
-        cited = map(estimated, (check.registry, check.other))
-        yield ask("accounts_differ", cited, outcome=_named(check.registry), **names)
+        both = map(estimated, (check.registry, check.other))
+        yield ask("accounts_differ", both, outcome=_named(check.registry), **names)
     for headline in dossier.headlines:
         if effect := headline.findings[0].effect:
             said = quoted(effect) if headline.is_verbatim else estimated(effect)
             yield ask("main_result", [said, quoted(headline.enrolled)], trial=headline.name)
+        elif values := headline.findings[0].arm_results[:4]:
+            cited = (
+                quoted(row, phrases.parts(row["cell_text"], row["arm"], phrases.opening(row["outcome"], 90)))
+                for row in values
+            )
+            yield ask("no_analysis", cited, trial=headline.name)
     for account in dossier.accounts:
         if account.kind == "trial report" and account.sentences:
             title = phrases.opening(account.title or account.name, 150).rstrip(".")

@@ -18,7 +18,8 @@ from schemas.documents import CELL_SEPARATOR
 
 _PAPERS = 20
 _LABELS = 8
-_TABLES = {"label": 40, "paper": 2}
+_LABELS_TABLES = 48  # which the labels share
+_PAPERS_TABLES = 2
 _ROWS = 8
 _SENTENCES = 4
 _LONGEST_SENTENCE = 700
@@ -99,7 +100,7 @@ def _account(scope: Scope, document: Row, kind: str, effects: list[Row]) -> Acco
     # An abstract gives the main results. A label's sentence that names no outcome leans on what stands before it.
     prose = [row for row in prose if len(row["quote"]) <= _LONGEST_SENTENCE and (row["outcome"] or kind != "label")]
     prose.sort(key=lambda row: (row["end_char"] > document["open_end"], row["outcome_type"] != "primary"))
-    most = _TABLES["label" if kind == "label" else "paper"]
+    most = _LABELS_TABLES // len(scope.labels[:_LABELS]) if kind == "label" else _PAPERS_TABLES
     return Account(
         document["doc_id"],
         scope.cite.name(document["doc_id"]),

@@ -32,7 +32,7 @@ from briefing.sections.tallies import Tally, tally
 from briefing.topic import DRUGS, TopicPart
 from extraction.registry.wording import words
 
-_LISTED = 1500
+_LISTED = 1000
 _NEAR = 60
 _SEVERAL = 3
 _GROUPS = {
@@ -147,7 +147,7 @@ def _holds(scope: Scope, stance: Stance, unknowns: Unknowns, devices: Devices | 
 
 def _lacks(scope: Scope, stance: Stance, devices: Devices | None) -> list[str]:
     treatments = " and ".join(each.name for each in scope.topic.treatments)
-    is_drug = any(each.family in DRUGS for each in scope.topic.treatments)
+    is_drug = scope.worded_drugs or any(each.family in DRUGS for each in scope.topic.treatments)
     reports = {study_id for paper in scope.papers if paper.kind != "protocol" for study_id in paper.study_ids}
     missing = {
         "no registered trial": not scope.trials,
@@ -160,7 +160,12 @@ def _lacks(scope: Scope, stance: Stance, devices: Devices | None) -> list[str]:
         "no paper that reports these registered trials": scope.papers and scope.trials and not reports,
         "no device record": devices and not devices.records,
     }
-    return [lack for lack, holds in missing.items() if holds]
+    is_one_trial = any(each.trials for each in scope.topic.required)  # of which no label or guideline is sought
+    return [
+        lack
+        for lack, holds in missing.items()
+        if holds and not (is_one_trial and ("label" in lack or "guideline" in lack))
+    ]
 
 
 def summary(coverage: Coverage) -> list[Inline]:
@@ -171,6 +176,8 @@ def summary(coverage: Coverage) -> list[Inline]:
 
 def reading(parts: list[TopicPart]) -> str:
     def said(part: TopicPart) -> str:
+        if part.family == "trial":
+            return f"the trial {part.words}"
         if not part.concept_id:
             return f"the words “{part.words}”"
         return f"{part.label}{' (the class or any member)' if part.family == 'drug_class' else ''}"

@@ -33,7 +33,7 @@ class Devices(Struct):
 def gather(scope: Scope) -> Devices | None:
     """None for a topic that names no device."""
     wanted = [each for each in scope.topic.required if not each.is_finding]
-    if not wanted or any(each.family in DRUGS for each in wanted):
+    if not wanted or any(each.family in DRUGS or each.trials for each in wanted):
         return None
     worded = [
         set().union(

@@ -13,6 +13,7 @@ from briefing.grouping import grouped
 from briefing.layout import Block, Cell, Cite, Heading, Section, Table, folded, joined, note, say
 from briefing.outcome_kinds import DATA
 from briefing.scope import PROFILED, Scope
+from briefing.sections.limits import is_plain
 from briefing.sections.tallies import Tally, examples, tally
 from ontology import word_lists
 from retrieval.rows import Between, Row
@@ -22,6 +23,7 @@ _SUBJECTS = 14
 _LIMITS = 4
 _EXCLUSIONS = 20
 _ROUTINE = re.compile("allerg|hypersensitiv", re.IGNORECASE)  # every trial excludes those allergic to its drug
+_REGISTERED_AGE = ("Minimum age", "Maximum age")  # the registry's own fields, which the criteria mostly repeat
 _EXCLUDABLE = FINDINGS | {"procedure", "device"}
 
 
@@ -41,11 +43,13 @@ class Eligibility(Struct):
 def gather(scope: Scope) -> Eligibility:
     trials = scope.trials[:PROFILED]
     thresholds, criteria = scope.by_document("thresholds", trials), scope.by_document("criteria", trials)
+    by_id = {row["fact_id"]: row for rows in criteria.values() for row in rows}
     usable = [
         row
         for trial in trials
         for row in thresholds[trial.doc_id]
-        if not row["flags"] and row["unit"] and (row["concept_id"] or row["subject"] == "age" == _registered_age(row))
+        if row["concept_id"] or row["limit_text"].startswith(_REGISTERED_AGE)
+        if row["criterion_id"] in by_id and is_plain(row, by_id[row["criterion_id"]])
     ]
     limits = [
         Limit(
@@ -59,11 +63,6 @@ def gather(scope: Scope) -> Eligibility:
     limits.sort(key=lambda limit: -limit.trials)
     excluded = (each for trial in trials for each in _excluded(scope, trial.doc_id, criteria[trial.doc_id]))
     return Eligibility(len(trials), limits[:_SUBJECTS], tally(scope.cite, excluded, _EXCLUSIONS))
-
-
-def _registered_age(row: Row) -> str | None:
-    """The registry's own field, which the criteria mostly repeat."""
-    return "age" if row["limit_text"].startswith(("Minimum age", "Maximum age")) else None
 
 
 def _excluded(scope: Scope, doc_id: str, criteria: list[Row]) -> Iterator[tuple[str, Statement]]:

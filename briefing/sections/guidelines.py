@@ -87,12 +87,14 @@ def _ranked(scope: Scope, rows: list[Row]) -> list[Row]:
 
 
 def _is_direct(scope: Scope, row: Row) -> bool:
-    """Its first sentence names the subject. A later one may only refer to advice elsewhere."""
-    first = {
-        "start_char": row["start_char"],
-        "end_char": row["start_char"] + len(row["quote"].partition(". ")[0][:300]),
-    }
-    return scope.naming.names_all(scope.topic.treatments or scope.topic.required, row["doc_id"], [first])
+    """Its first sentence names the treatment; a later one may only refer to advice elsewhere.
+
+    Where the topic is a condition, the guideline is on that, and does not just name it as a reason to avoid a drug.
+    """
+    if not scope.topic.treatments:
+        return scope.naming.names_all(scope.topic.required, row["doc_id"], _spans(scope, row, True)[-1:])
+    end = row["start_char"] + len(row["quote"].partition(". ")[0][:300])
+    return scope.naming.names_all(scope.topic.treatments, row["doc_id"], [row | {"end_char": end}])
 
 
 def lay_out(stance: Stance, topic: str) -> Section:

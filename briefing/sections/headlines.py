@@ -1,6 +1,7 @@
 """The first screen: the main results of the largest trials."""
 
 from collections.abc import Iterator
+from itertools import takewhile
 
 from msgspec import Struct
 
@@ -31,6 +32,7 @@ from briefing.sections.results import PrimaryOutcome, TrialResults
 _HEADLINES = 4
 _RESULTS = 3
 _ARMS = 4
+_FEW_ROWS = 4  # a longer table goes on to the parts of its first outcome
 
 
 class Finding(Struct):
@@ -102,11 +104,14 @@ def _of_label(account: Account) -> Iterator[Headline]:
             each.study_name, account.doc_id, _verbatim(each.result), is_verbatim=True, enrolled=each.enrolled
         )
     for table in account.tables:
-        sound = [
-            row for row in table.effects if row["comparator"] and not (row["is_ambiguous"] or row["may_be_subgroup"])
-        ]
+        # From the top and without a gap, or a component of an outcome might be shown without the others.
+        sound = list(
+            takewhile(
+                lambda row: row["comparator"] and not (row["is_ambiguous"] or row["may_be_subgroup"]), table.effects
+            )
+        )
         if sound and table.study_name:
-            findings = [Finding(row["outcome"], row) for row in sound[:2]]
+            findings = [Finding(row["outcome"], row) for row in sound[: 2 if len(table.effects) <= _FEW_ROWS else 1]]
             more = len(table.effects) - len(findings) + table.not_shown
             yield Headline(
                 table.study_name, account.doc_id, findings, more, enrolled=table.enrolled, table=table.caption

@@ -26,6 +26,7 @@ from briefing.layout import (
     strong,
 )
 from briefing.scope import PROFILED, Scope
+from briefing.sections.limits import is_binding
 from briefing.sources.trials import Trial
 from retrieval.rows import Row
 from schemas.facts import Flag
@@ -35,9 +36,9 @@ _OUTCOMES = 6
 _ANALYSES = 8
 _VALUE_ROWS = 6
 _ENTRY_LIMITS = 2
-_ALTERNATIVE = re.compile(
-    r"\b(?:or|either|unless|except|if|one of|any of)\b(?! (?:equal|more|less|above|below|older|greater|higher))",
-    re.IGNORECASE,
+# Proof that the organs can bear a drug, which says nothing of who the patients were.
+_ROUTINE = re.compile(
+    r"neutrophil|platelet|^ha?emoglobin$|bilirubin|leukocyte|white blood|transferase|\bQT", re.IGNORECASE
 )
 
 
@@ -134,7 +135,8 @@ def _inclusion(scope: Scope, trial: Trial) -> tuple[Statement | None, Statement 
     whole = scope.cite.span(
         trial.doc_id, rows[0]["start_char"], max(r["end_char"] for r in rows if r["end_char"] <= end)
     )
-    history = next((row for row in rows if row["category"] == "medical_history" and row["depth"] == 1), None)
+    diseases = (row for row in rows if row["category"] == "medical_history" and row["assertion"] != "ABSENT")
+    history = next((row for row in diseases if row["depth"] == 1), None)
     return history and scope.cite.fact(history), whole
 
 
@@ -144,23 +146,16 @@ def _entry_limits(scope: Scope, trial: Trial, usual: Counter[str]) -> list[State
     limits = [row for row in scope.rows("thresholds", trial.doc_id) if row["kind"] == "inclusion" and row["concept_id"]]
     sole = [rows[0] for rows in grouped(limits, lambda row: row["concept_id"]).values() if len(rows) == 1]
     binding = [
+        row for row in sole if row["criterion_id"] in criteria and is_binding(row, criteria[row["criterion_id"]])
+    ]
+    tests = {row["concept_id"]: scope.snapshot.catalog.get(row["concept_id"]) for row in binding}
+    binding = [
         row
-        for row in sole
-        if not (row["flags"] or row["applies_to"]) and row["unit"] and _is_unconditional(row, criteria)
+        for row in binding
+        if (test := tests[row["concept_id"]]) and test.family == "lab" and not _ROUTINE.search(test.label)
     ]
     binding.sort(key=lambda row: -usual[row["concept_id"]])
     return [scope.cite.fact(row) for row in binding[:_ENTRY_LIMITS]]
-
-
-def _is_unconditional(limit: Row, criteria: dict[str, Row]) -> bool:
-    if not (criterion := criteria.get(limit["criterion_id"])):
-        return False
-    start = (
-        min(limit["subject_start"] or limit["limit_text_start"], limit["limit_text_start"]) - criterion["start_char"]
-    )
-    near = criterion["quote"][max(start - 12, 0) : limit["limit_text_end"] - criterion["start_char"] + 12]
-    parent = criteria.get(criterion["parent_id"], {}).get("quote", "")
-    return not _ALTERNATIVE.search(f"{near} {parent}")
 
 
 def population(trial: TrialResults) -> list[Inline]:
@@ -224,7 +219,8 @@ def lay_out(trial: TrialResults) -> Fold:
         blocks.append(note(f"The record has {phrases.counted(trial.outcomes_not_shown, 'more primary outcome')}."))
     if not trial.primary_outcomes:
         blocks.append(note("Its record gives no usable value for a primary outcome."))
-    return Fold(f"{trial.name}: {phrases.opening(trial.title or '', 90)}", blocks, trial.study_id)
+    title = phrases.opening(trial.title or "", 90)
+    return Fold(title if title.startswith(trial.name) else f"{trial.name}: {title}", blocks, trial.study_id)
 
 
 def _values(outcome: PrimaryOutcome) -> list[Block]:

@@ -128,8 +128,10 @@ def lay_out(safety: Safety) -> Section:
                 "among hundreds of terms some differ by chance. A term can stand among both the serious and the "
                 "other events; do not add them."
             ),
-            *(_events(table, at < _OPEN) for at, table in enumerate(safety.trials)),
+            *(_events(table, at < _OPEN) for at, table in enumerate(safety.trials[:_TOTALS])),
         ]
+    if smaller := safety.trials[_TOTALS:]:
+        blocks.append(Fold(phrases.counted(len(smaller), "smaller trial"), [_events(each, False) for each in smaller]))
     if safety.documents:
         blocks.append(Heading("Adverse events in labels and papers"))
         blocks += (_events(table, at == 0 and not safety.trials) for at, table in enumerate(safety.documents))

@@ -64,9 +64,7 @@ class Naming:
 
     def documents(self, wanted: Requirement, field: str) -> set[str]:
         """Those that may name it: anywhere by its concepts, or in this field by its words."""
-        worded = (
-            self._snapshot.chunk_index.with_all(part.words, field) for part in wanted.parts if not part.concept_id
-        )
+        worded = (self._snapshot.chunk_index.with_all(part.words, field) for part in wanted.parts if not part.family)
         return set(self.mentions(wanted)).union(*worded)
 
     def _read_mentions(self, concepts: frozenset[str]) -> dict[str, list[Row]]:
@@ -106,12 +104,15 @@ def find_papers(snapshot: Snapshot, cite: Citations, naming: Naming, topic: Topi
     return sorted(papers, key=lambda paper: (paper.kind != "trial report", -(paper.document["year"] or 0)))
 
 
-def find_labels(snapshot: Snapshot, cite: Citations, naming: Naming, topic: Topic) -> list[Label]:
-    """Those of the topic's drugs; or, where it names no treatment, those that are indicated for its condition."""
+def find_labels(snapshot: Snapshot, cite: Citations, naming: Naming, topic: Topic, tested: set[str]) -> list[Label]:
+    """Those of the topic's drugs; or, where it names no treatment, those that are indicated for its condition.
+
+    `tested` has the drugs that its trials link to words which the catalog lacks, such as a development code.
+    """
     if topic.treatments:
         drugs = [each for each in topic.treatments if each.family in (*DRUGS, None)]
         names = {name for each in drugs for name in (*each.concepts, *(plain(part.words) for part in each.parts))}
-        doc_ids = {row["doc_id"] for row in snapshot.select("label_names", ["names"], names=names)}
+        doc_ids = {row["doc_id"] for row in snapshot.select("label_names", ["names"], names=names | tested)}
     else:
         named = set.intersection(*(naming.documents(each, "text") for each in topic.required))
         named = {doc_id for doc_id in named if doc_id.partition(":")[0] in (*LABEL_SOURCES, "pdf")}

@@ -1,20 +1,24 @@
 """The registered trials of a topic, and those that come near it."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import Literal
 
-from briefing.topic import DRUGS, TREATMENTS, Requirement, Topic, stems
+from briefing.topic import DRUGS, TREATMENTS, Requirement, Topic, TopicPart, stems
 from extraction.registry.groups import active_parts, treatment_words
 from ontology.catalog import Catalog
+from ontology.identifiers import find_identifiers
 from ontology.linking.linker import link
+from retrieval.named_documents import named_documents
 from retrieval.rows import Row
 from retrieval.snapshot import Snapshot
 
 # `named`: the record speaks of the drug and gives it to no arm. `other`: it tests the treatment in another condition.
 Relation = Literal["subject", "comparator", "background", "named", "other", "excluded", "withdrawn"]
 
+_TRIAL_WORDS = re.compile(r"^the | (?:trial|study)$", re.IGNORECASE)
 _TERM_FIELDS = {"registration": "alias", "condition": "condition", "mesh": "MeSH term", "keyword": "keyword"}
 # What a trial's size counts for when it meets a part only by a keyword, its title or one condition of several,
 # and when it is not randomised.
@@ -80,6 +84,15 @@ class Trial:
         ]
 
 
+def named_trial(snapshot: Snapshot, text: str) -> Topic | None:
+    """A topic that is only a trial's number or name. As a word, DELIVER would bring all that is delivered."""
+    for named in named_documents(text, find_identifiers(text), snapshot):
+        if named.scheme in ("nct", "acronym") and named.doc_ids and _TRIAL_WORDS.sub("", text) == named.words:
+            part = TopicPart(named.words, label=named.words, family="trial")
+            return Topic(text, [part], [Requirement((part,), frozenset(), named.doc_ids)], [])
+    return None
+
+
 def find_trials(snapshot: Snapshot, topic: Topic) -> list[Trial]:
     """Weightiest first. With them come the trials of the topic's treatment in other conditions."""
     meeting = {each.name: trials_meeting(snapshot, each) for each in topic.required}
@@ -104,6 +117,8 @@ def find_trials(snapshot: Snapshot, topic: Topic) -> list[Trial]:
 
 def trials_meeting(snapshot: Snapshot, wanted: Requirement) -> set[str]:
     """By having the concept or one below it, or all of a part's words."""
+    if wanted.trials:
+        return set(wanted.trials)
     table = "study_interventions" if wanted.family in TREATMENTS else "study_conditions"
     linked = {row["doc_id"] for row in snapshot.select(table, ["concept_id"], concept_id=wanted.concepts)}
     return linked.union(*(snapshot.trial_index.with_all(part.words, "names") for part in wanted.parts))
@@ -132,7 +147,9 @@ def _judge(trial: Trial, met: list[Requirement], catalog: Catalog) -> None:
     for wanted in sorted(met, key=lambda each: each.is_finding):
         given = sorted(_given(trial, wanted), key=lambda row: row["role"] != "tested")
         trial.treatments += given
-        if given:
+        if wanted.trials:
+            trial.reasons.append("the topic names it")
+        elif given:
             relations.append(relation := _relation({row["role"] for row in given}))
             verb = {"subject": "tests", "comparator": "compares with", "background": "gives every arm"}[relation]
             trial.reasons.append(f"{verb} “{given[0]['name']}”")

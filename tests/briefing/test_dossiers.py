@@ -127,7 +127,7 @@ def test_each_trial_is_in_or_out_for_a_reason(written, zebra, tmp_path):
 def test_the_first_screen_holds_only_what_may_be_repeated(written):
     top = written.words("top")
     assert "HR 0.50 (90% CI 0.40 to 0.625) 90% interval Zebranib against Placebo · Superiority test" in top
-    assert "p < 0.001 Test of non-inferiority: does not show benefit" in top
+    assert "p < 0.001 Test of non-inferiority, not of benefit" in top
     assert "175 Zebranib (n = 189 eyes)" in top
     assert ("0.11" in top, "7.77" in top) == (False, False)
     assert "A report of it was retracted" in written.words("NCT99999003")
@@ -194,6 +194,12 @@ def test_every_file_says_that_it_is_no_advice(written):
     for file in files:
         text = docx.Document(file).paragraphs[1].text if file.suffix == ".docx" else file.read_text()
         assert "not medical advice" in text, file
+
+
+def test_a_topic_that_names_a_trial_is_only_about_that(demo, tmp_path):
+    dossier = Written(demo, tmp_path, "the MAKE-BELIEVE trial")
+    assert [name for name in dossier.relations() if name.startswith("NCT")] == ["NCT99999901"]
+    assert "Read as the trial MAKE-BELIEVE" in dossier.words("top")
 
 
 def test_trials_past_the_limit_are_counted(zebra, tmp_path):
