@@ -5,7 +5,7 @@ from importlib import import_module
 
 from cli.arguments.commands import COMMON, Commands
 
-_GROUPS = ("pipeline", "rejected", "ingest", "search", "ask", "reports", "serve", "fhir", "catalog")
+_GROUPS = ("pipeline", "rejected", "ingest", "search", "ask", "reports", "serve", "fhir", "catalog", "custody")
 
 
 def parser() -> ArgumentParser:

@@ -1,6 +1,7 @@
 from pathlib import Path
 
 from cli.arguments.commands import Commands, count
+from cli.arguments.custody import run_or_moment
 from cli.arguments.ingest import day
 
 
@@ -8,6 +9,7 @@ def declare(commands: Commands) -> None:
     sql = commands.add("sql", "query the views with SQL; SHOW TABLES lists them", json=False)
     sql.add_argument("query", metavar="QUERY")
     sql.add_argument("--format", choices=("table", "json", "csv", "parquet"), default="table")
+    sql.add_argument("--as-of", type=run_or_moment, metavar="WHEN", help="a run's number from `med runs`, or a time")
     sql.add_argument("--engine", choices=("duckdb", "spark"), default="duckdb")
 
     spark = Commands(commands.add("spark", "set Spark up to read the tables and views", json=False), "action")
