@@ -13,7 +13,7 @@ class LanguageModelSettings(Struct, frozen=True, forbid_unknown_fields=True):
     model: str | None = None  # the name that the server answers with
     tasks: tuple[Task, ...] = get_args(Task)
     token_budget: Annotated[int, Meta(ge=0)] = 2_000_000  # for one run, prompts and replies together
-    reply_tokens: Annotated[int, Meta(ge=16)] = 2000
+    reply_tokens: Annotated[int, Meta(ge=16)] = 4000
 
     def __post_init__(self) -> None:
         if self.server.url and not self.model:

@@ -1,0 +1,1 @@
+"""Asking a language model, through any server with OpenAI's chat API."""
