@@ -14,6 +14,7 @@ from jobs.catalog import open_catalog
 from jobs.stage import Batch, Stage
 from lakehouse.batches import StoredRows
 from lakehouse.ledger import Outcome, Rows, Version
+from ontology.linking.confidence import NEAR_IN_MEANING
 from schemas.concepts import Mention
 from schemas.documents import Block, Chunk, Document, StatedTerm, TableCell
 from schemas.ledger import RawRecord
@@ -44,6 +45,7 @@ def stored_reading(stored: StoredRows, version: Version, kind: type[Read]) -> Re
             *(row.assertion, row.matched_name or "", tuple(row.reasons), tuple(row.candidates)),
         )
         for row in stored.all(MentionRow, version)
+        if NEAR_IN_MEANING not in row.reasons  # a lead for review must change no fact
     )
     # The registry's tables were made from data, which is read instead.
     cells = [] if version.source == "ctgov" else stored.all(TableCell, version)
