@@ -16,15 +16,15 @@ _KIND = r"(?:non[- ]?in|in|ex)clusions?"
 _WORD = r"[\w/+'-]{1,25}"
 # Key exclusion criteria; 4.1 Inclusion; Criteria for exclusion; Inclusion criteria (donors)
 _TITLE = re.compile(
-    rf"[\W\d]{{0,8}}(?:(?:{_WORD}:? ){{0,6}}{_KIND} criteri\w{{1,2}}"
-    rf"(?: ?\([^()]{{1,60}}\)| (?:for|of|in) [^.:]{{1,80}})?"
+    rf"(?:[ivx]{{1,4}}\b)?[\W\d]{{0,8}}(?:(?:{_WORD}:? ){{0,8}}{_KIND} criteri\w{{1,2}}"
+    rf"(?: ?\([^()]{{1,60}}\)|(?: (?:for|of|in) |(?: ?[-–] ?| )specific )[^.:]{{1,80}})?"
     rf"|(?:(?:key|main|major|general|patient|subject|study) )?{_KIND}|(?:{_WORD} )?criteria "
     rf"(?:for|of) {_KIND})\W{{0,4}}"
 )
 # Patients are excluded if any of the following apply:
 _ANNOUNCES = re.compile(
-    rf"{_KIND} criteri|for {_KIND}|(?:be|are) (?:excluded|ineligible|not eligible) (?:from [^:]{{1,30}})?if"
-    rf"|not be (?:included|enrolled)"
+    rf"^exclusions? (?!of)|{_KIND} criteri|for {_KIND}"
+    r"|(?:be|are) (?:excluded|ineligible|not eligible) (?:from [^:]{1,30})?if|not be (?:included|enrolled)"
 )
 _EXCEPTION = re.compile(r"except|not exclu|not (?:an? )?exclusion|\bnote\b")
 _LEAD_IN = re.compile(

@@ -216,3 +216,11 @@ def test_time_is_linear(piece, catalog):
         return time.process_time() - start
 
     assert seconds(2400) < 24 * max(seconds(300), 0.005)
+
+
+@pytest.mark.parametrize(
+    "heading", ["II. Exclusion Criteria", "Exclusion criteria-Specific to HFpEF", "Exclusion older adults (end-users):"]
+)
+def test_a_heading_with_a_numeral_or_a_qualifier_opens_the_exclusions(catalog, heading):
+    criteria, _ = registered(catalog, f"Inclusion Criteria:\n\n* Gout\n\n{heading}\n\n* Stroke")
+    assert [(row.kind, row.quote) for row in criteria] == [("inclusion", "Gout"), ("exclusion", "Stroke")]
