@@ -2,6 +2,7 @@
 
 from msgspec import Struct
 
+from jobs.assist import pending_assists
 from jobs.catalog.releases import current_release
 from jobs.link import link_model
 from jobs.pipeline import DOCUMENT_STAGES
@@ -55,7 +56,8 @@ def status(home: Home) -> Status:
                 )
             )
             for name, stage in DOCUMENT_STAGES.items()
-        },
+        }
+        | pending_assists(home, views),
         dead_letters=views.value("SELECT count(*) FROM dead_letters"),
         pdfs_waiting=views.value("SELECT count(DISTINCT source_id) FROM stored_ledger WHERE status = 'pdf_downloaded'"),
         saved_requests=views.value("SELECT count(*) FROM saved_requests"),
