@@ -7,6 +7,7 @@ from pathlib import Path
 from msgspec import Struct, field
 
 from inference.model_files import ModelUnavailableError
+from jobs.assist import assist
 from jobs.chunk import CHUNK
 from jobs.embed import EMBED
 from jobs.extract import EXTRACT
@@ -21,6 +22,7 @@ from jobs.runner import Runner
 from lakehouse.batches import Shard
 from lakehouse.maintenance import is_due, maintain
 from lakehouse.store import Lakehouse
+from schemas.assisted import ASSIST_STAGE
 from schemas.errors import MedkgError, UsageError
 from schemas.home import Home
 from schemas.stages import STAGE_NAMES
@@ -81,7 +83,7 @@ def run_stages(home: Home, intake: Intake | None, skip: Collection[str] = ()) ->
 
 
 def run_stage(home: Home, name: str, shard: Shard, rebuild: bool = False) -> StageReport:
-    if name not in DOCUMENT_STAGES and shard.total > 1:
+    if name not in (*DOCUMENT_STAGES, ASSIST_STAGE) and shard.total > 1:
         raise UsageError(f"{name} works on the whole lakehouse and takes no --shard")
     if rebuild and name != "publish":
         raise UsageError(f"only publish takes --rebuild, not {name}")
@@ -97,6 +99,8 @@ def _run_stage(home: Home, runner: Runner, name: str, shard: Shard, rebuild: boo
     started = time.perf_counter()
     if name in DOCUMENT_STAGES:
         counts: dict[str, int] = runner.run(DOCUMENT_STAGES[name], shard)
+    elif name == ASSIST_STAGE:
+        counts = assist(home, shard)
     elif name == "publish":
         runner.release_workers()  # and their memory
         manifest = publish(home, rebuild)

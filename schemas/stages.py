@@ -1,3 +1,3 @@
 """The stages' names, in the order they run."""
 
-STAGE_NAMES = ("parse", "chunk", "link", "extract", "embed", "publish", "graph", "maintain")
+STAGE_NAMES = ("parse", "chunk", "link", "extract", "assist", "embed", "publish", "graph", "maintain")
