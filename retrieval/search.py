@@ -38,6 +38,7 @@ def search(
         (repr(request), access, models, weights),
         lambda: _search(snapshot, settings, query, request, access, weights or fitted_weights()),
         keep=lambda result: result[1],
+        size=-(-request.top_k // 10),
     )
     return reply
 

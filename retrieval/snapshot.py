@@ -60,7 +60,7 @@ class Snapshot(SnapshotRows, ABC):
         self.manifest = manifest
         self.ancestors = lru_cache(1 << 15)(self.catalog.ancestors)
         self._drug_names = drug_names
-        self._memory: OrderedDict[Hashable, Any] = OrderedDict()
+        self._memory: OrderedDict[Hashable, tuple[Any, int]] = OrderedDict()
         self._memory_lock = Lock()
 
     @property
@@ -76,18 +76,19 @@ class Snapshot(SnapshotRows, ABC):
         return [read(item) for item in items]
 
     def remembered(
-        self, key: Hashable, compute: Callable[[], Result], keep: Callable[[Result], bool] | None = None
+        self, key: Hashable, compute: Callable[[], Result], keep: Callable[[Result], bool] | None = None, size: int = 1
     ) -> Result:
-        """The cache, which holds what was used last and goes with its snapshot."""
+        """The cache, which holds what was used last and goes with its snapshot. A `size` of 1 is about 100 kB."""
         with self._memory_lock:
             if key in self._memory:
                 self._memory.move_to_end(key)
-                return cast(Result, self._memory[key])
+                return cast(Result, self._memory[key][0])
         result = compute()
         if keep and not keep(result):
             return result
         with self._memory_lock:
-            self._memory[key] = result
-            if len(self._memory) > _REMEMBERED:
-                self._memory.popitem(last=False)
+            self._memory[key] = result, size
+            excess = sum(held for _, held in self._memory.values()) - _REMEMBERED
+            while excess > 0:
+                excess -= self._memory.popitem(last=False)[1][1]
         return result

@@ -42,7 +42,7 @@ class OpenSearchSnapshot(Snapshot):
         return self._reads.each(read, items)
 
     def remembered(
-        self, key: Hashable, compute: Callable[[], Result], keep: Callable[[Result], bool] | None = None
+        self, key: Hashable, compute: Callable[[], Result], keep: Callable[[Result], bool] | None = None, size: int = 1
     ) -> Result:
         with trying(None):  # what is kept must not rest on a trial's empty answers
-            return super().remembered(key, compute, keep)
+            return super().remembered(key, compute, keep, size)
