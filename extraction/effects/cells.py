@@ -41,6 +41,7 @@ _ANOTHER_VALUE = re.compile(
     rf"[)\]]?{n.NOTE_MARK} (?P<value>[-+]?\.?[0-9][0-9.]*+)%?{n.NOTE_MARK}"
     rf"(?P<interval> ?[(\[].{{1,12}}?[0-9] ?(?:[-,;]|to))?"
 )
+_LONGEST_ROW = 20_000  # characters; each of its estimates is read against it, and quotes it
 
 
 class Found(NamedTuple):
@@ -56,6 +57,9 @@ class Found(NamedTuple):
 def cell_estimates(grid: Grid) -> Iterator[Found]:
     columns = [_column_name(grid, column) for column in range(grid.width)]
     for row in range(grid.table.header_rows, len(grid.rows)):
+        start, end = grid.table.row_span(row)
+        if end - start > _LONGEST_ROW:
+            continue
         by_row = _row_name(grid, row)
         for cell in grid.rows[row]:
             if own := estimates(cell.text):

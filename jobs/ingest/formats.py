@@ -18,7 +18,7 @@ _TEXT_FORMATS: dict[str, Format] = {".txt": "text", ".md": "markdown", ".markdow
 # README.md, index.tsv, LICENSE, oa_comm_xml.filelist.csv, pubmed26n0001.xml.gz.md5
 _COMPANION = re.compile(r"(?i)(readme|index|licen[cs]e|manifest)(\.\w+)?|readme[-_.].*|.*\.(filelist\.\w+|md5|sha\d+)")
 _IMAGE = (b"\xff\xd8\xff", b"\x89PNG", b"GIF8", b"II*\x00", b"MM\x00*")
-_WIDE = re.compile(rb"\x00?(?:[\t-~]\x00){8}")  # as a program writes UTF-16, with no mark
+_WIDE = re.compile(rb"\xff\xfe|(?:\x00\x00)?\xfe\xff|\x00?(?:[\t-~]\x00){4}")  # programs may leave out the mark
 _JSON_START = re.compile(rb'\{\s*["}]|\[\s*[{\]]|[{\[]\s*$')
 _HTML_START = re.compile(rb"(?is)(?:\s++|<\?xml[^>]*+>|<!--.*?-->)*+<(?:!doctype\s++html|html|head|body)[\s>]")
 _PAGE_ASSETS = (".css", ".js", ".js.download", ".svg", ".ico", ".webp", ".woff", ".woff2")
@@ -62,13 +62,13 @@ def split_file(file: InputFile, limits: Limits) -> Iterator[Found]:
 def _is_page(file: InputFile, head: bytes) -> bool:
     """A page is often saved as index.html, and so is a server's list of files. A fragment is known by its name."""
     is_fragment = head.startswith(b"<") and file.name.lower().endswith((".html", ".htm")) and not has_record_root(head)
-    return bool(_HTML_START.match(head) or is_fragment) and b"<title>Index of /" not in head
+    return bool(_HTML_START.match(head) or is_fragment) and b"<title>Index of /" not in head and not _WIDE.match(head)
 
 
 def _refuse_non_text(head: bytes) -> None:
     if not head:
         raise BadInputError("empty: the file holds nothing")
-    if head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)) or _WIDE.match(head):
+    if _WIDE.match(head):
         raise BadInputError("not UTF-8: the file is UTF-16 or UTF-32; save it as UTF-8")
     if head.startswith(b"{\\rtf"):
         raise BadInputError("unknown format: rich text (RTF); save it as plain text")

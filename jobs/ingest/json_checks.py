@@ -14,6 +14,10 @@ TOO_DEEP = f"too deep: the JSON is nested over {JSON_DEPTH} levels; no record of
 
 def check_json(content: bytes) -> None:
     """Of well-formed JSON. A decoder recurses, and makes some 60 bytes of a value that is written in two."""
+    try:
+        content.decode()
+    except UnicodeDecodeError as error:
+        raise BadInputError(explain_json(error, content)) from error
     if len(content) <= 2 * JSON_DEPTH:
         return
     if b"\\" in content:

@@ -12,8 +12,8 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from extraction.building.builder import DocumentBuilder
+from extraction.canonical import raise_text
 from extraction.xml_parser import Element
-from jobs.parse.inline import raise_text
 from jobs.parse.markup import MarkupReader
 
 _MIN_NESTED = 30  # characters; a shorter text, such as "None.", can recur by chance

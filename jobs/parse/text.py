@@ -11,8 +11,7 @@ from msgspec import Struct
 from extraction.building.builder import DocumentBuilder
 from extraction.building.grid import lay_out
 from extraction.building.plain_text import add_plain_text
-from extraction.canonical import canonical
-from jobs.parse.inline import raise_text
+from extraction.canonical import canonical, raise_text
 from schemas.documents import Document
 from schemas.errors import BadInputError
 from schemas.identity import digest
@@ -44,9 +43,7 @@ def parse_text(raw: RawRecord) -> DocumentBuilder:
 def parse_json_text(raw: RawRecord) -> DocumentBuilder:
     try:
         record = msgspec.json.decode(raw.content, type=_TextRecord)
-    except UnicodeDecodeError as error:
-        raise BadInputError(f"not UTF-8: it has the byte {error.object[error.start]:#x}; save it as UTF-8") from error
-    except msgspec.DecodeError as error:
+    except (msgspec.DecodeError, UnicodeDecodeError) as error:
         raise BadInputError(f"not a text record: {error}") from error
     source_id = record.id if record.underscore_id is None else record.underscore_id
     if source_id in (None, ""):

@@ -65,9 +65,9 @@ def open_bytes(file: File, has_lines: bool = False) -> Iterator[io.BufferedReade
 
 
 @contextmanager
-def open_text(file: File, encoding: str = "utf-8-sig") -> Iterator[IO[str]]:
+def open_text(file: File, encoding: str = "utf-8-sig", has_lines: bool = True) -> Iterator[IO[str]]:
     """As `open_bytes`, decoded, with every line ending read as `\\n`."""
-    with open_bytes(file, has_lines=True) as stream:
+    with open_bytes(file, has_lines) as stream:
         if stream.peek(2).startswith((BOM_UTF16_LE, BOM_UTF16_BE)):
             raise BadInputError(f"{file}: not UTF-8 text, but UTF-16. Save it as UTF-8; in Excel, as CSV UTF-8.")
         try:
