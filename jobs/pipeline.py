@@ -18,6 +18,7 @@ from jobs.letters.rereading import note_rereading
 from jobs.link import LINK
 from jobs.parse import PARSE
 from jobs.publish import publish
+from jobs.review.stage import apply_decisions
 from jobs.runner import Runner
 from lakehouse.batches import Shard
 from lakehouse.maintenance import is_due, maintain
@@ -99,8 +100,13 @@ def _run_stage(home: Home, runner: Runner, name: str, shard: Shard, rebuild: boo
     started = time.perf_counter()
     if name in DOCUMENT_STAGES:
         counts: dict[str, int] = runner.run(DOCUMENT_STAGES[name], shard)
+<<<<<<< Updated upstream
     elif name == ASSIST_STAGE:
         counts = assist(home, shard)
+=======
+    elif name == "review":
+        counts = apply_decisions(home)
+>>>>>>> Stashed changes
     elif name == "publish":
         runner.release_workers()  # and their memory
         manifest = publish(home, rebuild)

@@ -1,3 +1,7 @@
 """The stages' names, in the order they run."""
 
+<<<<<<< Updated upstream
 STAGE_NAMES = ("parse", "chunk", "link", "extract", "assist", "embed", "publish", "graph", "maintain")
+=======
+STAGE_NAMES = ("parse", "chunk", "link", "extract", "embed", "review", "publish", "graph", "maintain")
+>>>>>>> Stashed changes

@@ -7,11 +7,10 @@ from msgspec import Struct
 from briefing import phrases
 from briefing.agreement import Verdict, compare
 from briefing.citations import Statement
-from briefing.grouping import grouped
 from briefing.layout import Block, Cell, Cite, Heading, Table, aside, caution, folded, note, say, source_of, strong
 from briefing.scope import Scope
 from briefing.sections.accounts import circumstances
-from briefing.sections.label_trials import trial_of_table, trials_in_prose
+from briefing.sections.label_trials import effects_by_trial
 from retrieval.rows import Row
 
 _MOST = 40
@@ -50,13 +49,7 @@ def _accounts(scope: Scope) -> Iterator[tuple[str | None, list[Row]]]:
     )
     labels = {label.document["doc_id"] for label in scope.labels} & {link["doc_id"] for link in links}
     for doc_id in sorted(labels):
-        effects = scope.rows("effects", doc_id)
-        for rows in grouped(effects, lambda row: scope.cite.block_at(row)["start_char"]).values():
-            block = scope.cite.block_at(rows[0])
-            if block["block_type"] == "table" and (trial := trial_of_table(scope.cite, block)):
-                yield trial.study_id, rows
-            elif block["block_type"] == "paragraph":
-                yield from ((each.study_id, [row]) for each, row in trials_in_prose(scope.cite, block, rows))
+        yield from effects_by_trial(scope.cite, scope.rows("effects", doc_id))
 
 
 def lay_out(found: CrossChecks) -> list[Block]:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from briefing.citations import Citations, Statement
+from briefing.grouping import grouped
 from retrieval.rows import Row
 
 _NAME = r"(?:[A-Z]{3,}[A-Za-z]*(?:-[A-Za-z0-9]+)*|(?:Study|Trial) [A-Z0-9][\w-]*)"
@@ -26,6 +27,16 @@ class LabelTrial(NamedTuple):
     name: str
     study_id: str | None
     enrolled: Statement | None  # with their number as `enrollment`
+
+
+def effects_by_trial(cite: Citations, effects: list[Row]) -> Iterator[tuple[str | None, list[Row]]]:
+    """One label's effects, a table or a sentence at a time, with the registered trial that they are of."""
+    for rows in grouped(effects, lambda row: cite.block_at(row)["start_char"]).values():
+        block = cite.block_at(rows[0])
+        if block["block_type"] == "table" and (trial := trial_of_table(cite, block)):
+            yield trial.study_id, rows
+        elif block["block_type"] == "paragraph":
+            yield from ((each.study_id, [row]) for each, row in trials_in_prose(cite, block, rows))
 
 
 def trial_of_table(cite: Citations, table: Row) -> LabelTrial | None:

@@ -37,6 +37,8 @@ def stated(answer: Answer, view: str, rows: Sequence[Row]) -> Answer:
 
 
 def _notes(view: str, row: Row) -> Iterator[str]:
+    if row["review"] in ("accepted", "corrected"):
+        yield f"A reviewer has {row['review']} this reading of the source."
     if row.get("subgroup"):
         yield f"A subgroup, not the whole trial: {row['subgroup']}."
     if row.get("hypothesis") in ("non_inferiority", "equivalence"):
