@@ -10,6 +10,10 @@ from retrieval.rows import Row
 
 _RETRACTED = "The source was retracted. Do not rely on this."
 _EXTRACTED = "Read by software from the source's text or tables. Check the quote before repeating it."
+_REVIEWED = {
+    "accepted": "Read by software, and checked against the source by a reviewer.",
+    "corrected": "Read by software, and corrected from the source by a reviewer.",
+}
 
 
 def effect_evidence(source: Source, entry: Row) -> Json:
@@ -27,7 +31,7 @@ def effect_evidence(source: Source, entry: Row) -> Json:
     return source.artifact(
         entry,
         useContext=_contexts(source, entry),
-        note=notes(source.document["retracted"] and _RETRACTED, None if is_registered(effect) else _EXTRACTED),
+        note=notes(source.document["retracted"] and _RETRACTED, _reading(effect, is_registered(effect))),
         variableDefinition=definitions,
         studyDesign=present(*(coded("design", of) for of in (study.get("study_type"), study.get("allocation"), goal))),
         statistic=[statistic(source, effect)],
@@ -54,10 +58,14 @@ def recommendation_evidence(source: Source, entry: Row) -> Json:
         extension=quotation(row, source.text_address),
         useContext=_contexts(source, entry),
         assertion=markdown(recommendation_words(row)),
-        note=notes(source.document["retracted"] and _RETRACTED, _EXTRACTED),
+        note=notes(source.document["retracted"] and _RETRACTED, _reading(row, False)),
         variableDefinition=present(*definitions),
         certainty=[certainty],
     )
+
+
+def _reading(row: Row, is_data: bool) -> str | None:
+    return _REVIEWED.get(row["review"], None if is_data else _EXTRACTED)
 
 
 def _definition(variable: Variable, effect: Row) -> Json:

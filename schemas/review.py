@@ -31,7 +31,7 @@ class Decision(Struct, kw_only=True):
 
 
 class ReviewMark(Struct, gc=False):
-    """Hides the extracted rows that have this key. The review stage writes what is shown in their place, if anything."""
+    """Hides the extracted rows that have this key. The review stage writes any that are shown in their place."""
 
     fact_view: str
     row_key: str

@@ -29,7 +29,7 @@ CONTEXT_TABLES = ("chosen_attempts", "all_works", "all_study_documents", "docume
 _CONTEXT = """
     CREATE TABLE earlier_attempts AS
         SELECT doc_id, attempt_id FROM winning_attempts ANTI JOIN chosen_attempts USING (version_id)
-        WHERE stage = 'extract';
+        WHERE stage IN ('extract', 'review');
     CREATE TABLE all_works AS SELECT * FROM works;
     CREATE TABLE all_study_documents AS SELECT * FROM study_documents;
     CREATE TABLE document_trials AS

@@ -1,0 +1,1 @@
+"""People's decisions on facts. See docs/review.md."""
