@@ -16,7 +16,7 @@ _WATERMARK = """
     SELECT count(*) || '-' || coalesce(hex(bit_xor(md5_number(mark))), '') FROM (
         SELECT version_id || recipe || if(stage = 'review', attempt_id, '') AS mark FROM live_attempts
         UNION ALL SELECT DISTINCT coalesce(doi, pmcid) FROM paper_lookups WHERE retracted
-        UNION ALL SELECT version_id || stage FROM dead_letters
+        UNION ALL SELECT version_id || stage FROM dead_letters WHERE state = 'open'
     )
 """
 # Part-way through a change of encoder, only the new one's vectors are comparable with a query's.
