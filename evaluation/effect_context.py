@@ -7,6 +7,8 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from evaluation.effect_labels import Labels, Passage, read_passages
 from evaluation.figures import Figure, share
 from extraction.building.reading import read_text
@@ -44,18 +46,20 @@ def score(path: Path, catalog: Catalog) -> list[Figure]:
 
 
 def labelled_effects(passages: list[Passage], catalog: Catalog) -> Iterator[tuple[Effect, list[Labels]]]:
-    """The effects that labels speak of: by their value where they give one, else when a passage has no other."""
     for passage in passages:
-        rows = list(effects(read_text(passage.text, catalog)))
-        for row in rows:
-            labels = [
-                label
-                for label in passage.labels
-                if (len(rows) == 1 if label.value is None else label.value == abs(row.value or 0))
-            ]
-            if labels:
-                row.arms = [_spelled_out(arm, passage.text) for arm in row.arms]
-                yield row, labels
+        yield from labelled(passage, list(effects(read_text(passage.text, catalog))))
+
+
+def labelled(passage: Passage, rows: list[Effect]) -> Iterator[tuple[Effect, list[Labels]]]:
+    """The effects that labels speak of: by their value where they give one, else when a passage has no other."""
+    for row in rows:
+        labels = [
+            label
+            for label in passage.labels
+            if (len(rows) == 1 if label.value is None else label.value == abs(row.value or 0))
+        ]
+        if labels:
+            yield replace(row, arms=[_spelled_out(arm, passage.text) for arm in row.arms]), labels
 
 
 def _spelled_out(name: str, text: str) -> str:

@@ -25,9 +25,10 @@ TASKS: dict[str, tuple[str, ...]] = {
     "beir": ("nfcorpus", "scifact"),
     "intent_queries": ("intents/*.jsonl",),
     "answers": ("label-questions",),
+    "language_model": (),  # only by name, on a set of `effect_context`
 }
 # These take the home in place of its catalog. They need its records or minutes of embedding, and run only by name.
-_ON_HOME = ("beir", "intent_queries", "answers")
+_ON_HOME = ("beir", "intent_queries", "answers", "language_model")
 
 
 class TaskResult(Struct):
