@@ -1,7 +1,5 @@
 """Reactions named in label sections, against TAC 2017's."""
 
-import gzip
-import zlib
 from collections import Counter
 from collections.abc import Sequence
 from hashlib import sha256
@@ -11,6 +9,7 @@ from typing import NamedTuple
 import msgspec
 
 from evaluation.figures import Figure, precision_recall
+from evaluation.gold_files import gold_text
 from extraction.arm_values import adverse_events
 from extraction.building.reading import read_text
 from ontology.catalog import Catalog
@@ -59,10 +58,9 @@ def part_of(label_id: str) -> str:
 def read_sections(path: Path) -> list[Section]:
     file = path / "train.json.gz" if path.is_dir() else path
     try:
-        content = gzip.decompress(file.read_bytes()) if file.suffix == ".gz" else file.read_bytes()
         # The file is Python's JSON, which has NaN for a missing code.
-        sections = msgspec.json.decode(content.replace(b" NaN", b" null"), type=list[Section])
-    except (OSError, EOFError, zlib.error, msgspec.DecodeError) as error:
+        sections = msgspec.json.decode(gold_text(file).replace(" NaN", " null"), type=list[Section])
+    except msgspec.DecodeError as error:
         raise BadInputError(f"{file}: not TAC 2017's label sections: {error}") from error
     if not sections or any(section.section_name not in _SECTION_CODES for section in sections):
         raise BadInputError(f"{file}: each section must be one of {', '.join(_SECTION_CODES)}")

@@ -54,7 +54,7 @@ def has_pair(rows: Sequence[Found], pair: tuple[ArmValue, ArmValue], sized: bool
 def _comparisons(file: Path) -> list[tuple[str, tuple[ArmValue, ArmValue]]]:
     """Those for which the set has a value for both arms."""
     try:
-        with file.open(encoding="utf-8", newline="") as lines:
+        with file.open(encoding="utf-8-sig", newline="") as lines:
             pairs = [
                 (f"PMC{row['pmcid']}", (_arm(row, "intervention"), _arm(row, "comparator")))
                 for row in csv.DictReader(lines)

@@ -1,7 +1,6 @@
 """Search on a set in BEIR's form, whose corpus is run into a home of its own under `evaluation/` in the home."""
 
 import csv
-import gzip
 from collections import defaultdict
 from pathlib import Path
 from typing import NamedTuple
@@ -11,6 +10,7 @@ import msgspec
 from evaluation.figures import Figure, ratio
 from evaluation.rankings import Method, hits_by, methods, ndcg
 from jobs.pipeline import run
+from ontology.vocabularies.files import open_text
 from retrieval.opening import open_snapshot
 from retrieval.snapshot import Snapshot
 from schemas.errors import MedkgError, UsageError
@@ -55,9 +55,12 @@ def read_queries(path: Path, split: str) -> list[JudgedQuery]:
             if gain := int(row["score"]):
                 gains[row["query-id"]][row["corpus-id"]] = gain
         queries = map(msgspec.json.decode, _lines(_file(path, f"queries-{split}.jsonl")))
-        return [JudgedQuery(query["text"], gains[query["_id"]]) for query in queries if query["_id"] in gains]
+        found = [JudgedQuery(query["text"], gains[key]) for query in queries if (key := str(query["_id"])) in gains]
     except (KeyError, TypeError, ValueError) as error:
         raise UsageError(f"the queries or judgements in {path} are not in BEIR's form ({error!r})") from error
+    if not found:
+        raise UsageError(f"no query in {path} has a judgement; `_id` and `query-id` must be the same ids")
+    return found
 
 
 def _file(path: Path, name: str) -> Path:
@@ -67,5 +70,5 @@ def _file(path: Path, name: str) -> Path:
 
 
 def _lines(file: Path) -> list[str]:
-    with (gzip.open if file.suffix == ".gz" else open)(file, "rt", encoding="utf-8-sig") as stream:
+    with open_text(file) as stream:
         return [line for line in stream if line.strip()]

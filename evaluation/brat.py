@@ -32,7 +32,7 @@ def annotated(path: Path) -> Iterator[Annotated]:
         if not names:
             raise ValueError("it holds no .ann file")
         for name in names:
-            yield _document(name, files[f"{name}.txt"].decode(), files[f"{name}.ann"].decode())
+            yield _document(name, files[f"{name}.txt"].decode(), files[f"{name}.ann"].decode("utf-8-sig"))
     except (OSError, EOFError, tarfile.TarError, ValueError, LookupError) as error:
         raise BadInputError(
             f"{path} is not a brat set: {error}; give a folder or tar of .txt and .ann files"

@@ -1,6 +1,5 @@
 """Doses against labelled sentences of drug labels, or against TrialSieve's dosage spans in abstracts."""
 
-import gzip
 import re
 from collections.abc import Sequence
 from pathlib import Path
@@ -9,6 +8,7 @@ import msgspec
 from msgspec import Struct
 
 from evaluation.figures import Figure, precision_recall, share
+from evaluation.gold_files import gold_text
 from extraction.building.reading import read_text
 from extraction.doses import doses
 from ontology.catalog import Catalog
@@ -41,9 +41,8 @@ def score(path: Path, catalog: Catalog) -> list[Figure]:
     if path.is_dir():
         path = next((file for file in (path / "validation.jsonl.gz",) if file.exists()), path / "dev.jsonl")
     try:
-        content = gzip.decompress(path.read_bytes()) if path.suffix == ".gz" else path.read_bytes()
-        records = msgspec.json.Decoder(_Labelled).decode_lines(content)
-    except (OSError, EOFError, ValueError, msgspec.DecodeError) as error:
+        records = msgspec.json.Decoder(_Labelled).decode_lines(gold_text(path))
+    except msgspec.DecodeError as error:
         raise BadInputError(
             f"{path} is not a set of doses: {error}; give JSON Lines with `text` and `doses`"
         ) from error

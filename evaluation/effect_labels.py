@@ -58,7 +58,7 @@ def read_passages(path: Path) -> list[Passage]:
 
 def _evidence_inference(file: Path) -> Iterator[Passage]:
     def table(source: Path) -> list[dict[str, str]]:
-        with gzip.open(source, "rt", encoding="utf-8", newline="") as lines:
+        with gzip.open(source, "rt", encoding="utf-8-sig", newline="") as lines:
             return list(csv.DictReader(lines))
 
     prompts = {row["PromptID"]: row for row in table(file.with_name(file.name.replace("annotations", "prompts")))}

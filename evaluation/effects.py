@@ -5,6 +5,7 @@ from pathlib import Path
 import msgspec
 
 from evaluation.figures import Figure, precision_recall, share
+from evaluation.gold_files import gold_text
 from extraction.building.reading import read_text
 from extraction.effects import effects
 from ontology.catalog import Catalog
@@ -56,8 +57,8 @@ def _numbers(effect: Effect | _Labelled) -> tuple[object, ...]:
 
 def _sentences(file: Path) -> list[_Sentence]:
     try:
-        sentences = msgspec.json.Decoder(_Sentence).decode_lines(file.read_bytes())
-    except (OSError, msgspec.DecodeError, UnicodeDecodeError) as error:
+        sentences = msgspec.json.Decoder(_Sentence).decode_lines(gold_text(file))
+    except msgspec.DecodeError as error:
         raise BadInputError(f"{file}: {error}. Give JSON Lines with `text` and `effects`.") from error
     if not sentences:
         raise BadInputError(f"{file}: it is empty. Give JSON Lines with `text` and `effects`.")

@@ -1,6 +1,5 @@
 """PICO spans against EBM-NLPmod's titles and methods, token by token."""
 
-import gzip
 import re
 from collections import Counter
 from collections.abc import Iterator
@@ -8,6 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from evaluation.figures import Figure, precision_recall, share
+from evaluation.gold_files import gold_text
 from extraction.building.reading import read_text
 from extraction.pico import pico
 from ontology.catalog import Catalog
@@ -65,12 +65,7 @@ def predictions(abstract: Abstract, catalog: Catalog) -> list[str | None]:
 
 
 def read_abstracts(file: Path) -> Iterator[Abstract]:
-    try:
-        content = file.read_bytes()
-        text = (gzip.decompress(content) if content.startswith(b"\x1f\x8b") else content).decode()
-    except (OSError, EOFError, UnicodeDecodeError) as error:
-        raise BadInputError(f"unreadable: {file}: {error}") from error
-    for part in re.split(r"(?m)^-DOCSTART-.*$", text):
+    for part in re.split(r"(?m)^-DOCSTART-.*$", gold_text(file)):
         lines = [_LINE.fullmatch(line) for line in part.splitlines() if line.strip()]
         if not all(lines):
             raise BadInputError(f"unknown format: {file} is not CoNLL with a token and a P, I, C or O tag on each line")
