@@ -100,13 +100,10 @@ def _run_stage(home: Home, runner: Runner, name: str, shard: Shard, rebuild: boo
     started = time.perf_counter()
     if name in DOCUMENT_STAGES:
         counts: dict[str, int] = runner.run(DOCUMENT_STAGES[name], shard)
-<<<<<<< Updated upstream
     elif name == ASSIST_STAGE:
         counts = assist(home, shard)
-=======
     elif name == "review":
         counts = apply_decisions(home)
->>>>>>> Stashed changes
     elif name == "publish":
         runner.release_workers()  # and their memory
         manifest = publish(home, rebuild)

@@ -5,11 +5,19 @@ from importlib import import_module
 
 from cli.arguments.commands import COMMON, Commands
 
-<<<<<<< Updated upstream
-_GROUPS = ("pipeline", "rejected", "ingest", "search", "ask", "reports", "serve", "fhir", "catalog", "custody")
-=======
-_GROUPS = ("pipeline", "rejected", "ingest", "search", "ask", "reports", "review", "serve", "fhir", "catalog")
->>>>>>> Stashed changes
+_GROUPS = (
+    "pipeline",
+    "rejected",
+    "ingest",
+    "search",
+    "ask",
+    "reports",
+    "review",
+    "serve",
+    "fhir",
+    "catalog",
+    "custody",
+)
 
 
 def parser() -> ArgumentParser:
