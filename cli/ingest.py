@@ -4,6 +4,7 @@ from argparse import Namespace
 from msgspec import structs
 
 from cli.fetching import announcer, describe_plan, gather_topic, warn_of_stages
+from cli.pdf_gate import print_next_steps
 from cli.printing import print_json, printable
 from cli.stage import describe
 from jobs.fetch.enrichment import EVERY_PAPER, enrich_stored
@@ -14,8 +15,10 @@ from jobs.fetch.saved import TOPIC, fetch_updates, save_request
 from jobs.fetch.services.web import HIDDEN
 from jobs.fetch.session import Fetching
 from jobs.fetch.topics import Topic, count_records, counted_plan
+from jobs.pdf.gate import stored_pdfs
 from jobs.pipeline import guard_gpu, run_stages
 from lakehouse.sql import explained
+from lakehouse.store import Lakehouse
 from schemas.errors import MedkgError, UsageError
 from schemas.home import Home
 from schemas.limits import SOURCE_QUERY_CHARACTERS
@@ -66,9 +69,13 @@ def main(home: Home, options: Namespace) -> int:
     elif stages:
         print("\n".join(describe(stage) for stage in stages.stages if stage.counts) or "No stage had work to do.")
     elif options.source == "pdf" and fetching.succeeded:
-        print(printable(f"{options.doc_key.strip()} is at pdf_downloaded: stored, and not read."))
+        [pdf] = stored_pdfs(Lakehouse(home.lakehouse_uri), [options.doc_key.strip()])
+        state = "is at pdf_downloaded: stored, and not read" if pdf.status == "pdf_downloaded" else "was stored before"
+        print(printable(f"{pdf.doc_key} {state}."))
     elif any(each.run.stored or each.run.deleted for each in fetching.results):
         print("`med run` reads what was stored.")
+    if not options.json and (options.source == "pdf" or options.pdfs):
+        print_next_steps(home)
     if stages:
         warn_of_stages(stages)
     return 0 if fetching.succeeded and (not stages or stages.succeeded) else 1

@@ -1,6 +1,7 @@
 import sys
 from argparse import Namespace
 
+from cli.pdf_gate import print_next_steps
 from cli.printing import counted, print_json, printable
 from cli.stage import describe
 from jobs.ingest.tally import InputTally
@@ -19,13 +20,14 @@ def main(home: Home, options: Namespace) -> int:
         print("\n".join(busy) or "No stage had work to do.")
         if report.inputs:
             _print_inputs(report.inputs)
+        print_next_steps(home)
     sys.stdout.flush()
     for origin, reason in report.inputs.first_rejections if report.inputs else ():
         print(printable(f"med: rejected {origin}: {reason}"), file=sys.stderr)
     for error in report.errors:
         print(f"med: {error}", file=sys.stderr)
     if not report.succeeded and not report.errors:
-        print('med: list all rejected inputs with: med sql "SELECT origin, reason FROM dead_letters"', file=sys.stderr)
+        print("med: `med rejected --open` lists the rejected inputs", file=sys.stderr)
     return 0 if report.succeeded else 1
 
 

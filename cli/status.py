@@ -1,5 +1,6 @@
 from argparse import Namespace
 
+from cli.pdf_gate import NEXT_STEPS
 from cli.printing import counted, print_json, printable
 from jobs.status import status
 from lakehouse.sql import explained
@@ -20,9 +21,9 @@ def main(home: Home, options: Namespace) -> int:
     print(f"documents     {counted(found.documents) or 'none'}")
     print(f"rows          {counted({view: count for view, count in found.rows.items() if count}) or 'none'}")
     print(f"pending       {counted({stage: count for stage, count in found.pending.items() if count}) or 'nothing'}")
-    print(f"dead letters  {found.dead_letters:,}")
-    if found.pdfs_waiting:
-        print(f"PDFs          {found.pdfs_waiting:,} stored and not read")
+    print(f"dead letters  {found.dead_letters:,}" + (f", {found.open_letters:,} open" if found.dead_letters else ""))
+    for state, count in found.pdfs.items():
+        print(f"PDFs          {count:,} {state}" + (f": {NEXT_STEPS[state]}" if state in NEXT_STEPS else ""))
     if found.saved_requests:
         print(f"kept current  {found.saved_requests:,} topics and requests; `med sources saved` lists them")
     for source, error in found.failed_fetches.items():

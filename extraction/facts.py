@@ -1,5 +1,6 @@
 """All the facts of one document."""
 
+import re
 from collections.abc import Callable, Iterator
 
 from msgspec import Struct
@@ -16,10 +17,28 @@ from extraction.reading import Reading
 from extraction.recommendations import recommendations
 from extraction.registry import registry_facts
 from ontology.catalog import Catalog
+from schemas.eligibility import Criterion
+from schemas.facts import Fact
+from schemas.pdfs import UNREAD_SIGN
+
+_UNREAD_NUMBER = re.compile(rf"{UNREAD_SIGN} ?\.?\d")
 
 
 def document_facts(reading: Reading, catalog: Catalog, raw_record: Callable[[], bytes]) -> Iterator[Struct]:
     """Structure first: a record that is data is read as data. `raw_record` is called only for those."""
+    facts = _facts(reading, catalog, raw_record)
+    return _legible(list(facts), reading) if reading.document.source == "pdf" else facts
+
+
+def _legible(facts: list[Struct], reading: Reading) -> Iterator[Struct]:
+    """A sign that could not be read may be a minus or a <, so the number beside it is not stated."""
+    for fact in facts:
+        span = (max(0, fact.start_char - 2), fact.end_char + 2) if isinstance(fact, Fact) else (0, 0)
+        if isinstance(fact, Criterion) or not _UNREAD_NUMBER.search(reading.document.text, *span):
+            yield fact
+
+
+def _facts(reading: Reading, catalog: Catalog, raw_record: Callable[[], bytes]) -> Iterator[Struct]:
     match reading.document.source:
         case "gudid":
             yield from devices(raw_record(), reading)

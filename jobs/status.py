@@ -5,6 +5,7 @@ from msgspec import Struct
 from jobs.assist import pending_assists
 from jobs.catalog.releases import current_release
 from jobs.link import link_model
+from jobs.pdf.gate import waiting
 from jobs.pipeline import DOCUMENT_STAGES
 from jobs.publish import watermark
 from lakehouse.batches import Shard, pending_work
@@ -29,7 +30,9 @@ class Status(Struct):
     rows: dict[str, int]
     pending: dict[str, int]
     dead_letters: int
-    pdfs_waiting: int
+    open_letters: int
+    pdfs: dict[str, int]  # by where they stand at the gate
+    pdfs_waiting: int  # stored and not read
     saved_requests: int
     failed_fetches: dict[str, str]  # each source whose last request failed, with the error
     snapshot: Manifest | None
@@ -43,6 +46,7 @@ def status(home: Home) -> Status:
     release = current_release(lake)
     # The encoder is left unnamed, since naming it may mean downloading it.
     models = {"link": link_model(release.release, home.settings)} if release else {}
+    pdfs = waiting(views)
     return Status(
         home=home.location,
         format_version=FORMAT_VERSION if lake.exists else None,
@@ -59,7 +63,9 @@ def status(home: Home) -> Status:
         }
         | pending_assists(home, views),
         dead_letters=views.value("SELECT count(*) FROM dead_letters"),
-        pdfs_waiting=views.value("SELECT count(DISTINCT source_id) FROM stored_ledger WHERE status = 'pdf_downloaded'"),
+        open_letters=views.value("SELECT count(*) FROM dead_letters WHERE state = 'open'"),
+        pdfs=pdfs,
+        pdfs_waiting=pdfs["pdf_downloaded"],
         saved_requests=views.value("SELECT count(*) FROM saved_requests"),
         failed_fetches=dict(views.query(_FAILED_FETCHES).fetchall()),
         snapshot=manifest,

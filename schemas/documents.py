@@ -1,7 +1,7 @@
 """The one document model. Offsets count the code points of `Document.text`."""
 
-from collections.abc import Sequence
-from typing import Literal
+from collections.abc import Mapping, Sequence
+from typing import Any, Literal
 
 from msgspec import Struct
 
@@ -74,6 +74,13 @@ class Document(Struct, kw_only=True):
 
     def _is_pdf_of(self, kind: str) -> bool:
         return self.source == "pdf" and kind in self.document_types
+
+
+def is_label_row(document: Mapping[str, Any]) -> bool:
+    """As `Document.is_label`, for a row of the view."""
+    return document["source"] in LABEL_SOURCES or (
+        document["source"] == "pdf" and PDF_LABEL in document["document_types"]
+    )
 
 
 class Block(Struct, gc=False):

@@ -23,7 +23,7 @@ def declare(commands: Commands) -> None:
     ingest.add_argument("--all", action="store_true", help="every record of the source")
     ingest.add_argument("--max", type=count, metavar="N", help="at most N records; the rest are counted as left out")
     ingest.add_argument("--shard", type=shard, metavar="I/N", help="fetch share I of N, counting from 0")
-    ingest.add_argument("--uri", metavar="U", help="for pdf: its address or path")
+    ingest.add_argument("--uri", metavar="U", help="for pdf: its path, or an https or s3 address")
     ingest.add_argument("--doc-key", metavar="K", help="for pdf: the name to store it under")
     ingest.add_argument("--pdfs", action="store_true", help="for topic and enrich: also store openly licensed PDFs")
     ingest.add_argument("--save", action="store_true", help="have `med ingest updates` repeat it, as it does a topic")

@@ -1,6 +1,7 @@
 """Finds the criteria in a document, with their kind and their place in a nested list."""
 
 import re
+from collections import defaultdict
 from collections.abc import Generator, Iterator
 from typing import NamedTuple
 
@@ -17,14 +18,34 @@ class Item(NamedTuple):
     heading: str | None
 
 
+_CHANGES = re.compile(r"(?i)amendment|changes|revision|version history")
+_SUMMARY = re.compile(r"(?i)synopsis|summary|schema|appendi|checklist|sub-?study")
 _MENTIONS_CRITERIA = re.compile("clusion|CLUSION")
 
 
 def items(reading: Reading) -> Iterator[Item]:
     if reading.document.source == "ctgov":
         yield from _registered(reading)
+    elif reading.document.is_protocol:
+        yield from _of_the_protocol(list(_published(reading)))
     elif _MENTIONS_CRITERIA.search(reading.document.text):
         yield from _published(reading)
+
+
+def _of_the_protocol(found: list[Item]) -> list[Item]:
+    """A protocol has its criteria again in its synopsis, and old ones in its amendments. One chapter is the rule."""
+    chapters: dict[str, list[Item]] = defaultdict(list)
+    for item in found:
+        titles = item.line.block.path.split(PATH_SEPARATOR)
+        # Inclusion and exclusion criteria may be two chapters side by side.
+        chapters["" if heading_kind(titles[0]) else titles[0]].append(item)
+
+    def standing(chapter: list[Item]) -> tuple[bool, bool, bool, int]:
+        path = chapter[0].line.block.path
+        has_both = len({item.kind for item in chapter}) > 1
+        return not _CHANGES.search(path), has_both, not _SUMMARY.search(path), len(chapter)
+
+    return max(chapters.values(), key=standing, default=[])
 
 
 def _registered(reading: Reading) -> Iterator[Item]:

@@ -19,9 +19,10 @@ from jobs.parse.spl import parse_spl
 from jobs.parse.text import parse_json_text, parse_markdown, parse_text
 from jobs.parse.uspstf import parse_uspstf
 from jobs.stage import Batch, Stage
-from lakehouse.ledger import Outcome
+from lakehouse.ledger import Outcome, Version
 from schemas.documents import Document
 from schemas.ledger import Format, RawRecord
+from schemas.pdfs import ReleasedPdf
 from schemas.settings import MEGABYTE
 
 PARSERS: dict[Format, Callable[[RawRecord], DocumentBuilder]] = {
@@ -49,8 +50,15 @@ def parse_record(raw: RawRecord) -> DocumentBuilder:
 
 
 def parse(batch: Batch) -> list[Outcome]:
-    outcomes = batch.each(lambda version: parse_record(batch.stored.one(RawRecord, version)).finish())
-    return [_identified(outcome) for outcome in outcomes]
+    return [_identified(outcome) for outcome in batch.each(lambda version: _built(batch, version).finish())]
+
+
+def _built(batch: Batch, version: Version) -> DocumentBuilder:
+    if version.source != "pdf":
+        return parse_record(batch.stored.one(RawRecord, version))
+    from jobs.pdf.document import parse_layout  # which imports this package
+
+    return parse_layout(version.source_id or "", batch.stored.one(ReleasedPdf, version).layout)
 
 
 def _identified(outcome: Outcome) -> Outcome:

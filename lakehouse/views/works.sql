@@ -1,9 +1,32 @@
 -- A work is one thing published several ways. It is retracted when any of its documents, a notice
 -- or a service says so.
-WITH members AS (
-    SELECT doc_id, pmid, pmcid, doi, retracted,
+WITH stated AS (
+    SELECT doc_id, source, pmid, pmcid, doi, retracted,
         coalesce(min(work_key) OVER (PARTITION BY coalesce(shared_id, doc_id)), shared_id, doc_id) AS work_id
     FROM live_documents
+),
+-- A PDF seldom states a PMID or a set id. It has a DOI, or the codes of a label's products.
+marks AS (
+    SELECT doc_id, source, work_id, 'doi:' || doi AS mark FROM stated WHERE doi IS NOT NULL
+    UNION ALL
+    SELECT stated.doc_id, stated.source, stated.work_id, term.code
+    FROM stated_terms AS term
+    JOIN stated ON term.doc_id = stated.doc_id
+    WHERE term.kind = 'product' AND term.code IS NOT NULL
+),
+copies AS (
+    SELECT pdf.doc_id,
+        coalesce(min(CASE WHEN other.source <> 'pdf' THEN other.work_id END), min(other.work_id)) AS work_id
+    FROM marks AS pdf
+    JOIN marks AS other ON pdf.mark = other.mark
+    WHERE pdf.source = 'pdf'
+    GROUP BY pdf.doc_id
+    HAVING count(DISTINCT CASE WHEN other.source <> 'pdf' THEN other.work_id END) <= 1
+),
+members AS (
+    SELECT stated.doc_id, pmid, pmcid, doi, retracted, coalesce(copies.work_id, stated.work_id) AS work_id
+    FROM stated
+    LEFT JOIN copies ON stated.doc_id = copies.doc_id
 ),
 notices AS (
     SELECT DISTINCT name AS target

@@ -1,9 +1,11 @@
 """Guideline pages and PDFs, by their addresses."""
 
+import re
 import time
 from collections.abc import Mapping
 from hashlib import sha256
 from pathlib import Path
+from urllib.parse import unquote, urlsplit
 
 import httpx
 
@@ -16,11 +18,14 @@ from jobs.fetch.services.payloads import found_in
 from jobs.fetch.services.rest import RestService
 from jobs.fetch.sources import Source
 from jobs.ingest.inputs import Record, check_size, revision_at
-from schemas.errors import UsageError
+from jobs.ingest.pdfs import MARK_WITHIN, is_pdf
+from schemas.bucket import SCHEME, Bucket
+from schemas.errors import BadInputError, MedkgError, UsageError
 from schemas.identity import digest
 
 HIDDEN = "#private-"
-_MARK_WITHIN = 1024  # bytes of either end, as readers of PDFs allow
+# Keys may be allowed only under a prefix, so the folder is as much of the address as a `Bucket` takes.
+_OBJECT = re.compile(r"(?P<folder>s3://[a-z0-9][a-z0-9.-]{1,61}[a-z0-9](?:/[\w-][\w.-]*)*)/(?P<name>.*[^/])", re.ASCII)
 
 
 class WebDocuments(RestService):
@@ -58,7 +63,9 @@ class WebDocuments(RestService):
             if reply.status == 304:
                 return entry.settled("unchanged")
             content = reply.body.read()
-            if _is_pdf(content):
+            if is_pdf(content):
+                if b"%%EOF" not in content.rstrip(b"\0 \r\n")[-MARK_WITHIN:]:
+                    raise TransientError("the PDF is cut short")
                 entry.payload = [_pdf_record(shown(url), content, entry.id)]
             elif self.source.name == "pdf":
                 raise SourceError("the reply is not a PDF; it may be a page that leads to one")
@@ -80,15 +87,48 @@ class WebDocuments(RestService):
 
 
 class SavedPdf(WebDocuments):
-    """A PDF that is a file already."""
+    """A PDF that is a file already, here or on S3. Its reader judges whether it is whole."""
 
     def _document(self, entry: Entry) -> Entry:
-        file = Path(self._links[entry.id])
-        check_size(file.stat().st_size, self.source.limits.record_mb, "record_mb")
-        if not _is_pdf(content := file.read_bytes()):
-            raise SourceError(f"{file} is not a PDF; `med run` takes the other formats")
-        entry.payload, entry.digest = [_pdf_record(str(file), content, entry.id)], sha256(content).hexdigest()[:32]
+        origin, limit = self._links[entry.id], self.source.limits.record_mb
+        if origin.startswith(SCHEME):
+            content = _read_object(origin, limit)
+        else:
+            check_size(Path(origin).stat().st_size, limit, "record_mb")
+            content = Path(origin).read_bytes()
+        if not is_pdf(content):
+            raise SourceError(f"{origin} is not a PDF; `med run` takes the other formats")
+        entry.payload, entry.digest = [_pdf_record(origin, content, entry.id)], sha256(content).hexdigest()[:32]
         return entry.settled("stored")
+
+
+def pdf_service(source: Source, key: str, uri: str) -> WebDocuments:
+    if uri.startswith(SCHEME):
+        if not _OBJECT.fullmatch(uri):
+            raise UsageError(f"{uri!r} is no address of a file on S3, which is s3://BUCKET/KEY")
+        return SavedPdf(source, {key: uri})
+    if "://" in uri and not uri.startswith("file://"):
+        return WebDocuments(source, {key: str(web_address(uri))})
+    file = Path(unquote(urlsplit(uri).path) if "://" in uri else uri).expanduser()
+    if not file.is_file():
+        raise UsageError(f"there is no file {file}")
+    return SavedPdf(source, {key: str(file.resolve())})
+
+
+def _read_object(address: str, limit_mb: int) -> bytes:
+    parts = _OBJECT.fullmatch(address)
+    assert parts  # `pdf_service` has checked it
+    bucket = Bucket(parts["folder"])
+    try:
+        with bucket.explained():
+            reply = bucket.client.get_object(Bucket=bucket.name, Key=bucket.key(parts["name"]))
+            with reply["Body"] as body:
+                check_size(reply["ContentLength"], limit_mb, "record_mb")
+                return bytes(body.read())
+    except (BadInputError, UsageError):
+        raise
+    except MedkgError as error:
+        raise SourceError(f"{address} cannot be read: {error}") from error
 
 
 def web_address(text: str) -> httpx.URL:
@@ -101,11 +141,5 @@ def web_address(text: str) -> httpx.URL:
     return url
 
 
-def _is_pdf(content: bytes) -> bool:
-    return b"%PDF-" in content[:_MARK_WITHIN]
-
-
 def _pdf_record(origin: str, content: bytes, key: str) -> Record:
-    if b"%%EOF" not in content.rstrip(b"\0 \r\n")[-_MARK_WITHIN:]:
-        raise TransientError("the PDF is cut short")
     return Record("pdf", origin, content, revision_at(time.time()), key)

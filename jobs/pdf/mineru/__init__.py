@@ -1,0 +1,1 @@
+"""Runs MinerU, which has an environment of its own, and converts what it writes."""

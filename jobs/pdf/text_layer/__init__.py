@@ -1,0 +1,1 @@
+"""Reads a PDF by the text that it carries, on the CPU."""

@@ -1,0 +1,176 @@
+"""The columns and header of a table that has no upright rules, from how its text lines up."""
+
+from collections.abc import Iterator
+from itertools import groupby, pairwise
+
+from jobs.pdf.text_layer.geometry import Rect, around, shared_width
+from jobs.pdf.text_layer.grids import VALUE, Box, Row, logical_rows
+from jobs.pdf.text_layer.lines import Line, line_of
+
+_MOST_HEADER_LINES = 8
+
+
+def aligned_cells(rows: list[list[Line]], rules: list[Rect]) -> tuple[list[Box], int]:
+    """The cells, and the number of header rows. `rules` are the level ones within the table."""
+    extent = around(line for row in rows for line in row)
+    across = [rule.top for rule in rules if shared_width(rule, extent) > 0.9 * extent.width]
+    head = _header_lines(rows, across)
+    columns = _columns(rows[head:], rows[:head])
+    if len(columns) < 2:
+        return [], 0
+    header = _header([_boxes(row, columns) for row in rows[:head]], columns, rules)
+    depth = max((box.row + box.rows for box in header), default=0)
+    printed = [_boxes([part for line in row for part in _cut(line, columns, row)], columns) for row in rows[head:]]
+    for number, row in enumerate(body := logical_rows(printed, across), depth):
+        for box in row:
+            box.row = number
+    return [*header, *(box for row in body for box in row)], depth
+
+
+def _header_lines(rows: list[list[Line]], rules: list[float]) -> int:
+    def is_data(row: list[Line]) -> bool:
+        is_bold = all(line.font.bold for line in row)
+        return row[0].left < stub_end and not is_bold and any(VALUE.match(line.text) for line in row[1:])
+
+    stub_end = min(row[0].right for row in rows)
+    first_data = next((n for n, row in enumerate(rows[: _MOST_HEADER_LINES + 1]) if is_data(row)), None)
+    ruled = [
+        n
+        for n, (above, below) in enumerate(pairwise(rows[: _MOST_HEADER_LINES + 1]), 1)
+        if any(above[0].base < y < below[0].base for y in rules) and any(len(row) > 1 for row in rows[:n])
+    ]
+    if ruled and (first_data is None or ruled[0] <= max(first_data, 1)):
+        # A header's first row may be ruled off too, when it only groups the columns.
+        has_more = len(ruled) > 1 and ruled[1] <= (first_data or 0) and len(rows[ruled[0]]) > len(rows[ruled[0] - 1])
+        return ruled[1] if has_more else ruled[0]
+    if first_data is None:
+        return 1
+    while first_data > 1 and len(rows[first_data - 1]) == 1 and rows[first_data - 1][0].left < stub_end:
+        first_data -= 1  # the name of the first group of rows
+    return first_data
+
+
+def _columns(body: list[list[Line]], header: list[list[Line]]) -> list[Rect]:
+    """The fullest rows set the columns; a line of another row widens the one column that it overlaps."""
+    columns: list[Rect] = []
+    for row in sorted((row for row in body if len(row) > 1), key=lambda row: (-len(row), sum(c.width for c in row))):
+        for line in row:
+            under = [n for n, column in enumerate(columns) if shared_width(column, line) > 0]
+            if not under:
+                columns.append(around([line]))
+            elif len(under) == 1:
+                columns[under[0]] = around([columns[under[0]], line])
+    columns.sort()
+    merged = columns[:1]
+    for column in columns[1:]:
+        if _are_one(merged[-1], column, body, header):
+            merged[-1] = around([merged[-1], column])
+        else:
+            merged.append(column)
+    # A heading with nothing under it still has a column, unless it stands close to one that has no heading.
+    for line in header[-1] if header else ():
+        if all(shared_width(column, line) < -line.size for column in merged) and len(header[-1]) > len(merged):
+            merged.append(around([line]))
+    return sorted(merged)
+
+
+def _are_one(left: Rect, right: Rect, body: list[list[Line]], header: list[list[Line]]) -> bool:
+    """Labels at two indents, or a number and its bracket that are aligned apart."""
+
+    def pairs(rows: list[list[Line]]) -> list[tuple[Line, Line]]:
+        return [
+            (one, other)
+            for row in rows
+            for one, other in pairwise(row)
+            if shared_width(one, left) > 0 and shared_width(other, right) > 0
+        ]
+
+    together = pairs(body)
+    is_split = all(other.text[0] in "([±" or one.text.endswith("±") or one.text in "•–-" for one, other in together)
+    return is_split and not pairs(header)
+
+
+def _cut(line: Line, columns: list[Rect], row: list[Line]) -> Iterator[Line]:
+    """Two cells that all but touch were read as one line."""
+    places = [
+        [n for n, column in enumerate(columns) if column.left < w.right and w.left < column.right] for w in line.words
+    ]
+    if all(len(place) == 1 for place in places) and places[0] != places[-1]:
+        parts = [
+            line_of([word for _, word in same], line.base, line.size)
+            for _, same in groupby(zip(places, line.words, strict=True), lambda each: each[0])
+        ]
+        if len(row) > 1 and all(VALUE.match(part.text) for part in parts[1:]):
+            yield from parts
+            return
+    yield line
+
+
+def _boxes(row: list[Line], columns: list[Rect]) -> Row:
+    boxes: Row = []
+    for line in row:
+        shared = [shared_width(column, line) for column in columns]
+        under = [n for n, width in enumerate(shared) if width > 0] or [shared.index(max(shared))]
+        if boxes and under[-1] <= boxes[-1].last:
+            if boxes[-1].first == under[0] or len(under) > 1:
+                boxes[-1].lines.append(line)
+                continue
+            boxes[-1].last = under[0] - 1
+        boxes.append(Box(max(under[0], boxes[-1].last + 1 if boxes else 0), under[-1], [line]))
+    return boxes
+
+
+def _header(printed: list[Row], columns: list[Rect], rules: list[Rect]) -> list[Box]:
+    """Lines over the same columns are one heading. A heading over several columns stands above theirs."""
+    boxes: list[Box] = []
+    for number, row in enumerate(printed):
+        for box in row:
+            above = [other for other in boxes if other.overlaps(box)]
+            over = above[-1] if above else None
+            if over and _carries_on(box, over, row, rules):
+                over.lines += box.lines
+                box = over
+            else:
+                box.row = max((other.row + 1 for other in above), default=0)
+                boxes.append(box)
+            if number + 1 < len(printed) and box.first:
+                _widen(box, row, printed[number + 1 :], columns, rules)
+    depth = max((box.row + 1 for box in boxes), default=0)
+    for box in boxes:
+        below = [other.row for other in boxes if other.overlaps(box) and other.row > box.row]
+        box.rows = min(below, default=depth) - box.row
+    return boxes
+
+
+def _carries_on(box: Box, over: Box, row: Row, rules: list[Rect]) -> bool:
+    last, line = over.lines[-1], box.lines[0]
+    if any(last.base < rule.top < line.base and shared_width(rule, line) > 0 for rule in rules):
+        return False
+    is_alone = sum(other.overlaps(over) for other in row) == 1
+    return (box.first, box.last) == (over.first, over.last) or (
+        is_alone and over.last > over.first and box.text[0] in "(abcdefghijklmnopqrstuvwxyz"
+    )
+
+
+def _widen(box: Box, row: Row, below: list[Row], columns: list[Rect], rules: list[Rect]) -> None:
+    """To the rule under it; or else evenly, where each heading of its row stands over the same run of headings."""
+    line, others = box.lines[-1], [other for other in row if other.lines[0] not in box.lines]
+    for rule in rules:
+        if 0 < rule.top - line.base < 1.3 * line.size and shared_width(rule, line) > 0.6 * line.width:
+            under = [n for n, column in enumerate(columns) if rule.left < (column.left + column.right) / 2 < rule.right]
+            is_own = under and not any(under[0] <= other.first <= under[-1] for other in others)
+            if is_own:
+                box.first, box.last = min(box.first, max(under[0], 1)), max(box.last, under[-1])
+                return
+    lower = [each for each in below[0] if each.first]
+    for size in range(2, len(lower) // 2 + 1):
+        for start in range(len(lower) - 2 * size + 1):
+            names = [each.text for each in lower[start:]]
+            count = next(n for n in range(1, len(lower) + 1) if names[n * size : (n + 1) * size] != names[:size])
+            groups = [
+                Box(lower[start + n * size].first, lower[start + (n + 1) * size - 1].last, []) for n in range(count)
+            ]
+            if count > 1 and all(sum(group.overlaps(each) for each in row) == 1 for group in groups):
+                if own := next((group for group in groups if group.overlaps(box)), None):
+                    box.first, box.last = own.first, own.last
+                return
