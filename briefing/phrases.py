@@ -14,6 +14,7 @@ _UCUM_WORDS = {"{ULN}": "× ULN", "arb'U": "U", "iU": "IU", "10*": "× 10^", "_"
 _SHORT_LABEL = 70
 _LONGEST_LABEL = 160  # beyond this an analysis's description is a paragraph of methods, left to the quote
 _FLAG_WORDS = {
+    "review_outdated": "a reviewer found it wrong, and the source has changed since",
     "model_asserted": "it was read by a language model, and is not yet reviewed",
     "value_outside_interval": "the value lies outside its own interval",
     "reversed_interval": "the lower limit is above the upper",
@@ -70,6 +71,8 @@ def marks(effect: Statement) -> list[str]:
         found.append("Interval's level not stated")
     if effect["measure"] == "WIN_RATIO":
         found.append("Above 1 favours the first arm")
+    if effect.get("review") in ("accepted", "corrected"):
+        found.append(f"{effect['review'].capitalize()} in review")
     if effect.get("is_ambiguous"):
         found.append("One of several so described: read its table")
     return found

@@ -46,9 +46,7 @@ def gather(scope: Scope) -> Stance:
     named = set.intersection(*(naming.documents(each, "text") for each in subjects))
     rows = [
         row
-        for row in scope.snapshot.scan(
-            "recommendations", doc_id=[each for each in named if not each.startswith("ctgov:")]
-        )
+        for row in scope.snapshot.scan("recommendations", doc_id=named)
         if not row["flags"] and not scope.cite.document(row["doc_id"])["retracted"]
     ]
     # A treatment must be named in the statement itself; the condition may be the guideline's own.

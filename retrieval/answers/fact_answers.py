@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from msgspec.structs import replace
 
+from extraction.registry.probability import filed_as_p_value
 from retrieval.answers.reply import Answer, Estimate, Outcome
 from retrieval.rows import Row
 
@@ -44,7 +45,7 @@ def _notes(view: str, row: Row) -> Iterator[str]:
     if row.get("hypothesis") in ("non_inferiority", "equivalence"):
         yield "Tested against a margin: the p-value is no evidence of benefit."
         yield from (f"The margin: {margin}" for margin in [row["margin_text"]] if margin)
-    if "registered as" in (row.get("p_text") or ""):
+    if row.get("p_text") and filed_as_p_value(row["method"], row["p_comment"], row["ci_kind"]):
         yield "A Bayesian analysis: what is registered as its p-value may be a probability of benefit."
     if row.get("measure") == "WIN_RATIO":
         yield "A win ratio, whatever the source calls it: higher is better for the intervention."
