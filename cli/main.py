@@ -22,7 +22,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     try:
         home = find_home(getattr(options, "home", None), getattr(options, "config", None))
         with prepared(home, options):
-            code: int = import_module(f"cli.{options.command}").main(home, options)
+            code: int = import_module(f"cli.{options.command.replace('-', '_')}").main(home, options)
         sys.stdout.flush()
     except MedkgError as error:
         print(f"med: {error}", file=sys.stderr)

@@ -9,6 +9,7 @@ _GROUPS = (
     "pipeline",
     "rejected",
     "ingest",
+    "pdfs",
     "search",
     "ask",
     "reports",

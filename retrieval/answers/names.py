@@ -11,7 +11,7 @@ from ontology.words import name_key
 from retrieval.answers.vocabulary import plain, routes, sections
 from retrieval.rows import SnapshotRows
 from schemas.concepts import Concept
-from schemas.documents import LABEL_SOURCES
+from schemas.documents import LABEL_SOURCES, is_label_row
 
 _SUFFIX = re.compile(r"(?<=mab)-[a-z]{4}\b|\(.*", re.IGNORECASE)  # cemiplimab-rwlc; Zemdri (plazomicin)
 _SEVERAL = re.compile(r",? and |, |/", re.IGNORECASE)
@@ -28,7 +28,10 @@ class LabelNames(Struct):
 
 
 def label_names(snapshot: SnapshotRows, doc_id: str) -> Iterator[LabelNames]:
-    if doc_id.partition(":")[0] not in LABEL_SOURCES:
+    source = doc_id.partition(":")[0]
+    if source not in LABEL_SOURCES and not (
+        source == "pdf" and is_label_row(snapshot.rows("documents", doc_id=doc_id)[0])
+    ):
         return
     stated = snapshot.rows("stated_terms", doc_id=doc_id)
     products, generics, ingredients = (

@@ -12,7 +12,7 @@ from retrieval.answers.reply import Answer
 from retrieval.answers.units import LONGEST, Unit
 from retrieval.answers.vocabulary import stems
 from retrieval.rows import Between, Row, SnapshotRows
-from schemas.documents import LABEL_SOURCES
+from schemas.documents import is_label_row
 
 _USUAL_ANSWERS = 3
 _IN_TITLE = 0.5  # what a term counts for when only the title has it
@@ -138,7 +138,7 @@ def _covering(question: Question, readings: Sequence[Reading], least: float) -> 
 
 
 def _states(passage: Passage, document: Row) -> bool:
-    if document["source"] in LABEL_SOURCES:
+    if is_label_row(document):
         return passage.section not in ("package", "patient") and len(passage.lower.split()) > 5
     is_plan = _PLANS.search(passage.unit.block.path) and not _CONCLUDES.search(passage.unit.block.path)
     is_sentence = passage.unit.kind != "sentence" or len(passage.lower.split()) > 5
