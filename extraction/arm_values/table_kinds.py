@@ -22,7 +22,7 @@ from extraction.tables import Table
 # Who was enrolled, and what they were given
 _DESCRIPTIVE = re.compile(cues("descriptive"), re.IGNORECASE)
 _AFTER_TREATMENT = re.compile(
-    r"^(?!.*(?:baseline|demographic)).*characteristics.*\b(?:after|follow-up|at the end)\b", re.IGNORECASE
+    r"^(?!.*(?:baseline|demographic))(?>.*?characteristics).*\b(?:after|follow-up|at the end)\b", re.IGNORECASE
 )
 _EFFICACY = re.compile(
     r"\befficacy|\b(?:primary|secondary|clinical)\b.{0,30}\b(?:outcomes?|end ?points?)|\boutcomes and", re.IGNORECASE

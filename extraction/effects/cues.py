@@ -19,7 +19,7 @@ ENDS_PHRASE = re.compile(
 )
 UNIT_AFTER = re.compile(rf"[)\]] {n.UNIT_WORD}")
 _CONTRAST = re.compile(
-    r"(?i)(?P<within>\b(?:within|intra)[- ]?(?:the |each |both )?(?:[\w-]+ )?(?:groups?|arms?)\b|\b(?:group|arm)'s"
+    r"(?i)(?P<within>\b(?:within|intra)[- ]?(?:the |each |both )?(?:[\w-]{1,60} )?(?:groups?|arms?)\b|\b(?:group|arm)'s"
     r"|\bbefore (?:and|to|vs\.?|versus) after|\bpre-? ?(?:\w+ )?(?:-|and|to|vs\.?|versus) ?post"
     r"|\bpost ?- ?pre|\bpaired diff"
     r"|(?:compared (?:to|with)|versus|\bvs\.?|minus|[a-z0-9] ?-|differences? from) ?(?:the )?baseline|\bover time\b"

@@ -9,7 +9,7 @@ from schemas.facts import Measure as EffectMeasure
 _DIFFERENCE = r"(?:\bdif\b|\bdiff)"
 # The first that fits the parameter's name decides.
 _MEASURES: tuple[tuple[str, EffectMeasure], ...] = (
-    (r"\b(?:log|ln)(?!istic|[- ]?rank)|\bratio of .* ratios\b|\breduction\b", "OTHER"),  # Hazard Ratio, log
+    (r"\b(?:log|ln)(?!istic|[- ]?rank)|\bratio of .{0,200} ratios\b|\breduction\b", "OTHER"),  # Hazard Ratio, log
     (r"\bwin[- ]ratio", "WIN_RATIO"),
     (r"hazards? ratio|^cox proportional hazards?$|^(?:adjusted )?hr$", "HR"),
     (r"odds[- ]ratio|^(?:adjusted )?or$", "OR"),  # Posterior median odds ratio
@@ -23,7 +23,7 @@ _MEASURES: tuple[tuple[str, EffectMeasure], ...] = (
 _ANY_DIFFERENCE = re.compile(_DIFFERENCE, re.IGNORECASE)
 _OF_PROPORTIONS = re.compile(r"%|percent|proportion|(?:response|cure) rate", re.IGNORECASE)
 _SHARE_OF_PEOPLE = re.compile(
-    r"(?:%|percent\w*|proportion) (?:of )?(?:\w+ )?(?:particip|patients|subjects)", re.IGNORECASE
+    r"(?:%|percent\w{0,9}|proportion) (?:of )?(?:\w+ )?(?:particip|patients|subjects)", re.IGNORECASE
 )
 _NON_INFERIOR = re.compile(r"non[- ]?inferior", re.IGNORECASE)
 _P_IS_FOR = r"(?:^|\bp[- ]?values?\b[^.;]{0,40}?\b(?:for|of) |\btest (?:for|of) )(?:the )?"  # P-value is for the …

@@ -22,7 +22,7 @@ _UNDERLINED = {">": "≥", "<": "≤", "+": "±"}
 _OPENS_NUMBER = re.compile(r"\s*[-+−–]?\.?[0-9]")
 _CITATION_GAP = re.compile(r"\s*+[,;–—−-]?\s*+")
 _YEAR = re.compile(r"(?:19|20)[0-9]{2}[a-z]?")
-_TEX_BODY = re.compile(r"\\begin\{document\}(.*)\\end\{document\}", re.DOTALL)
+_TEX_BODY = re.compile(r"(?>.*?\\begin\{document\})(.*)\\end\{document\}", re.DOTALL)
 _CITATIONS = frozenset({"bibr", "ref"})
 _NOTES = frozenset({"fn", "table-fn", "aff", "author-notes", "corresp"})
 
@@ -166,7 +166,7 @@ class Line:
         return self._walk(element)
 
     def _tex(self, element: Element) -> None:
-        body = _TEX_BODY.search(element.text or "")
+        body = _TEX_BODY.match(element.text or "")
         self._parts.append(f" {body[1] if body else element.text or ''} ")
 
     def _math(self, element: Element) -> None:

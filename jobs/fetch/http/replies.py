@@ -13,7 +13,7 @@ from jobs.fetch.errors import SourceError, TransientError
 from schemas.settings import MEGABYTE
 
 _SLOWEST = 10_000  # bytes a second, so that a reply which trickles in cannot hold a run for ever
-_MARKUP = re.compile(r"(?is)<(script|style)\b.*?</\1>|<[^<>]*>")
+_MARKUP = re.compile(r"(?is)<(script|style)\b.*?(?:</\1>|\Z)|<[^<>]*>")
 
 
 class Reply(NamedTuple):
