@@ -1,15 +1,12 @@
 """A user's request to one source: refused if the source cannot honour all of it, and otherwise made."""
 
-from pathlib import Path
-from urllib.parse import unquote, urlsplit
-
 from msgspec import structs
 
 from jobs.fetch.entries import Ask
 from jobs.fetch.leads import leads_of
 from jobs.fetch.services import open_service
 from jobs.fetch.services.rest import RestService
-from jobs.fetch.services.web import SavedPdf, WebDocuments, web_address
+from jobs.fetch.services.web import pdf_service
 from jobs.fetch.session import Fetching
 from jobs.fetch.sources import open_source
 from schemas.errors import UsageError
@@ -50,12 +47,4 @@ def fetch_pdf(fetching: Fetching, uri: str, key: str) -> None:
     if not key.strip() or len(key) > _LONGEST_KEY or not key.isprintable():
         raise UsageError(f"--doc-key must be one line of at most {_LONGEST_KEY} characters")
     source, key = open_source(fetching.home, "pdf"), key.strip()
-    service: WebDocuments
-    if "://" in uri and not uri.startswith("file://"):
-        service = WebDocuments(source, {key: str(web_address(uri))})
-    else:
-        file = Path(unquote(urlsplit(uri).path) if "://" in uri else uri).expanduser()
-        if not file.is_file():
-            raise UsageError(f"there is no file {file}")
-        service = SavedPdf(source, {key: str(file.resolve())})
-    fetching.ask(Ask(source="pdf", name=f"pdf {key}", ids=(key,)), service)
+    fetching.ask(Ask(source="pdf", name=f"pdf {key}", ids=(key,)), pdf_service(source, key, uri))
