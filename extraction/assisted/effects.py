@@ -19,6 +19,7 @@ from extraction.effects.estimates import (
     Span,
     level_of,
     p_value_of,
+    read_bounds,
     read_estimate,
     read_labelled,
     read_value,
@@ -34,6 +35,8 @@ from schemas.identity import digest
 
 _AT_ONCE = 4  # statements in one question, so that a table's reply stays short
 _DECIMAL = re.compile(r"[0-9][.,][0-9]")
+_SPREAD = re.compile(r"± ?[0-9.,]+")
+_OPENING, _CLOSING = re.compile(r"[(\[] ?"), re.compile(r" ?[)\]]")
 _AROUND_DIGITS = re.compile(r"^[Pp](?= ?[<>=≤≥])|[ £$€%+<>=≤≥]")
 
 
@@ -126,9 +129,11 @@ def _estimate(text: str, quote: Span, claim: _Claim, is_ratio: bool) -> Estimate
 
 
 def _other_parts(text: str) -> list[Span]:
-    """Where levels, bounds and p-values stand."""
-    marked = [found.span() for pattern in (n.LABEL, n.P_VALUE) for found in pattern.finditer(text)]
-    return marked + [(bound.start, bound.end) for each in _bounds_in(text) for bound in (each.low, each.high) if bound]
+    """Where levels, p-values, spreads and bounds stand."""
+    marked = [found.span() for pattern in (n.LABEL, n.P_VALUE, _SPREAD) for found in pattern.finditer(text)]
+    bracketed = (read_bounds(text, bracket.end(), False, None) for bracket in _OPENING.finditer(text))
+    intervals = [*_bounds_in(text), *(each for each in bracketed if each and _CLOSING.match(text, each.end))]
+    return marked + [(bound.start, bound.end) for each in intervals for bound in (each.low, each.high) if bound]
 
 
 def _bounds_in(text: str) -> Iterator[Interval]:
@@ -148,7 +153,8 @@ def _add_interval(text: str, estimate: Estimate, following: Sequence[Printed], c
     if claim.ci_low is None and claim.ci_high is None:
         return True
     for low, high in pairwise(following):
-        if _is(text, low, claim.ci_low) and _is(text, high, claim.ci_high):
+        surround = low.value <= estimate.value.value <= high.value
+        if surround and _is(text, low, claim.ci_low) and _is(text, high, claim.ci_high):
             labels = list(n.LABEL.finditer(text, estimate.end, low.start))
             estimate.take(Interval(low, high, high.end, level_of(labels[-1]) if labels else None))
             return True

@@ -132,5 +132,5 @@ class Inquirer:
             return
         remedy = "raise language_model.reply_tokens" if reply.is_cut else "use a server that enforces `json_schema`"
         case.failure = UnusableReplyError(
-            f"the language model twice gave no usable reply: {fault} (prompt {request.question.prompt}); {remedy}"
+            f"the model twice gave no usable reply: {fault} (prompt {request.question.prompt}); {remedy}"
         )

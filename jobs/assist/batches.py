@@ -82,7 +82,7 @@ def assist_batch(inquirer: Inquirer, batch: Batch) -> list[Outcome]:
     def collect(version: Version) -> Rows:
         case = cases.get(version.version_id) or Case([])
         if isinstance(case.failure, ServerError):
-            raise BadInputError(str(case.failure))
+            raise BadInputError(f"stored without the language model's help: {case.failure}")
         if case.failure:
             raise case.failure
         if not case.is_finished:

@@ -111,6 +111,24 @@ def test_an_effect_that_the_text_does_not_print_is_refused(ask, claim, refused):
     assert (answered.rows, answered.refused) == ({}, [refused])
 
 
+@pytest.mark.parametrize(
+    ("numbers", "stored"),
+    [
+        (("−0.7", "−1.3", "−0.1"), [(-0.7, -1.3, -0.1)]),
+        (("2.5", "2.1", "2.9"), [(2.5, 2.1, 2.9)]),
+        (("−0.1",), []),
+        (("3.3",), []),
+        (("4.6", "2.1", "2.9"), []),
+    ],
+)
+def test_in_a_row_a_bound_or_a_spread_is_no_estimate(ask, numbers, stored):
+    cells = ["Mood", "4.6±3.3", "−0.7 (−1.3, −0.1)", "2.5", "2.1", "2.9"]
+    head, row = "<th>95% CI</th>" * len(cells), "".join(f"<td>{cell}</td>" for cell in cells)
+    text = article(f"<table-wrap><table><tr>{head}</tr><tr>{row}</tr></table></table-wrap>")
+    answered = ask(text, "effects", effects=[effect(" | ".join(cells), *numbers)])
+    assert [(row.value, row.ci_low, row.ci_high) for row in answered.rows.get(Effect, [])] == stored
+
+
 def test_a_quote_that_occurs_twice_points_nowhere(ask):
     text = "Pain fell by 1.5 points (95% CI 1.1 to 1.9). Itch fell by 1.5 points (95% CI 0.2 to 2.8)."
     assert ask(text, "effects", effects=[effect("fell by 1.5 points", "1.5")]).refused == ["quotes"]
