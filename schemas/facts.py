@@ -93,6 +93,7 @@ class Fact(Struct, kw_only=True, gc=False):
     end_char: int
     quote: str
     locator: str
+    page: int | None = None  # of a PDF: the physical page on which the quote begins
     flags: Sequence[str] = ()
     review: ReviewState | None = None  # what a person decided; `outdated` once the source has changed since
 
