@@ -7,7 +7,7 @@ UNION ALL SELECT 'studies', coalesce(status, 'UNKNOWN'), 'with_results', count(*
 FROM studies GROUP BY ALL
 -- Past its colon, a reason may quote the input or name a path.
 UNION ALL SELECT 'dead_letters', stage, if(contains(reason, ':'), split_part(reason, ':', 1), 'other'), count(*)
-FROM dead_letters GROUP BY ALL
+FROM dead_letters WHERE state = 'open' GROUP BY ALL
 UNION ALL (
     SELECT 'topics', drug.concept_id AS drug_id, condition.concept_id AS condition_id, count(DISTINCT study_id) AS trials
     FROM studies
