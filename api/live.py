@@ -12,6 +12,7 @@ from api.observability import metrics
 from api.observability.logs import logger
 from api.operations.operation import NotFoundError, Reader
 from api.operations.table import OPERATIONS
+from briefing.suggestions import UnknownTopicError
 from retrieval.access import owner_access
 from retrieval.opening import live_manifest, open_snapshot, whereabouts
 from retrieval.snapshot import Snapshot
@@ -73,7 +74,7 @@ class LiveSnapshot:
         started, snapshot = monotonic(), open_snapshot(self.home)
         reader = Reader(snapshot, self.settings, owner_access(self.settings.licences.held))
         for operation in OPERATIONS.values():
-            with suppress(NotFoundError, UsageError):
+            with suppress(NotFoundError, UnknownTopicError, UsageError):
                 operation.run(reader, msgspec.convert(operation.example, operation.request))
         self.snapshot = snapshot
         metrics.SNAPSHOT_OPENINGS.labels("opened").inc()

@@ -14,11 +14,12 @@ from api.fhir import outcome_response
 from api.observability.logs import logger
 from api.operations.operation import NotFoundError, WithheldError
 from api.workspace.failures import failure_page, is_for_a_browser
+from briefing.suggestions import UnknownTopicError
 from retrieval.snapshot import SnapshotUnavailableError
 from schemas.errors import UsageError
 
 MEDIA_TYPE = "application/problem+json"
-_STATUSES = {UsageError: 400, WithheldError: 403, NotFoundError: 404}
+_STATUSES = {UsageError: 400, WithheldError: 403, NotFoundError: 404, UnknownTopicError: 404}
 _ROUTERS_DETAILS = {
     "Not Found": "there is nothing at this path; /docs lists the routes",
     "Method Not Allowed": "this path does not take that method; the Allow header lists those that it does",

@@ -19,7 +19,7 @@ from api.operations.table import OPERATIONS
 from schemas.errors import MedkgError, UsageError
 from schemas.home import Home
 
-_TOOLS = ("search", "ask", "study_evidence", "find_concepts", "read_span")
+_TOOLS = ("search", "ask", "study_evidence", "find_concepts", "read_span", "brief")
 _INSTRUCTIONS = (
     "Evidence from trial registries, papers and drug labels, as far as this collection holds them. Every hit, answer "
     "and fact has a doc_id, offsets and the source's exact words. Cite those, copy numbers as they stand with their "

@@ -1,9 +1,10 @@
 """All the operations, under the headings of the reference."""
 
-from api.operations import concepts, coverage, documents, facts, searching, studies, texts
+from api.operations import concepts, coverage, documents, dossiers, facts, searching, studies, texts
 
 GROUPS = {
     "Search and answers": searching.OPERATIONS,
+    "Dossiers": dossiers.OPERATIONS,
     "Documents": (*documents.OPERATIONS, *coverage.OPERATIONS),
     "Studies": studies.OPERATIONS,
     "Facts": facts.OPERATIONS,

@@ -23,10 +23,12 @@ def show_answers(visit: Visit, request: Question) -> dict[str, Any]:
         return {"reply": None}
     snapshot, reply = visit.reader.snapshot, ask(visit.reader, AnswerRequest(request.q, request.most))
     documents = snapshot.rows("documents", doc_id={answer.doc_id for answer in reply.answers})
+    effects = [row["fact_id"] for answer in reply.answers if answer.view == "effects" for row in answer.facts]
     return {
         "reply": reply,
         "more": MOST_ANSWERS if reply.answers and not request.most else None,
         "documents": {document["doc_id"]: document for document in documents},
+        "effects": {row["fact_id"]: row for row in snapshot.scan("effects", fact_id=effects)},
         "answers": [
             (
                 doc_id,

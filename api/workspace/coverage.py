@@ -24,9 +24,13 @@ def show_front(visit: Visit, request: CoverageRequest) -> dict[str, Any]:
     coverage, kinds = read_coverage(visit.reader, request), Counter[str]()
     for source, counts in coverage.sources.items():
         kinds[kind_of(source)] += counts["documents"]
-    pairs = Counter({(drug, condition): n for drug, each in coverage.topics.items() for condition, n in each.items()})
-    topics = [named(visit.reader, pair) for pair, _ in pairs.most_common(_TOPICS)]
-    return {"kinds": kinds.most_common(), "topics": topics if "catalog:read" in visit.scopes else []}
+    return {"kinds": kinds.most_common(), "topics": topics_of(visit)}
+
+
+def topics_of(visit: Visit) -> list[str]:
+    counted = visit.reader.snapshot.manifest.coverage.topics if "catalog:read" in visit.scopes else {}
+    pairs = Counter({(drug, condition): count for drug, each in counted.items() for condition, count in each.items()})
+    return [" in ".join(each.label for each in named(visit.reader, pair)) for pair, _ in pairs.most_common(_TOPICS)]
 
 
 def show_coverage(visit: Visit, request: CoverageRequest) -> dict[str, Any]:

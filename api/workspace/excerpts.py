@@ -18,7 +18,8 @@ from retrieval.words import terms_of
 
 _CHARACTERS = 340
 _LEAD = 200  # so far back the start of the sentence is sought, which may hold a negation
-_ROWS = 3
+_ROWS = 4
+_AROUND = ("title", "heading", "caption")  # shown above an excerpt
 _SENTENCE_END = re.compile(r"[.!?] (?=[A-Z(])")
 
 
@@ -33,22 +34,22 @@ class Excerpt(NamedTuple):
 
 def excerpt_of(snapshot: Snapshot, hit: Hit, terms: Collection[str]) -> Excerpt:
     blocks = blocks_between(snapshot, hit.doc_id, hit.start_char, hit.end_char)
-    # The title and the headings are shown above it.
-    body = [block for block in blocks if block["block_type"] not in ("title", "heading", "caption")] or blocks
+    body = [block for block in blocks if block["block_type"] not in _AROUND] or blocks
     marker = marker_over(snapshot, blocks, hit.highlights)
     marks = [mark for block in body for mark in marker.marks(block["start_char"], block["end_char"])]
-    focus = _focus(snapshot, marker, marks, terms) if marks else max(body[0]["start_char"], hit.start_char)
+    longest = max(body, key=lambda block: block["end_char"] - block["start_char"])
+    focus = _focus(snapshot, marker, marks, terms) if marks else max(longest["start_char"], hit.start_char)
     block = next(block for block in body if block["end_char"] > focus)
     first, last = max(block["start_char"], hit.start_char), min(block["end_char"], hit.end_char)
     if block["block_type"] != "table":
         return _prose(block, marker, *_window(marker, first, focus, last))
     lines = lines_of(block, marker)
-    rows = [line for line in lines[block["header_rows"] :] if line[1] > focus and line[0] < last] or lines[:1]
-    # Rows that the query does not name are shown only where it names none.
-    rows = list(takewhile(lambda row: marker.marks(*row), rows[:_ROWS])) or rows[:_ROWS]
-    (piece,) = pieces_of(snapshot, [block], marker, rows)
-    caption = caption_of(snapshot, block, hit.highlights)
-    return Excerpt(block["path"], rows[0][0], rows[-1][1], table=piece.table, caption=caption)
+    rows = lines[block["header_rows"] :] or lines
+    ahead = [row for row in rows if row[1] > focus and row[0] < last] or rows[:1]
+    # A short table is shown whole, since its rows may be the arms.
+    shown = rows if len(rows) <= _ROWS else ([row for row in ahead if marker.marks(*row)] or ahead)[:_ROWS]
+    (piece,) = pieces_of(snapshot, [block], marker, shown)
+    return Excerpt(block["path"], *ahead[0], table=piece.table, caption=caption_of(snapshot, block, hit.highlights))
 
 
 def _focus(snapshot: Snapshot, marker: Marker, marks: Sequence[tuple[int, int]], terms: Collection[str]) -> int:

@@ -28,8 +28,12 @@ def rendered(
 ) -> Response[bytes]:
     exchange = exchange_of(request.scope)
     around = {"section": name, "visitor": exchange.caller, "has_session": exchange.has_session, "q": ""}
-    html = _templates().get_template(f"{name}.html.jinja").render(around | dict(shown))
+    html = fragment(name, around | dict(shown))
     return for_a_browser(request, html.encode(errors="replace"), "text/html", headers or {}, status)
+
+
+def fragment(name: str, shown: Mapping[str, Any]) -> Markup:
+    return Markup(_templates().get_template(f"{name}.html.jinja").render(shown))
 
 
 def for_a_browser(

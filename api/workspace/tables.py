@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import accumulate
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from markupsafe import Markup
 
@@ -17,7 +17,7 @@ _SHORT_NUMBER = re.compile(r"[-−–<>≤≥(\s]*\.?\d.{0,24}")
 
 class Cell(NamedTuple):
     html: Markup
-    is_number: bool
+    role: Literal["label", "n"] | None  # a row's label stays in view, and a number on one line
     rows: int
     columns: int
 
@@ -90,7 +90,7 @@ def _lines(rows: Sequence[list[_Place]], marker: Marker) -> Iterator[Line]:
         cells = [
             Cell(
                 marker.html(place.start, place.end),
-                bool(_SHORT_NUMBER.fullmatch(marker.text(place.start, place.end))),
+                _role(marker.text(place.start, place.end), place is places[0] and place.columns == 1 < len(places)),
                 heights.pop(place),
                 place.columns,
             )
@@ -98,3 +98,7 @@ def _lines(rows: Sequence[list[_Place]], marker: Marker) -> Iterator[Line]:
             if place in heights
         ]
         yield Line(cells, any("<mark" in cell.html for cell in cells))
+
+
+def _role(text: str, leads_its_row: bool) -> Literal["label", "n"] | None:
+    return "label" if leads_its_row else "n" if _SHORT_NUMBER.fullmatch(text) else None

@@ -3,10 +3,12 @@
 import re
 import time
 from itertools import product
+from typing import get_args
 from urllib.parse import quote
 
 import pytest
 
+from api.operations.dossiers import SectionId
 from api.operations.table import OPERATIONS
 from api.workspace.routes import PAGES
 from schemas.service import SCOPES
@@ -15,9 +17,10 @@ from tests.api.serving import bearer, routes
 
 OPEN_TO_ALL = {
     *("/docs", "/openapi.json", "/v1/health", "/v1/health/live", "/fhir/metadata"),
-    *("/sign-in", "/static/workspace.css", "/static/icon.svg"),
+    *("/sign-in", "/static/workspace.css", "/static/dossier_bar.css", "/static/icon.svg"),
 }
 PAGE_PATHS = {page.path for page in PAGES}
+TOPICS = ("empagliflozin", "secretwording agent", "empagliflozin in ZF")
 QUERY = "empagliflozin placebo hazard ratio for fever in keepers with asthma"
 
 
@@ -63,6 +66,7 @@ def test_the_open_routes_hold_no_record(guarded):
 def _requests(client):
     """For every operation, requests that would show the guarded words. None has those words in it."""
     ids = {"doc_id": (RESTRICTED, NON_COMMERCIAL), "study_id": (STUDY,), "concept_id": ("ATC:V", "ATC:V01")}
+    ids["name"] = ("dossier.json", "effects.csv")
     readable = client.get(f"/v1/documents/{RESTRICTED}", headers=PUBLIC).json()["readable_end"]
     texts = [{"text": "Patients took secretwording agent 10 mg daily. Secretwording heir was stopped.".lower()}]
     special = {
@@ -79,6 +83,7 @@ def _requests(client):
         "read_span": [{"start_char": start, "end_char": start + 1, "context": 9999} for start in (0, readable + 9)],
         "find_concepts": [{"q": "ATC:V"}, {"q": "agents heirs"}, {"q": "ecretword"}],
         "study_evidence": [{"limit": 1000}],
+        "brief": [{"topic": topic, "section": list(get_args(SectionId))} for topic in TOPICS],
         "link_text": texts,
         "extract_text": texts,
     }
@@ -86,6 +91,8 @@ def _requests(client):
         "search": [{"q": each["q"]} for each in special["search"]] + [{"q": QUERY, "drug": "ATC:V"}],
         "answers": special["ask"],
         "document": [{}, {"part": "all"}, {"start": readable - 1, "end": readable + 99}],
+        "dossier": [{"q": topic} for topic in TOPICS],
+        "dossier_file": [{"q": "empagliflozin"}],
         "works": [{"about": "ATC:V", "kind": "paper"}],
         "studies": [{"drug": "ATC:V"}],
         "concepts": special["find_concepts"],

@@ -22,7 +22,14 @@ def converse(med, talk, *options, mode="auto"):
 def test_each_tool_gives_what_its_route_does(demo, client):
     async def talk(agent):
         tools = (await agent.list_tools()).tools
-        assert [tool.name for tool in tools] == ["search", "ask", "study_evidence", "find_concepts", "read_span"]
+        assert [tool.name for tool in tools] == [
+            "search",
+            "ask",
+            "study_evidence",
+            "find_concepts",
+            "read_span",
+            "brief",
+        ]
         for tool in tools:
             operation, example = OPERATIONS[tool.name], dict(OPERATIONS[tool.name].example)
             result = await agent.call_tool(tool.name, example)  # the client checks it against the output schema
@@ -32,11 +39,12 @@ def test_each_tool_gives_what_its_route_does(demo, client):
             )
             assert (result.is_error, tool.annotations.read_only_hint) == (False, True)
             assert result.structured_content == json.loads(result.content[0].text) == over_http.json()
-            assert "quote" in result.content[0].text or tool.name == "find_concepts"
+            assert "quote" in result.content[0].text or tool.name in ("find_concepts", "brief")
 
         for name, arguments, said in (
             ("search", {"query": "x"}, "`query`; it takes q, topK"),
             ("study_evidence", {"study_id": "NCT0"}, "NCT0"),
+            ("brief", {"topic": "wombats"}, "no stored source is about"),
         ):
             result = await agent.call_tool(name, arguments)
             assert (result.is_error, said in result.content[0].text) == (True, True)

@@ -38,7 +38,7 @@ def test_schemathesis_finds_no_failure_and_no_mismatch(demo, tmp_path):
     options = "--phases examples,fuzzing --max-examples 4 --seed 1"
     # A query of only white space or invisible characters is refused, which no schema says.
     (tmp_path / "schemathesis.toml").write_text(
-        '[[operations]]\ninclude-path = ["/v1/search", "/v1/answer"]\nchecks.positive_data_acceptance.expected-statuses = [200, 400]'
+        '[[operations]]\ninclude-path = ["/v1/search", "/v1/answer", "/v1/dossier"]\nchecks.positive_data_acceptance.expected-statuses = [200, 400, 404]'
     )
     with listening(demo, service=service) as address:
         command = [Path(sys.executable).with_name("schemathesis"), "run", f"{address}/openapi.json", *options.split()]

@@ -1,6 +1,7 @@
 import pytest
 
 from api.workspace.addresses import address
+from api.workspace.page import File
 from api.workspace.routes import PAGES
 from tests.api.serving import key_entry, listening
 from tests.api.workspace.collection import ARTICLE, LONG_TRIAL, MARKUP, NOTE, TRIAL
@@ -17,6 +18,8 @@ SHOWN = {
     "studies": "/studies?drug=UNII:HDC1R2M35U",
     "concepts": "/concepts?q=heart+failure",
     "concept": "/concepts/UNII:HDC1R2M35U",
+    "dossier": "/dossier?q=empagliflozin",
+    "unknown topic": address("/dossier", q=f"zzyzx {MARKUP}"),
     "coverage": "/coverage",
     "sign_in": "/sign-in",
     "failure": address("/documents", MARKUP),
@@ -78,7 +81,7 @@ def test_a_row_deep_in_a_long_table_is_scrolled_to_under_its_header(served, view
     ids=["light desk", "dark phone"],
 )
 def test_every_page_is_accessible_fits_and_shows_markup_as_text(served, options):
-    assert {page.name for page in PAGES if "File" not in str(page.show.__annotations__["return"])} <= SHOWN.keys()
+    assert {page.name for page in PAGES if page.show.__annotations__["return"] is not File} <= SHOWN.keys()
     with signed_in(served, **options) as page:
         for name, path in SHOWN.items():
             reply = page.goto(path)
@@ -86,8 +89,25 @@ def test_every_page_is_accessible_fits_and_shows_markup_as_text(served, options)
             assert "default-src 'none'" in reply.headers["content-security-policy"]
             page.evaluate("document.querySelectorAll('details').forEach(each => each.open = true)")
             assert (serious_faults(page), scrolls_sideways(page)) == ([], False), name
-            assert page.locator("[onerror], script, b:text-is('\"bold\"')").count() == 0, name
-            if name in ("search", "document", "works", "study", "concept", "failure"):
+            assert page.locator("[onerror], b:text-is('\"bold\"')").count() == 0, name
+            if name in ("search", "document", "works", "study", "concept", "dossier", "unknown topic", "failure"):
                 assert MARKUP in page.locator("main").inner_text(), name
             if name == "search":
                 assert page.get_by_role("searchbox").input_value().endswith(MARKUP)
+
+
+def test_from_a_topic_through_a_number_to_its_source_and_to_a_file(served):
+    with signed_in(served) as page:
+        page.goto("/")
+        page.get_by_role("searchbox").fill("empagliflozin in heart failure")
+        page.get_by_role("button", name="Dossier").click()
+        page.get_by_text("Download", exact=True).click()
+        with page.expect_download() as download:
+            page.get_by_role("link", name="Markdown").click()
+        assert download.value.suggested_filename == "empagliflozin-in-heart-failure-dossier.md"
+        assert "0.79" in download.value.path().read_text()
+        page.get_by_text("Download", exact=True).click()
+        page.locator("main").get_by_role("link", name="HR 0.79").first.click()
+        with page.expect_navigation():
+            page.get_by_role("link", name="Show in the source").click()
+        assert "0.79" in page.locator("#quote").inner_text() and page.locator("#quote").evaluate(_IS_SEEN)

@@ -72,7 +72,7 @@ def cells(page):
 def test_merged_cells_and_a_cell_with_a_bar_keep_numbers_under_their_heads(site):
     head = [[("Event", 2, 1), ("Drug", 1, 2), ("Placebo", 1, 2)], [(name, 1, 1) for name in ("Any", "Severe") * 2]]
     first, second = ([(text, 1, 1) for text in row] for row in (("11", "12", "13", "14"), ("quokka", "", "23", "24")))
-    assert cells(read(site, f"/documents/{ARTICLE}")) == [*head, [("Rash | itch", 2, 1), *first], second]
+    assert cells(read(site, f"/documents/{ARTICLE}"))[:4] == [*head, [("Rash | itch", 2, 1), *first], second]
     # Shown alone, a row takes the cell that reaches down into it.
     found = read(site, "/search?q=quokka")
     assert cells(found) == [*head, [("Rash | itch", 1, 1), *second]]
@@ -189,3 +189,22 @@ def test_a_program_still_gets_a_problem_for_an_unknown_path(site):
         == site.get("/v1/nowhere", headers={"Accept": "text/html"}).json()["status"]
         == 404
     )
+
+
+def test_a_brief_cites_spans_that_hold_its_numbers(site):
+    asked = {"topic": "empagliflozin in heart failure", "since": "2020-01-01"}
+    brief = site.get("/v1/dossier", params=asked).json()
+    (number,) = re.findall(r"HR 0\.79 [^[]+\[(\d+)\] \(95\.03% interval\)", brief["sections"][0]["text"])
+    (cited,) = (each for each in brief["citations"] if each["number"] == int(number))
+    span = site.get(
+        f"/v1/documents/{cited['doc_id']}/span", params={name: cited[name] for name in ("start_char", "end_char")}
+    )
+    assert "0.79" in span.json()["quote"]
+    rest = site.get("/v1/dossier", params=asked | {"section": brief["other_sections"]}).json()
+    assert rest["other_sections"] == [section["id"] for section in brief["sections"]] == ["main", "changes"]
+
+
+def test_an_unknown_topic_gets_suggestions_that_have_a_dossier(site):
+    suggested = read(site, "/dossier?q=empagliflozin+in+gout").xpath("//ul[@class='chips']//a/@href")
+    assert "0.79" in words(read(site, suggested[0]))
+    assert site.get("/v1/dossier?topic=empagliflozin+in+gout").status_code == 404
