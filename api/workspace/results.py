@@ -1,6 +1,7 @@
 """A study's results by outcome: each estimate as the briefings word it, and each arm's values in the source's table."""
 
 from collections import Counter, defaultdict
+from functools import partial
 from typing import NamedTuple
 
 from markupsafe import Markup
@@ -53,7 +54,7 @@ def outcomes_of(reader: Reader, study_id: str) -> list[Account]:
     accounts = []
     for document in sorted(snapshot.scan("documents", doc_id=list(grouped)), key=lambda row: row["doc_id"] != record):
         ranked = sorted(grouped[document["doc_id"]].values(), key=_rank)
-        shown = [_outcome(snapshot, facts) for facts in ranked[:_OUTCOMES]]
+        shown = snapshot.each(partial(_outcome, snapshot), ranked[:_OUTCOMES])
         accounts.append(Account(document, shown, len(ranked) - len(shown)))
     return accounts
 

@@ -1,6 +1,7 @@
 """Search. Ranking has no last match, so facets count the best works, and a narrowed list goes on past them."""
 
 from collections.abc import Mapping
+from functools import partial
 from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct
@@ -50,6 +51,7 @@ def show_search(visit: Visit, request: SearchPageRequest) -> dict[str, Any]:
     is_cut = len(reply.hits) == MAX_HITS
     first, last = (request.page - 1) * WORKS_ON_A_PAGE, request.page * WORKS_ON_A_PAGE
     further = _further(reader, request, chosen, narrowed) if chosen and is_cut and last >= len(narrowed) else []
+    results = partial(reader.snapshot.each, lambda work: _result(reader, work, chosen, reply.plan))
     return {
         "reply": reply,
         "best": len(best),
@@ -57,11 +59,8 @@ def show_search(visit: Visit, request: SearchPageRequest) -> dict[str, Any]:
         "narrowed": len(narrowed),
         "chosen": {group: label_of(reader, group, value) for group, value in chosen.items()},
         "facets": [(group, GROUPS[group], choices_of(reader, best, group, chosen, is_cut)) for group in groups],
-        "results": [_result(reader, work, chosen, reply.plan) for work in narrowed[first:last]],
-        "further": [
-            _result(reader, work, chosen, reply.plan)
-            for work in further[max(0, first - len(narrowed)) : max(0, last - len(narrowed))]
-        ],
+        "results": results(narrowed[first:last]),
+        "further": results(further[max(0, first - len(narrowed)) : max(0, last - len(narrowed))]),
         "has_next": last < len(narrowed) + len(further),
     }
 
