@@ -2,7 +2,6 @@
 
 from jobs.catalog import RECORDS, current_loads, update_catalog
 from jobs.catalog.releases import all_releases
-from jobs.pipeline import run_stages
 from jobs.purge.tables import among, among_pairs, delete_rows
 from lakehouse.sql import WORKING_MEMORY, Views
 from lakehouse.store import Lakehouse
@@ -43,6 +42,8 @@ def forget_names(home: Home, lake: Lakehouse) -> None:
     kept = [release.attempt_id for release in releases if loads.issuperset(release.loads)]
     dropped = f"NOT ({among('attempt_id', kept)})"
     if len(kept) < len(releases) and Views(lake).value(f"SELECT 1 FROM stored_concepts WHERE {dropped} LIMIT 1"):
+        from jobs.pipeline import run_stages
+
         run_stages(home, None, _NOT_OF_THE_CATALOG)
         _forget_links(lake, dropped)
     for kind in (ConceptAncestor, ConceptRow):
