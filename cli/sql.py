@@ -8,6 +8,7 @@ from typing import Any
 import pyarrow as pa
 
 from cli.printing import printable
+from lakehouse.history import as_of
 from lakehouse.spark import SparkViews, spark_session
 from lakehouse.sql import Views, explained
 from lakehouse.store import Lakehouse
@@ -25,6 +26,9 @@ def main(home: Home, options: Namespace) -> int:
     lake = Lakehouse(home.lakehouse_uri)
     if not lake.exists:
         print(f"med: {home.location} is empty; add records with `med run PATH`", file=sys.stderr)
+    if options.as_of is not None:
+        with explained():
+            lake = as_of(lake, options.as_of)
     write, licences = _WRITERS[options.format], home.settings.licences.held
     if options.engine == "spark":
         with spark_session(home) as spark:
