@@ -32,7 +32,7 @@ FACT_LABELS: dict[type[Fact], str] = {
     Device: "Device",
 }
 VIEW_OF = {label: TABLES[kind].name for kind, label in FACT_LABELS.items()} | {"HAS_AE": "adverse_events"}
-_MENTION_COLUMNS = ("fact_id", "start_char", "end_char", "quote", "confidence", "assertion")
+_MENTION_COLUMNS = ("fact_id", "start_char", "end_char", "quote", "confidence", "assertion", "review")
 _QUESTION = ("population", "intervention", "comparator", "outcome", "time_frame")
 
 
@@ -78,15 +78,15 @@ class _Facts:
         )
 
     def _properties(self, fact: Fact) -> Properties:
-        return columns(fact) | {"activity_id": self._rows.planned.activities["extract"]}
+        return columns(fact) | {"activity_id": self._rows.activity_of(fact)}
 
-    def _generated(self, node: Node) -> None:
-        self._graph.link(node, "WAS_GENERATED_BY", Node("ExtractionActivity", self._rows.planned.activities["extract"]))
+    def _generated(self, node: Node, fact: Fact) -> None:
+        self._graph.link(node, "WAS_GENERATED_BY", Node("ExtractionActivity", self._rows.activity_of(fact)))
 
     def _add_node(self, fact: Fact) -> None:
         graph = self._graph
         node = graph.own(FACT_LABELS[type(fact)], fact.fact_id, self._properties(fact))
-        self._generated(node)
+        self._generated(node, fact)
         if chunk := self._chunk_at(fact.start_char):
             graph.link(node, "QUOTED_FROM", chunk)
         if self._study and fact.study_id and isinstance(fact, Effect | Criterion):
@@ -127,7 +127,7 @@ class _Facts:
         if any(question.values()):
             variable = Node("EvidenceVariable", digest(graph.doc_id, *question.values()))
             if variable not in graph.owned:
-                self._generated(graph.own(*variable, question))
+                self._generated(graph.own(*variable, question), effect)
             graph.link(node, "DEFINES", variable)
 
     def _add_event(self, event: AdverseEvent) -> None:
@@ -151,7 +151,7 @@ class _Facts:
         for mention in self._sound(MentionRow):
             if mention.concept_id:
                 properties = {name: getattr(mention, name) for name in _MENTION_COLUMNS}
-                properties["activity_id"] = self._rows.planned.activities["link"]
+                properties["activity_id"] = self._rows.activity_of(mention)
                 concept = graph.concept(mention.concept_id)
                 graph.link(self._chunk_at(mention.start_char) or graph.document, "MENTIONS", concept, properties)
                 if mention.end_char <= len(title) and mention.assertion != "negated":

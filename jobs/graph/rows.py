@@ -7,31 +7,38 @@ from msgspec import Struct, structs
 
 from jobs.graph.plan import Planned
 from jobs.graph.subgraph import Properties
-from lakehouse.batches import StoredRows, Work
-from lakehouse.ledger import Version
+from lakehouse.live_rows import LiveRows
 from lakehouse.store import Lakehouse
 from lakehouse.tables import Row
 from schemas.documents import Document
+from schemas.errors import MedkgError
+from schemas.facts import Fact
 
 
 class DocumentRows:
-    def __init__(self, planned: Planned, stored: StoredRows) -> None:
-        self.planned, self._stored = planned, stored
-        self._version = Version(version_id=planned.version_id, origin=planned.doc_id)
+    def __init__(self, planned: Planned, live: LiveRows) -> None:
+        self.planned, self._live = planned, live
+        self._stages: dict[str, str] = {}  # of the facts that have been read
 
     @cached_property
     def document(self) -> Document:
-        return self._stored.one(Document, self._version)
+        if len(found := self.all(Document)) != 1:
+            raise MedkgError(f"the table documents lacks what the ledger records for {self.planned.doc_id}")
+        return found[0]
 
     def all(self, kind: type[Row]) -> list[Row]:
-        return self._stored.all(kind, self._version)
+        found = list(self._live.shown(kind, self.planned.version_id))
+        self._stages |= {row.fact_id: stage for stage, row in found if isinstance(row, Fact)}
+        return [row for _, row in found]
+
+    def activity_of(self, fact: Fact) -> str:
+        return self.planned.activities[self._stages[fact.fact_id]]
 
 
 def read_rows(lake: Lakehouse, documents: Sequence[Planned]) -> Iterator[DocumentRows]:
     """Each table is read once for them all."""
-    attempts = {each.version_id: each.attempts for each in documents if each.version_id}
-    stored = StoredRows(lake, Work("", [], attempts, {}))
-    return (DocumentRows(each, stored) for each in documents)
+    live = LiveRows(lake, {each.version_id: each.attempts for each in documents if each.version_id})
+    return (DocumentRows(each, live) for each in documents)
 
 
 def columns(row: Struct) -> Properties:
