@@ -18,6 +18,7 @@ from ontology.linking.confidence import REVIEW_FLOOR, THRESHOLD
 from ontology.linking.context import defined_readings, drug_induced, settled
 from ontology.linking.coordination import first_conjuncts
 from ontology.linking.neighbours import in_place
+from ontology.linking.proper_names import without_proper_names
 from ontology.linking.readings import Reading, Senses, lexicon_of, stated_reading
 from ontology.linking.set_phrases import within_set_phrases
 from ontology.linking.spans import Span, hidden_names, longest, without_finer
@@ -73,7 +74,7 @@ def link(
         for start, end in spans
         if (reading := readings[text[start:end]]).confidence >= floor and _stands_alone(text, start, end, reading)
     ]
-    spans = _without_salts(text, spans, readings)
+    spans = _without_salts(text, without_proper_names(text, spans, readings), readings)
     mentions = []
     previous_end = 0
     finding_starts = {start for start, end in spans if readings[text[start:end]].family in FINDINGS}

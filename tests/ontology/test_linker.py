@@ -189,3 +189,18 @@ def test_no_run_of_words_crosses_a_cell():
     tokens = tokenize(text)
     spans = tokens.spans(np.arange(tokens.run_keys().size))
     assert [text[start:end] for start, end in spans] == ["renal", "failure", "gout", "renal failure"]
+
+
+@pytest.mark.parametrize(
+    ("text", "word", "linked"),
+    [
+        ("Table 10 POLARIS-4 Trial: outcomes. In POLARIS-4, all were treated.", "POLARIS", False),
+        ("In Study POLARIS-1, all were treated.", "POLARIS", False),
+        ("Rash was seen in a HUMIRA study.", "HUMIRA", True),
+        ("HAART 200 Aortic Valve Annuloplasty Device. The HAART was implanted.", "HAART", False),
+        ("After HAART 200 patients had a stent.", "HAART", True),
+        ("They were on HAART for 200 days.", "HAART", True),
+    ],
+)
+def test_the_name_of_a_trial_or_a_device_is_no_concept(catalog, text, word, linked):
+    assert (word in [mention.quote for mention in link(text, catalog) if mention.concept_id]) == linked
