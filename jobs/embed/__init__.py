@@ -4,6 +4,7 @@ import re
 
 from inference.encoder import open_encoder
 from inference.sparse import open_passage_expander
+from jobs.embed.probe import confirm_weights
 from jobs.outages import failing_documents
 from jobs.stage import Batch, Stage
 from lakehouse.ledger import Outcome, Rows, Version
@@ -25,6 +26,8 @@ def embed(batch: Batch) -> list[Outcome]:
     }
     hashes = {chunk_id: digest(encoder.name, text) for chunk_id, text in passages.items()}
     vectors = _cached_vectors(batch, set(hashes.values()))
+    if batch.home.settings.encoder.server.url:
+        confirm_weights(batch.home)
     encode = encoder.prepare(text for chunk_id, text in passages.items() if hashes[chunk_id] not in vectors)
     expand = expander.prepare(passages.values()) if expander else None
 

@@ -20,7 +20,7 @@ from ontology.catalog import Catalog
 from ontology.key_filter import Keys
 from ontology.licences import is_open_name
 from ontology.linking.linker import link as link_text
-from ontology.linking.near_names import ConceptVectors, long_forms, near_mentions, unknown_names
+from ontology.linking.near_names import ConceptVectors, near_mentions, unknown_names
 from ontology.releases import may_affect
 from ontology.statements import stated_names
 from schemas.concepts import Mention
@@ -78,7 +78,7 @@ def _near_finder(home: Home, catalog: Catalog) -> _NearFinder | None:
 
     def near(document: Document, blocks: Sequence[Block], mentions: Sequence[Mention]) -> Iterable[Mention]:
         text = document.text
-        if not (names := unknown_names([*registry_names(blocks), *long_forms(text)], mentions)):
+        if not (names := unknown_names(registry_names(blocks), mentions)):
             return ()
         if isinstance(concepts, ServerError):
             raise concepts.with_traceback(None)
@@ -121,10 +121,6 @@ def link_model(release: int, settings: Settings) -> str:
     return f"catalog release {release}" + (_NEAR + near if near else "")
 
 
-def release_name(number: int) -> str:
-    return link_model(number, Settings())
-
-
 def _near_names_by(settings: Settings) -> str:
     return f"{settings.encoder.model} {settings.encoder.revision}".strip() if settings.linking.near_names else ""
 
@@ -133,4 +129,4 @@ def _release_in_use(home: Home) -> str:
     return link_model(ensure_release(home).release, home.settings)
 
 
-LINK = Stage("link", version=2, after="chunk", batch_size=1_500_000, process=link, model=_release_in_use)
+LINK = Stage("link", version=3, after="chunk", batch_size=1_500_000, process=link, model=_release_in_use)

@@ -6,6 +6,7 @@ import pytest
 from inference.encoder import open_encoder
 from inference.server import ServerError
 from inference.sparse import Expander
+from jobs.embed.probe import PROBE
 from schemas.model_server import ServerSettings
 from schemas.models import EncoderSettings, ModelSettings, RerankerSettings
 from tests.inference.checkpoints import VOCABULARY, write_checkpoint
@@ -29,7 +30,7 @@ def searched(med, *options):
 def test_qwen_is_the_served_default_and_only_queries_carry_its_instruction(med, serve):
     vllm = serve()
     assert med("run", med.write("a.xml", PAPERS), *WITHOUT_FACTS).code == 0
-    assert sorted(vllm.texts) == ["Paper 1\nHeart failure.", "Paper 2\nKidney stones."]
+    assert sorted(vllm.texts) == [PROBE, "Paper 1\nHeart failure.", "Paper 2\nKidney stones."]
     hits, warnings = searched(med)
     assert (warnings, "dense" in hits["2"]) == ("", True)
     assert vllm.texts[-1].startswith("Instruct: Given a medical question")
@@ -60,12 +61,14 @@ def test_other_weights_under_one_name_build_a_new_generation(med, serve, monkeyp
     vllm = serve()
     med("run", med.write("a.xml", PAPERS), *WITHOUT_FACTS)
     before = med("status", "--json").json()["snapshot"]
-    vllm.embed = lambda text: counted(text, 64)
+    for vllm.embed in (lambda text: counted(text)[::-1], lambda text: counted(text, 64)):
+        refused = med("run", med.write("b.xml", citations(citation(3))), *WITHOUT_FACTS)
+        assert (refused.code, "set another encoder.revision" in refused.err) == (2, True)
     monkeypatch.setenv("MEDKG__ENCODER__REVISION", "2")
     assert "the index was made by" in searched(med)[1]
     med("run", *WITHOUT_FACTS)
     after = med("status", "--json").json()["snapshot"]
-    assert (after["vectors"], after["encoder"]) == (2, f"{before['encoder']}, 2")
+    assert (after["vectors"], after["encoder"]) == (3, f"{before['encoder']}, 2")
     assert not {layer["folder"] for layer in before["layers"]} & {layer["folder"] for layer in after["layers"]}
     assert searched(med)[1] == ""
 

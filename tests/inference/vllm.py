@@ -55,7 +55,7 @@ class Vllm(Service):
                     f"This model's maximum context length is {self.context} tokens. However, your prompt contains more",
                 )
         self.texts += body["input"]
-        vectors = [np.asarray(self.embed(text), "<f4") for text in body["input"]]
+        vectors = [np.ascontiguousarray(self.embed(text), "<f4") for text in body["input"]]
         packed = body.get("encoding_format") == "base64"
         data = [
             {"index": index, "embedding": base64.b64encode(vector).decode() if packed else vector.tolist()}

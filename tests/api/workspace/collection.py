@@ -47,7 +47,9 @@ def collection_home(med):
     )
     events = [(f"Event number {number}", (number % 97, 500), (1, 400)) for number in range(EVENTS)]
     events = adverse_events(_GROUPS, [*events, ("Sepsis", (200, 500), (3, 400))])
-    med.write("long.json", study(LONG_TRIAL, arms=_ARMS, outcomes=outcomes[:1], events=events, conditionsModule=heart_failure))
+    med.write(
+        "long.json", study(LONG_TRIAL, arms=_ARMS, outcomes=outcomes[:1], events=events, conditionsModule=heart_failure)
+    )
     arms = [("Aspirin", "EXPERIMENTAL", "Aspirin"), ("Empagliflozin", "ACTIVE_COMPARATOR", "Empagliflozin")]
     med.write("other.json", study("NCT99999003", "Aspirin against empagliflozin", arms=arms))
     paper = article(f"<sec><title>Wombats {escape(MARKUP)}</title><p>A wombat.</p>{_TABLE}</sec>", _LICENCE)
