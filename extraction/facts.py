@@ -21,6 +21,10 @@ from schemas.eligibility import Criterion
 from schemas.facts import Fact
 from schemas.pdfs import UNREAD_SIGN
 
+_NOT_THE_PLAN = re.compile(
+    r"(?i)(?:^|> )[\d. ]*(?:introduction|background|(?:study |dose )?rationale)\b|(?:summary|overview|history) of changes"
+    r"|amendment history|revision history"
+)
 _UNREAD_NUMBER = re.compile(rf"{UNREAD_SIGN} ?\.?\d")
 
 
@@ -48,6 +52,9 @@ def _facts(reading: Reading, catalog: Catalog, raw_record: Callable[[], bytes]) 
             return
         case "ctgov":
             yield from registry_facts(raw_record(), reading, catalog)
+        case "pdf" if reading.document.is_protocol:
+            # A protocol's results are those of earlier studies, and its amendments quote rules that no longer hold.
+            reading.blocks = [block for block in reading.blocks if not _NOT_THE_PLAN.search(block.path)]
         case _:
             yield from effects(reading)
             yield from arm_results(reading)

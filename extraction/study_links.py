@@ -29,12 +29,16 @@ _OWN_SECTION = re.compile(r"method|design|patients|participants|regist|ethic|fun
 _CONTEXT_SECTION = re.compile(r"introduction|background|discussion|conclusion", re.IGNORECASE)
 _LABEL_RESULTS = ("34092-7", "34084-4", "90374-0")  # clinical studies, adverse reactions, and their trials
 _MOST_OWN_TRIALS = 6  # a pooled analysis reports a few; an abstract that lists more is a survey
+_OWN_PROTOCOL = "the trial's protocol"
+_TITLE_PAGES = 3
 _CONTEXT = 200  # characters
 
 
 def study_links(document: Document, blocks: Sequence[Block], terms: Sequence[StatedTerm]) -> list[StudyLink]:
     if document.source == "ctgov":
         return [StudyLink(document.source_id, "record", "the registry's record")]
+    if document.is_protocol:
+        return _of_a_protocol(document, blocks)
     links = [
         StudyLink(f"NCT{found['number']}", "reports", "indexed with the trial's number")
         for term in terms
@@ -58,8 +62,18 @@ def reported_study(document: Document, links: Sequence[StudyLink]) -> str | None
     """The trial that a document's facts belong to, when there is just one."""
     if document.is_label:  # it gives the numbers of few of the studies that it draws on
         return None
-    own = [link.study_id for link in links if link.relation != "cites"]
+    own = [link.study_id for link in links if link.relation != "cites" or link.reason == _OWN_PROTOCOL]
     return own[0] if len(own) == 1 else None
+
+
+def _of_a_protocol(document: Document, blocks: Sequence[Block]) -> list[StudyLink]:
+    """It reports no results, so it only cites even its own trial, whose number stands on its title pages."""
+    front = " ".join(block.text for block in blocks if block.page and block.page <= _TITLE_PAGES)
+    own = set(_NCT_ID.findall(front))
+    return [
+        StudyLink(f"NCT{number}", "cites", _OWN_PROTOCOL if own == {number} else "named in the text")
+        for number in sorted(set(_NCT_ID.findall(document.text)))
+    ]
 
 
 def _named_in(block: Block, study_id: str, at: int) -> StudyLink:

@@ -29,11 +29,11 @@ _ANNOUNCES = re.compile(
 _EXCEPTION = re.compile(r"except|not exclu|not (?:an? )?exclusion|\bnote\b")
 _LEAD_IN = re.compile(
     r"(?:other|additional|further|note).{0,40}(?:clusion|criteria).{0,40}\bappl(?:y|ies)\b.{0,30}"
-    r"|(?:.{0,120}\b(?:all|any|each|none)(?: one)? of the following|.{0,80}following (?:\w+ )?criteria)"
+    r"|(?:.{0,120}\b(?:all|any|each|none)(?: one)? of the following|.{0,80}following (?:\w+ ){0,2}(?:criteria|requirements))"
     r"(?: \w{1,14}){0,16}\W{0,3}|n/?a\.?|none\.?|or|and|and/or|\W*"
 )
 _ABOUT_ENTRY = re.compile(
-    r"eligib|clu(?:de|sion)|enrol|particip|^(?:\w+ ){0,3}(?:must|who|meet\w*|with) (?:\w+ )?(?:all|any)"
+    r"eligib|clu(?:de|sion)|enrol|particip|entry|^(?:\w+ ){0,3}(?:must|who|meet\w*|with) (?:\w+ )?(?:all|any)"
 )
 _OTHER_SECTION = re.compile(rf"[\W\d]{{0,8}}{WORDS['other_section']}(?: \w+)? ?(?::|$)")
 # The exclusion criteria were as follows:

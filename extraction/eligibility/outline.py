@@ -112,4 +112,5 @@ def _prose(
         if not opened:
             for line in listed_parts(block, sentence.start + start, sentence.end):
                 yield Item(line, stated, heading)
+            opened = stated if sentence.text.endswith((",", ";", " and")) else None  # and "(a) adults, (b) …"
     return opened

@@ -24,7 +24,7 @@ _DASHES = "-–—_ "
 
 def without_contents(items: list[Item]) -> list[Item]:
     """A label's table of contents has no page numbers, and would be taken for its headings."""
-    start = next((n for n, item in enumerate(items) if _CONTENTS.search(item.text)), None)
+    start = next((n for n, item in enumerate(items) if _CONTENTS.search(item.all_text)), None)
     if start is None:
         return items
     later = enumerate(items[start + 1 :], start + 1)

@@ -7,6 +7,7 @@ from msgspec import Struct
 
 Kind = Literal["title", "heading", "paragraph", "list_item", "caption", "footnote", "table", "figure_text"]
 LINE_END = "\n"
+FIELD_NAME = "field"  # the face of a heading in the left column of a form
 RAGGED = "ragged_table"
 
 _NUMBER = r"(?:[A-Z]{1,2}[-.]?)?\d{1,3}(?:[.\-–]\d{1,3})*[A-Za-z]?|[IVX]{1,5}|[A-H]"
@@ -22,7 +23,7 @@ MARKER = re.compile(
     r"|(?P<number>\(?\d{1,3}[.)] |\[\d{1,3}\] )"
     r"|(?P<letter>\(?(?:[a-z]|[ivx]{2,4})[.)] |\(?[A-H]\) )"
 )
-SECTION_NUMBER = re.compile(r"(?P<number>[1-9]\d?(?:\.\d{1,2}){0,5})\.? (?:\| )?(?=[A-Z]|[a-z][A-Z]|\d+-[A-Za-z])")
+SECTION_NUMBER = re.compile(r"(?P<number>[1-9]\d?(?:\.\d{1,2}){0,5})(?:\.? (?:\| )?(?=[A-Z]|[a-z][A-Z]|\d+-[A-Za-z])|\.?(?=[A-Z]{5}))")
 SENTENCE_END = re.compile(r"[.?!:][\"”’)\]]{0,2}(?: ?\[[\d,–\- ]+\]|[⁰¹²³⁴-⁹]+|\^\S+)?$")
 MAIN_SECTION = re.compile(
     r"(?i)(?:introduction|background|(?:(?:materials?|patients|subjects|research design) (?:and|&) )?methods?"
@@ -67,6 +68,10 @@ class Item(Struct, omit_defaults=True):
     @property
     def text(self) -> str:
         return text_of(self.pieces)
+
+    @property
+    def all_text(self) -> str:
+        return " ".join([self.text, *(text_of(cell.pieces) for cell in self.cells)])
 
     @property
     def page(self) -> int:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from jobs.pdf.layout import MAIN_SECTION, SECTION_NUMBER, Item
+from jobs.pdf.layout import FIELD_NAME, MAIN_SECTION, SECTION_NUMBER, Item
 
 _ABSTRACT = re.compile(r"(?i)(?:structured )?a ?b ?s ?t ?r ?a ?c ?t\b\W*|summary\W?$")
 _OPENS_ABSTRACT = re.compile(
@@ -14,6 +14,7 @@ _ENDS_ABSTRACT = re.compile(r"(?i)key ?words|copyright|©|this is an open.access
 _CONCLUDES = re.compile(r"(?i)conclusions?\b|interpretation\b")
 _AFTER_CONCLUSION = re.compile(r"(?i)funding|(?:clinical )?trial registration|registration")
 _CITES_FLOAT = re.compile(r"\b(table|fig)(?:ures?|s|\.)? (\d+(?:(?:[–-]| and )\d+)?)")
+_CONTENTS = re.compile(r"(?i)(?:table of )?contents|list of (?:tables|figures)")
 _ABSTRACT_PAGES = 2
 ABSTRACT = "Abstract"
 
@@ -56,7 +57,9 @@ def outlined(items: list[Item], is_paper: bool) -> Iterator[tuple[Item, Path]]:
         if number < abstract.start:
             yield item, ()  # authors and addresses
             continue
-        if is_heading and item.in_panel:
+        if is_heading and _CONTENTS.fullmatch(item.text):
+            path = ()  # its lines are gone, and what follows is no part of it
+        elif is_heading and item.in_panel:
             panel = _opened(panel, item, False)
         elif is_heading:
             is_main = (item.face, item.size) in main_looks and bool(item.size)
@@ -123,7 +126,8 @@ def _look(item: Item) -> tuple[str, float, int]:
 
 
 def _rank(item: Item) -> tuple[int, bool, bool]:
-    return round(item.size), "capitals" in item.face, "bold" in item.face
+    is_field = item.face == FIELD_NAME
+    return round(item.size), is_field or "capitals" in item.face, is_field or "bold" in item.face
 
 
 def _outranks(item: Item, outer: Item, is_numbered: bool) -> bool:

@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from copy import deepcopy
 from itertools import groupby, pairwise
 
-from jobs.pdf.layout import CONTENTS_LINE, SENTENCE_END, Item, Layout, Piece, text_of
+from jobs.pdf.layout import CONTENTS_LINE, SENTENCE_END, Item, Layout, Piece
 from jobs.pdf.mending import mended
 from jobs.pdf.mineru.formats import Output
 from jobs.pdf.mineru.printed_words import skeleton, take_printed_words
@@ -51,12 +51,8 @@ def _box(item: Item) -> Rect:
     return around(item.pieces)
 
 
-def _all_text(item: Item) -> str:
-    return " ".join([item.text, *(text_of(cell.pieces) for cell in item.cells)])
-
-
 def _letters(items: list[Item]) -> int:
-    return sum(len(skeleton(_all_text(item))) for item in items if not CONTENTS_LINE.search(item.text[-40:]))
+    return sum(len(skeleton(item.all_text)) for item in items if not CONTENTS_LINE.search(item.text[-40:]))
 
 
 def _check_pages(output: Output, items: list[Item], printed: Layout) -> None:
@@ -75,7 +71,7 @@ def _check_coverage(items: list[Item], printed: Layout) -> list[int]:
         raise ThinTextError(
             f"MinerU's output fails a gate: no text on {len(unread) or printed.pages} pages; it needs OCR"
         )
-    ours, theirs = (Counter(_WORD.findall(" ".join(map(_all_text, side)).lower())) for side in (printed.items, items))
+    ours, theirs = (Counter(_WORD.findall(" ".join(item.all_text for item in side).lower())) for side in (printed.items, items))
     if ours.total() > 50 and (share := (ours & theirs).total() / ours.total()) < _LEAST_WORDS_FOUND:
         raise ThinTextError(
             f"MinerU's output fails a gate: it has {share:.0%} of this PDF's words, so it is partial or of another PDF"

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from typing import Any
 
-from jobs.pdf.layout import Item, Layout, caption_kind
+from jobs.pdf.layout import FIELD_NAME, Item, Layout, caption_kind
 from jobs.pdf.running_heads import Printed, running_heads
 from jobs.pdf.text_layer.figures import figure_labels
 from jobs.pdf.text_layer.geometry import Rect, around, meet
@@ -168,7 +168,7 @@ def _ruled_items(
     else:
         for box in (box for box in boxes if box.lines):
             if width > 1 and box.last == 0:
-                yield Item("heading", sheet.pieces(in_order(box.lines)), round(box.lines[0].size, 1), "form")
+                yield Item("heading", sheet.pieces(in_order(box.lines)), round(box.lines[0].size, 1), FIELD_NAME)
             else:
                 own, inner = _parted(inner, around(box.lines).grown(20))
                 yield from _flow(sheet, box.lines, own, body)
