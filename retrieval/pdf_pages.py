@@ -5,6 +5,7 @@ No licence is checked here. A page shows all its text, so the caller must be fre
 
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import msgspec
@@ -57,19 +58,21 @@ def page_image(
     return _drawn(home, snapshot, doc_id, [(page, crop or Box(0, 0, 1, 1))], width)[0]
 
 
-def excerpts(home: Home, snapshot: SnapshotRows, doc_id: str, start: int, end: int, width: int = 800) -> list[Excerpt]:
-    """For each page of the span, the strip of it that holds the quote."""
-    spans = page_spans(snapshot, doc_id, start, end)
-    crops = [
-        Box(0, max(0, min(b.top for b in boxes) - _CONTEXT), 1, min(1, max(b.bottom for b in boxes) + _CONTEXT))
-        for _, boxes in spans
-    ]
-    wanted = [(span.page, crop) for span, crop in zip(spans, crops, strict=True)]
-    images = _drawn(home, snapshot, doc_id, wanted, width) if spans else []
+def excerpts_of(
+    home: Home, snapshot: SnapshotRows, doc_id: str, quotes: Sequence[tuple[int, int]], width: int
+) -> list[list[Excerpt]]:
+    """For each quote and each of its pages, the strip that holds it. The file is read once."""
+    places = [[(span, _strip(span.boxes)) for span in page_spans(snapshot, doc_id, *quote)] for quote in quotes]
+    wanted = [(span.page, crop) for own in places for span, crop in own]
+    images = iter(_drawn(home, snapshot, doc_id, wanted, width) if wanted else ())
     return [
-        Excerpt(span.page, image, [_within(box, crop) for box in span.boxes])
-        for span, image, crop in zip(spans, images, crops, strict=True)
+        [Excerpt(span.page, next(images), [_within(box, crop) for box in span.boxes]) for span, crop in own]
+        for own in places
     ]
+
+
+def _strip(boxes: list[Box]) -> Box:
+    return Box(0, max(0, min(b.top for b in boxes) - _CONTEXT), 1, min(1, max(b.bottom for b in boxes) + _CONTEXT))
 
 
 def _part(line: PrintedLine, start: int, end: int) -> Box:
