@@ -1,6 +1,5 @@
 """A topic's dossier, some sections at a time, in the words of its page."""
 
-from collections import deque
 from collections.abc import Iterable, Iterator
 from datetime import date
 from typing import Annotated, Literal
@@ -16,7 +15,7 @@ from briefing.page import lay_out
 from retrieval.request import MAX_QUERY_CHARACTERS
 
 USUAL_TRIALS = 30
-_KEPT = 4  # a dossier is megabytes; enough that its downloads and further sections need not compose it again
+_SIZE = 64  # in the cache: some megabytes
 _STYLES = {"strong": "{}", "caution": " ({})", "aside": " · {}", "line": " // {}"}
 
 MaxTrials = Annotated[int, Meta(ge=1, le=200, description="How many trials are shown in full")]
@@ -72,12 +71,9 @@ class Brief(Struct):
 
 
 def dossier_of(reader: Reader, topic: str, max_trials: int, since: date | None) -> Dossier:
-    kept = reader.snapshot.remembered("dossiers", lambda: deque[tuple[object, Dossier]](maxlen=_KEPT))
+    """Kept, so that its downloads and further sections need not compose it again."""
     key = topic, reader.access, max_trials, since
-    if not (dossier := dict(kept.copy()).get(key)):
-        dossier = compose(reader.snapshot, *key)
-        kept.append((key, dossier))
-    return dossier
+    return reader.snapshot.remembered(("dossier", key), lambda: compose(reader.snapshot, *key), size=_SIZE)
 
 
 def brief(reader: Reader, request: BriefRequest) -> Brief:

@@ -9,6 +9,7 @@ from api.operations.documents import Document, DocumentRequest, Offset, check_ra
 from api.operations.operation import NotFoundError
 from api.workspace.layout import caption_of, marker_over, pieces_of
 from api.workspace.page import Visit, page
+from api.workspace.pdf_pages import may_see_pages, strips_of
 from retrieval.rows import Between, Row
 from schemas.documents import PATH_SEPARATOR
 from schemas.errors import UsageError
@@ -51,6 +52,8 @@ def show_document(visit: Visit, request: DocumentPageRequest) -> dict[str, Any]:
         "quote": quote,
         "shows_quote": quote and start <= quote[0] < end,
         "quote_path": next((block["path"] for block in blocks if quote and block["end_char"] > quote[0]), None),
+        "strips": strips_of(visit.reader, document, *quote) if quote else [],
+        "may_see_pages": may_see_pages(visit.reader, document),
         "part": part,
         "last_part": parts,
         "may_be_whole": document.readable_end <= WHOLE,

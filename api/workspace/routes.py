@@ -12,13 +12,15 @@ from api.dependencies import live_of, reader_of
 from api.exchange import exchange_of
 from api.observability.traces import span
 from api.parameters import from_url, parameters
-from api.workspace import answers, concepts, coverage, documents, dossiers, search, studies
+from api.workspace import answers, concepts, coverage, documents, dossiers, pdf_pages, search, studies
 from api.workspace.page import File, Page, Visit
 from api.workspace.rendering import for_a_browser, rendered
 from api.workspace.signing_in import sign_in, sign_in_form, sign_out
 
 PAGES = tuple(
-    page for module in (search, answers, documents, studies, concepts, dossiers, coverage) for page in module.PAGES
+    page
+    for module in (search, answers, documents, pdf_pages, studies, concepts, dossiers, coverage)
+    for page in module.PAGES
 )
 _STATIC = {"workspace.css": "text/css", "dossier_bar.css": "text/css", "icon.svg": "image/svg+xml"}
 

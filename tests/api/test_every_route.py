@@ -66,7 +66,7 @@ def test_the_open_routes_hold_no_record(guarded):
 def _requests(client):
     """For every operation, requests that would show the guarded words. None has those words in it."""
     ids = {"doc_id": (RESTRICTED, NON_COMMERCIAL), "study_id": (STUDY,), "concept_id": ("ATC:V", "ATC:V01")}
-    ids["name"] = ("dossier.json", "effects.csv")
+    ids |= {"name": ("dossier.json", "effects.csv"), "number": ("1",)}
     readable = client.get(f"/v1/documents/{RESTRICTED}", headers=PUBLIC).json()["readable_end"]
     texts = [{"text": "Patients took secretwording agent 10 mg daily. Secretwording heir was stopped.".lower()}]
     special = {
