@@ -1,6 +1,7 @@
 """Statements: rows and spans of the snapshot, each with the words around it and its source's name."""
 
 import re
+import textwrap
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 from functools import cache
@@ -12,6 +13,7 @@ from msgspec import Struct
 from extraction.sentences import split_sentences
 from ontology.words import name_key
 from retrieval.access import Access
+from retrieval.pdf_pages import page_spans
 from retrieval.rows import Row
 from retrieval.snapshot import Snapshot
 from schemas.concepts import FINDINGS
@@ -140,6 +142,7 @@ class Citations:
     def passage(self, statement: Statement) -> Passage:
         doc_id, start, end = statement["doc_id"], statement["start_char"], statement["end_char"]
         text, block = self.text(doc_id), self.block_at(statement)
+        pages = [span.page for span in page_spans(self._snapshot, doc_id, start, end)]
         if block["block_type"] == "table":
             caption = self.caption(block)
             above = text[block["start_char"] : start]
@@ -148,6 +151,7 @@ class Citations:
                 above.rpartition("\n")[2],
                 text[end : block["end_char"]].partition("\n")[0],
                 is_table=True,
+                pages=pages,
                 caption=self.block(caption)["quote"] if caption else None,
                 header=_header(above, block["header_rows"], statement),
             )
@@ -157,6 +161,7 @@ class Citations:
             block["path"],
             before if first == block["start_char"] else f"… {before.partition(' ')[2]}",
             after if last >= block["end_char"] else f"{after.rpartition(' ')[0]} …",
+            pages=pages,
         )
 
     def source(self, doc_id: str) -> Source:
@@ -196,5 +201,5 @@ def _document_name(document: Row) -> str:
     if document["source"] == "pubmed":
         return f"PMID {document['source_id']}"
     if document["source"] in ("guideline", "gudid", "pdf", "text"):
-        return str(document["title"] or document["source_id"]).rstrip(".")
+        return textwrap.shorten(document["title"] or "", 80, placeholder=" …").rstrip(".") or str(document["source_id"])
     return str(document["source_id"])

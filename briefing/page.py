@@ -39,7 +39,10 @@ def lay_out(dossier: Dossier) -> Page:
     boxed = [label.name for label in dossier.safety.labels if label.boxed]
     names = phrases.listed([*boxed[:3], *[f"{len(boxed) - 3} more"] * bool(boxed[3:])])
     warned = f" A boxed warning stands in the {names}." if boxed else ""
-    opening = [say(*coverage.summary(dossier.coverage), warned), *headlines.lay_out(dossier.headlines, dossier.trials)]
+    opening = [
+        say(*coverage.summary(dossier.coverage), warned),
+        *headlines.lay_out(dossier.headlines, dossier.trials, bool(dossier.trials or dossier.accounts)),
+    ]
     stance = [row for row in dossier.guidelines.recommendations[:1] if row["is_direct"]]
     opening += (guidelines.in_brief(row, dossier.guidelines) for row in stance)
     records = dossier.devices and devices.lay_out(dossier.devices)

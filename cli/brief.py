@@ -1,8 +1,11 @@
 import sys
 from argparse import Namespace
+from functools import partial
 
 from briefing.compose import compose
 from briefing.outputs import OUTPUTS
+from briefing.outputs.pages import as_html
+from briefing.outputs.pictures import pictures_of
 from retrieval.access import Access, owner_access
 from retrieval.opening import open_snapshot
 from schemas.home import Home
@@ -12,8 +15,11 @@ def main(home: Home, options: Namespace) -> int:
     topic = " ".join(options.topic)
     access = _of_tier(home, options.tier) if options.tier else owner_access(home.settings.licences.held)
     succeeded = _fetch(home, topic) if options.fetch else True
-    dossier = compose(open_snapshot(home), topic, access, options.max_trials, options.since)
-    contents = {options.out / name: output.write(dossier) for name, output in OUTPUTS.items()}
+    snapshot = open_snapshot(home)
+    dossier = compose(snapshot, topic, access, options.max_trials, options.since)
+    writers = {name: output.write for name, output in OUTPUTS.items()}
+    writers["dossier.html"] = partial(as_html, pictures=pictures_of(home, snapshot, dossier, access))
+    contents = {options.out / name: write(dossier) for name, write in writers.items()}
     options.out.mkdir(parents=True, exist_ok=True)
     for file, content in contents.items():
         file.write_bytes(content)

@@ -6,7 +6,7 @@ from base64 import b64encode
 from collections.abc import Callable, Mapping, Sequence
 from functools import cache
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 from urllib.parse import quote
 
 import jinja2
@@ -16,6 +16,7 @@ from briefing.citations import passage_key
 from briefing.dossier import Dossier
 from briefing.outputs.quotes import Quotes
 from briefing.page import lay_out
+from retrieval.pdf_pages import Excerpt
 from schemas.documents import CELL_SEPARATOR
 
 _TEMPLATES = Path(__file__).parents[1] / "templates"
@@ -42,7 +43,7 @@ class Surroundings(NamedTuple):
 
 
 def as_html(
-    dossier: Dossier, pictures: Mapping[str, Sequence[Any]] | None = None, around: Surroundings | None = None
+    dossier: Dossier, pictures: Mapping[str, Sequence[Excerpt]] | None = None, around: Surroundings | None = None
 ) -> bytes:
     """`pictures` has, by a passage's key, the parts of a PDF's page around it."""
     own = {"style": Markup(_STYLE), "script": Markup(_SCRIPT), "policy": CONTENT_SECURITY_POLICY}

@@ -122,7 +122,9 @@ def _verbatim(sentence: Statement) -> list[Finding]:
     return [Finding(sentence["outcome"] or "", sentence)]
 
 
-def lay_out(headlines: list[Headline], trials: list[TrialResults]) -> list[Block]:
+def lay_out(headlines: list[Headline], trials: list[TrialResults], has_results: bool) -> list[Block]:
+    if has_results and not headlines:
+        return [say("No result stands out as a named trial's main one. See ", Link("Endpoints", "endpoints"), ".")]
     if not headlines:
         return [say("No source in the corpus gives a trial's results on this topic.")]
     by_id = {trial.study_id: trial for trial in trials}

@@ -15,7 +15,9 @@ from briefing.sections.safety import opening, verbatim
 from briefing.sections.tallies import Tally, tally
 from briefing.sources.literature import label_part
 from briefing.sources.trials import Trial
+from briefing.topic import TREATMENTS
 from extraction.registry.groups import is_control, mentions_placebo
+from ontology.linking.fields import link_name
 from retrieval.rows import Row
 
 _ELEMENTS = {
@@ -24,6 +26,7 @@ _ELEMENTS = {
     "comparator": "Comparator",
     "outcome": "Outcome",
 }
+_PLACEBO = "Placebo or sham"
 _NAMES = 7
 _LABELS = 8
 _INDICATIONS = 24
@@ -57,8 +60,7 @@ def gather(scope: Scope, accounts: list[Account]) -> Pico:
         found += [("outcome", scope.outcome_kind(row["outcome"]), row) for row in effects]
         basis = f"the {phrases.counted(len({table.study_name for table in labelled}), 'trial')} that labels tabulate"
     else:
-        spans = [row for doc_id in reports for row in scope.rows("pico", doc_id) if not row["flags"]]
-        found = [(row["element"], _name(scope, row), row) for row in spans]
+        found = [each for doc_id in reports for each in _of_paper(scope, doc_id)]
         basis = f"the {phrases.counted(len(reports), 'trial report')}, as extracted from their prose"
     elements = {
         element: tally(
@@ -81,13 +83,27 @@ def _of_trial(scope: Scope, trial: Trial, rows: list[Row]) -> Iterator[tuple[str
             if "/primaryOutcomes/" in row["locator"] or words in primary:
                 yield element, scope.outcome_kind(words), row
         elif element == "comparator" and is_control(words.replace("-of-", " of ")):
-            yield element, "Placebo or sham" if mentions_placebo(words) else "Usual care or no treatment", row
+            yield element, _PLACEBO if mentions_placebo(words) else "Usual care or no treatment", row
         elif element != "intervention" or words in tested:
             yield element, scope.label_of(concepts.get(words)) or words, row
 
 
-def _name(scope: Scope, row: Row) -> str:
-    return scope.outcome_kind(row["quote"]) if row["element"] == "outcome" else phrases.opening(row["quote"], 90)
+def _of_paper(scope: Scope, doc_id: str) -> Iterator[tuple[str, str, Row]]:
+    """Spans of prose are rough, so only the first population is taken, and only arms that name a known treatment."""
+    rows = [row for row in scope.rows("pico", doc_id) if not row["flags"]]
+    yield from [
+        ("population", phrases.opening(row["quote"], 110), row) for row in rows if row["element"] == "population"
+    ][:1]
+    for row in rows:
+        if row["element"] == "outcome":
+            yield "outcome", scope.outcome_kind(row["quote"]), row
+        elif row["element"] == "comparator" and mentions_placebo(row["quote"]):
+            yield "comparator", _PLACEBO, row
+        elif row["element"] != "population":
+            labels = (
+                scope.label_of(each.concept_id) for each in link_name(row["quote"], scope.snapshot.catalog, TREATMENTS)
+            )
+            yield from ((row["element"], label, row) for label in labels if label)
 
 
 def _indications(scope: Scope, doc_id: str) -> Indications:

@@ -17,6 +17,7 @@ PaperKind = Literal["trial report", "review", "protocol", "other paper"]
 
 _RECORDS = frozenset({"ctgov", "gudid", "faers"})
 _FULLEST = ("pmc", "dailymed", "pdf")  # sources that hold a whole text with its structure, best first
+_TRIAL_RESULTS = re.compile(r"clinical (?:stud|trials? results)", re.IGNORECASE)  # a section without its code
 _KINDS: dict[PaperKind, re.Pattern[str]] = {
     "review": re.compile(r"\breview\b|meta-?analys|editorial|\bcomment\b", re.IGNORECASE),
     "protocol": re.compile(r"\bprotocol\b|rationale and design|design and rationale", re.IGNORECASE),
@@ -132,6 +133,8 @@ def label_part(cite: Citations, doc_id: str, part: str) -> list[Row]:
     """The blocks of a part such as `boxed` or `dosage`, with its subsections, which have codes of their own or none."""
     blocks = cite.blocks(doc_id)
     tops = {_top(block) for block in blocks if sections().get(block["section_code"]) == part}
+    if part == "studies" and not tops:
+        tops = {_top(block) for block in blocks if _TRIAL_RESULTS.search(_top(block))}
     return [block for block in blocks if _top(block) in tops and (_top(block) or block["section_code"] in sections())]
 
 
@@ -155,5 +158,7 @@ def _kind(document: Row, cite: Citations) -> PaperKind:
     described = " ".join([document["title"] or "", *document["document_types"]])
     if kind := next((kind for kind, cue in _KINDS.items() if cue.search(described)), None):
         return kind
-    is_trial = _KINDS["trial report"].search(cite.text(document["doc_id"]), 0, document["open_end"])
+    is_trial = re.search(r"\btrial\b", described, re.IGNORECASE) or _KINDS["trial report"].search(
+        cite.text(document["doc_id"]), 0, document["open_end"]
+    )
     return "trial report" if is_trial else "other paper"
