@@ -10,9 +10,9 @@ from ontology.catalog import Catalog
 from ontology.licences import redacted
 from ontology.linking.fields import link_name
 from retrieval.words import index_words
-from schemas.concepts import FINDINGS
+from schemas.concepts import FINDINGS, Family
 
-TREATMENTS = frozenset({"drug", "drug_class", "device", "procedure"})
+TREATMENTS: frozenset[Family] = frozenset({"drug", "drug_class", "device", "procedure"})
 DRUGS = frozenset({"drug", "drug_class"})
 
 _FILLER = re.compile(
