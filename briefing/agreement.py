@@ -11,8 +11,8 @@ from schemas.facts import RATIOS
 Verdict = Literal["agrees", "reversed", "differs"]  # reversed: the same size, with the arms the other way round
 
 _NUMBERS = ("value", "ci_low", "ci_high")
-_UNIT = re.compile(r"\([^()]*(?:/|%|\b(?:kg|cm|mmHg|per)\b)[^()]*\)")
-_ABBREVIATION = re.compile(r"\(([A-Za-z0-9-]*[A-Z][A-Za-z0-9-]*)\)")
+_UNIT = re.compile(r"\([^()]{0,40}(?:/|%|\b(?:kg|cm|mmHg|per)\b)[^()]{0,40}\)")
+_ABBREVIATION = re.compile(r"\(([a-z0-9-]{0,6}[A-Z][A-Za-z0-9-]{0,14})\)")
 _TIME = re.compile(
     r"\b(day|week|month|year)s? (\d+(?:\.\d+)?)|\b(\d+(?:\.\d+)?)[ -](day|week|month|year)", re.IGNORECASE
 )
@@ -113,7 +113,7 @@ def _wordings(outcome: str) -> Iterator[set[str]]:
     plain = _UNIT.sub(" ", outcome)
     shortened = plain
     for short in _ABBREVIATION.findall(plain):
-        shortened = re.sub(rf"(?:[\w]+[- ]){{1,{len(short)}}}\({short}\)", short, shortened)
+        shortened = re.sub(rf"(?:\b\w++[- ]){{1,{len(short)}}}\({short}\)", short, shortened)
     for title in (_ABBREVIATION.sub(" ", plain), shortened):
         yield {word for word in index_words(title) if not word.isdigit()} - _WORDING
 

@@ -8,7 +8,7 @@ from briefing.citations import Citations, Statement
 from briefing.grouping import grouped
 from retrieval.rows import Row
 
-_NAME = r"(?:[A-Z]{3,}[A-Za-z]*(?:-[A-Za-z0-9]+)*|(?:Study|Trial) [A-Z0-9][\w-]*)"
+_NAME = r"(?:[A-Z]{3}[A-Za-z]{0,20}(?:-[A-Za-z0-9]{1,20}){0,3}|(?:Study|Trial) [A-Z0-9][\w-]{0,20})"
 _IN_CAPTION = re.compile(rf"\b{_NAME}")
 # Only a name that is introduced as a study's: CPS, ITT and a brand are in capitals too.
 _INTRODUCED = r"\b(?=[ (\[;,]{1,3}NCT\d|\)?,? (?:study|trial|(?:was |is )?an? (?:\w+,? ){0,2}(?:random|multi|double)))"

@@ -7,7 +7,7 @@ from retrieval.rows import Row
 _OR = r"\bor\b(?! (?:equal|more|less|above|below|older|greater|higher))"
 _NEGATION = re.compile(r"\b(?:no|never|absence|without|unless|except)\b[^.;]*$", re.IGNORECASE)
 # What may stand between a test and its limit. "Creatinine kinase" is not creatinine.
-_LINK = re.compile(r"(?:\([^()]*\)|\b(?:of|is|be|must|values?|levels?|range|concentration)\b|\W)*", re.IGNORECASE)
+_LINK = re.compile(r"(?:\([^()]*\)|\b(?:of|is|be|must|values?|levels?|range|concentration)\b|\W)*+", re.IGNORECASE)
 _BEFORE = re.compile(rf"{_OR}|\b(?:either|if|one of|any of)\b", re.IGNORECASE)
 _AFTER = re.compile(rf"^.{{0,12}}{_OR}|\bor [A-Z(\d]|and/or|\bbut\b|\bup to\b|\bor$")
 _OF_SOME = re.compile(r"sub-?stud|cohort|\b(?:part|arm|group) [A-Z0-9]\b|\bonly\b", re.IGNORECASE)

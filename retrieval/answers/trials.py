@@ -13,7 +13,7 @@ from retrieval.answers.question import Span
 from retrieval.answers.vocabulary import plain, synonyms, word_runs
 from retrieval.rows import Row, SnapshotRows
 
-_NAME = r"[A-Z]{3,}[A-Za-z0-9]*(?:[- ](?:[A-Z][A-Za-z]*|[0-9]+)){0,2}"
+_NAME = r"[A-Z]{3}[A-Za-z0-9]*+(?:[- ](?:[A-Z][A-Za-z]*|[0-9]+)){0,2}"
 # (EMPEROR-Preserved), The VERTIS CV Study, KEYNOTE-189: …
 _IN_TITLE = re.compile(
     rf"[(/]({_NAME})\)\.?$|\b(?:The |\()({_NAME}) (?:Study|Trial)\b|^({_NAME}(?:-[a-z]+)?)(?: ?:| - )"
