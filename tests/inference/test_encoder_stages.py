@@ -35,7 +35,7 @@ def test_without_the_server_only_documents_that_need_sentence_vectors_fail(med, 
 
 
 def test_a_name_that_the_catalog_lacks_gets_candidates_and_changes_no_link_or_fact(med, serve, catalog, monkeypatch):
-    few = [catalog.search(name)[0] for name in ("asthma", "Marfan syndrome", "aspirin", "heart failure")]
+    few = [catalog.search(name)[0] for name in ("asthma", "gout", "aspirin", "heart failure")]
     monkeypatch.setattr(Catalog, "__iter__", lambda _: iter(few))
     record = study(
         arms=[("A", "EXPERIMENTAL", "Zorbex"), ("B", "PLACEBO_COMPARATOR", "Dummy placebo")],
