@@ -23,7 +23,7 @@ _NAME = re.compile(
 _HINT_LIST = (
     "HR|OR|RR|RaR|MD|RD|GMR|ETD|ETR|aPR| ratio|-ratio|(ratio|Ratio|RATIO|ifference|DIFF|Diff|diff |diff.|elative r"
     "|elative R|elative h|elative o|RELATIVE|isk red|isk Red|isk inc|Cohen|Hedge|ent effect|ent Effect|ion effect"
-    "|bo-adj|bo-corr|bo-subt|accine effic|accine Effic"
+    "|bo-adj|bo-corr|bo-subt|accine effic|accine Effic|uperior to|nferior to"
 )
 _HINTS = _HINT_LIST.split("|")
 _ANY_HINT = re.compile("|".join(map(re.escape, _HINTS)))
