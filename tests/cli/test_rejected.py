@@ -4,6 +4,7 @@ from pathlib import Path
 
 from jobs import chunk
 from schemas.errors import BadInputError
+from tests.fetch.stock import PDF
 from tests.records import citation, citations
 
 STAGES = [f"--skip={stage}" for stage in ("chunk", "publish")]
@@ -87,3 +88,14 @@ def test_documents_that_a_stage_failed_are_queued_and_done_again(med, monkeypatc
     assert med("rejected", "retry", *skip).code == 0
     assert med.column("SELECT DISTINCT doc_id FROM chunks ORDER BY 1") == ["pubmed:1", "pubmed:2", "pubmed:3"]
     assert (med.column("SELECT state FROM dead_letters"), med("verify").code) == (["mended"], 0)
+
+
+def test_a_failed_pdf_goes_back_before_the_gate(med):
+    med("ingest", "pdf", "--uri", med.write("a.pdf", PDF), "--doc-key", "paper")
+    assert med("pdf-text-run").code == 1
+    (letter,) = med("rejected", "--json").json()["latest"]
+    assert "then `med pdf-text-run`" in med("rejected", "explain", letter["letter_id"]).out
+    assert "Queued at pdf_read: 1, for `med pdf-text-run`" in med("rejected", "retry").out
+    assert (med.column("SELECT status FROM pdfs"), med("pdf-text-run").code) == (["pdf_downloaded"], 1)
+    med("ingest", "pdf", "--uri", med.write("b.pdf", PDF.replace(b"filler", b"better")), "--doc-key", "paper")
+    assert states(med) == {"a.pdf": "mended"}
