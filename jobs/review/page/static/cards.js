@@ -74,7 +74,11 @@ export function correction(card, submit) {
     make("div", { className: "said" }, columns.flatMap(({ name }, place) => [make("label", { htmlFor: controls[place].id }, name), controls[place]])),
     make("p", { className: "aside" }, "Numbers must be in the quote, and words in the document. Enter saves; Escape cancels."),
     make("button", {}, "Save"));
-  form.onkeydown = (event) => event.key === "Enter" && event.target.tagName === "SELECT" && (event.preventDefault(), form.requestSubmit());
+  form.onkeydown = (event) => {
+    if (event.key !== "Enter" || event.target.tagName !== "SELECT") return;
+    event.preventDefault();
+    form.requestSubmit();
+  };
   form.onsubmit = (event) => {
     event.preventDefault();
     const typed = columns.map(({ name, value }, place) => [name, controls[place].value, value]);
