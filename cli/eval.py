@@ -16,6 +16,11 @@ def main(home: Home, options: Namespace) -> int:
         "results": (results := list(evaluate(options.paths, options.task, home))),
     }
     markdown = "\n".join([f"# Evaluation\n\nCatalog: {', '.join(vocabularies)}", *map(_section, results)])
+    give_report(report, markdown, options)
+    return 0
+
+
+def give_report(report: object, markdown: str, options: Namespace) -> None:
     if options.out:
         options.out.mkdir(parents=True, exist_ok=True)
         (options.out / "report.md").write_text(f"{markdown}\n", "utf-8")
@@ -24,7 +29,6 @@ def main(home: Home, options: Namespace) -> int:
         print_json(report)
     else:
         print(markdown)
-    return 0
 
 
 def _section(result: TaskResult) -> str:

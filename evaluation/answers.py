@@ -58,6 +58,6 @@ def score(path: Path, home: Home) -> list[Figure]:
     return [
         share("right among the first three", sum(map(any, hits)), len(hits)),
         share("right first", sum(any(found[:1]) for found in hits), len(hits)),
-        share("answerable, given no answer", sum(not found for found in hits), len(hits)),
+        share("answerable, given no answer", sum(not found for found in hits), len(hits), lower_is_better=True),
         share("unanswerable, given no answer", sum(silent), len(silent)),
     ]

@@ -187,7 +187,7 @@ def _calibration(judged: list[tuple[float, bool]]) -> list[CalibrationBin]:
 
 def score(path: Path, catalog: Catalog) -> list[Figure]:
     scores = score_linking(read_pubtator(path), catalog)
-    figures = []
+    figures, judged = [], sum(held.mentions for held in scores.calibration)
     for kind, of_kind in (
         {"all": scores.overall} | dict(scores.by_kind) if len(scores.by_kind) > 1 else scores.by_kind
     ).items():
@@ -204,5 +204,5 @@ def score(path: Path, catalog: Catalog) -> list[Figure]:
         ]
     return [
         *figures,
-        Figure("calibration error", scores.calibration_error, sum(held.mentions for held in scores.calibration)),
+        Figure("calibration error", scores.calibration_error, judged, lower_is_better=True),
     ]

@@ -40,12 +40,12 @@ class TaskResult(Struct):
 def evaluate(paths: Sequence[Path], tasks: Collection[str], home: Home) -> Iterator[TaskResult]:
     if unknown := set(tasks) - set(TASKS):
         raise UsageError(f"there is no task {', '.join(sorted(unknown))}; the tasks are {', '.join(TASKS)}")
-    for task, gold in [found for path in paths for found in _gold_sets(path, tasks)]:
+    for task, gold in [found for path in paths for found in gold_sets(path, tasks)]:
         figures = import_module(f"evaluation.{task}").score(gold, home if task in _ON_HOME else open_catalog(home))
         yield TaskResult(task, "/".join(gold.resolve().parts[-2:]), figures)
 
 
-def _gold_sets(path: Path, tasks: Collection[str]) -> list[tuple[str, Path]]:
+def gold_sets(path: Path, tasks: Collection[str]) -> list[tuple[str, Path]]:
     if not path.exists():
         raise UsageError(f"there is no file or folder {path}")
     places = [path.resolve(), *sorted(path.resolve().glob("*")), *sorted(path.resolve().glob("*/*"))]
