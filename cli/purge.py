@@ -38,6 +38,7 @@ def main(home: Home, options: Namespace) -> int:
 
 def _describe(report: PurgeReport) -> None:
     lines = [line for found in report.documents for line in _lines(found, report.done)] or ["No purge is unfinished."]
+    lines += [f"Cleared from {place}" for place in report.projections]
     lines += [
         f"Earlier backups in {place} still hold purged text; delete them, or run: med backup {place} --keep 1"
         for place in report.backups

@@ -48,7 +48,7 @@ def _writes(home: Home, options: Namespace) -> bool:
         case "rejected", _, action:
             return action in ("retry", "dismiss")
         case (("catalog" | "sources"), _, action):
-            return action not in ("list", "show", "search", "saved", "check")
+            return action not in ("list", "show", "search", "saved", "check", "validate", "schema")
     return options.command not in (*_READERS, *_TAKE_THEIR_OWN_TURNS)
 
 

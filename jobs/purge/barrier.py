@@ -42,8 +42,8 @@ class Watchlist:
 
     def _may_be_listed(self, raw: RawRecord) -> bool:
         if raw.format in _SOURCES:
-            signs = self._signs.get(_SOURCES[raw.format], ())
-            return any(sign in raw.content.replace(b"\0", b"") for sign in signs)  # UTF-16 too
+            content = raw.content.replace(b"\0", b"")  # UTF-16 too
+            return any(sign in content for sign in self._signs.get(_SOURCES[raw.format], ()))
         return raw.format in _OF_ANY_SOURCE or bool(self._signs.keys() - _SOURCES.values())
 
 

@@ -17,6 +17,7 @@ from lakehouse.sql import Views
 from lakehouse.storage import BucketStorage, open_storage
 from lakehouse.store import Lakehouse
 from lakehouse.turns import alone
+from retrieval.opening import whereabouts
 from schemas.custody import Purge
 from schemas.errors import MedkgError, UsageError
 from schemas.home import Home
@@ -27,6 +28,7 @@ _LIKE = "SELECT DISTINCT doc_id FROM stored_ledger WHERE lower($id) IN (lower(so
 class PurgeReport(Struct):
     done: bool  # or only shown
     documents: list[Finding]
+    projections: list[str] = []  # where the snapshot and the graph were cleared
     backups: list[str] = []  # the sets that have a backup from before
     backups_not_told: list[str] = []  # why not
 
@@ -36,22 +38,24 @@ def preview(home: Home, doc_ids: Collection[str]) -> PurgeReport:
 
 
 def purge(home: Home, doc_ids: Collection[str], reason: str | None = None) -> PurgeReport:
-    """Also finishes those that were cut short."""
+    """Also finishes those that were cut short. One that is repeated is done again, under the settings of now."""
     with _alone_with(home) as lake:
         unfinished = [each.doc_id for each in standing_purges(lake.storage) if not each.finished_at]
         findings = _findings(home, lake, dict.fromkeys([*doc_ids, *unfinished]))
         for finding in findings:
             finding.purge.reason = finding.purge.reason or (reason if finding.purge.doc_id in doc_ids else None)
-        if due := [each.purge for each in findings if each.purge.rows or not each.purge.finished_at]:
-            if isinstance(lake.storage, BucketStorage):
-                _check_versions_are_listed(lake.storage)
-            begin(lake, due)
-            tell_backups(home, read_purges(lake.storage))
-            finish(home, lake)
+        if not findings:
+            return PurgeReport(True, [])
+        if isinstance(lake.storage, BucketStorage):
+            _check_versions_are_listed(lake.storage)
+        begin(lake, [each.purge for each in findings])
+        tell_backups(home, read_purges(lake.storage))
+        finish(home, lake)
         recorded = {each.doc_id: each for each in standing_purges(lake.storage)}
         for finding in findings:
             finding.purge.finished_at = recorded[finding.purge.doc_id].finished_at
-        return PurgeReport(True, findings, *tell_backups(home, read_purges(lake.storage)))
+        projections = list(filter(None, [whereabouts(home), home.settings.graph.uri]))
+        return PurgeReport(True, findings, projections, *tell_backups(home, read_purges(lake.storage)))
 
 
 def lift(home: Home, doc_ids: Collection[str]) -> list[str]:

@@ -8,6 +8,7 @@ import pytest
 from lakehouse import formats, migrations
 from schemas.documents import Document
 from tests.conftest import ROOT
+from tests.custody.conftest import catalog_cache, small_catalog  # noqa: F401
 
 RELEASED = sorted((ROOT / "tests" / "released").glob("home-*.tar.xz"))
 

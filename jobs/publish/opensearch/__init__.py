@@ -11,6 +11,7 @@ from jobs.publish.opensearch.batches import discard, plan_batches
 from jobs.publish.opensearch.counts import Counts, count_revision, is_whole
 from jobs.publish.opensearch.generations import begin_generation, drop_all_but_live, make_live, refresh, tidy
 from jobs.publish.opensearch.loading import Load, load_batches
+from lakehouse.purges import read_purges
 from lakehouse.sql import WORKING_MEMORY, Views
 from lakehouse.storage import open_storage
 from lakehouse.store import Lakehouse
@@ -32,7 +33,8 @@ def publish_to_opensearch(home: Home, lake: Lakehouse, rebuild: bool) -> Manifes
     if live := _base(server, lake, rebuild):
         tidy(server, live.revision)
         wanted = watermark(Views(lake)), recipe_of(catalog), server.settings.shards
-        if (live.manifest.watermark, live.manifest.recipe, live.shards) == wanted:
+        is_current = (live.manifest.watermark, live.manifest.recipe, live.shards) == wanted
+        if is_current and live.form.endswith(_last_purge(lake)):
             return None
     with open_storage(home.location).lock("snapshot/publish.lock") as confirm:
         state = _load(home, server, lake, catalog, _base(server, lake, rebuild), confirm)
@@ -52,9 +54,13 @@ def replace_generations(home: Home) -> None:
     """Leaves only a new one. Lucene keeps a deleted document in its segment, and no merge promises to drop it."""
     refuse_anothers(home)
     server = connect(home.settings.snapshot)
-    drop_all_but_live(server)  # or the load would go on with one that was begun before
     publish_to_opensearch(home, Lakehouse(home.lakehouse_uri), rebuild=True)
     drop_all_but_live(server)
+
+
+def _last_purge(lake: Lakehouse) -> str:
+    """No generation outlives a purge, even one that was made under other settings and so did not reach this server."""
+    return max((purge.requested_at.isoformat() for purge in read_purges(lake.storage)), default="")
 
 
 def _base(server: Server, lake: Lakehouse, rebuild: bool) -> State | None:
@@ -80,7 +86,7 @@ def _load(
     take_fingerprints(views)
     mark, recipe, encoder = watermark(views), recipe_of(catalog), latest_encoder(views)
     dimensions, shards = views.value(_DIMENSIONS, [encoder]), server.settings.shards
-    form = repr((LAYOUT, lake.uri, recipe, encoder, dimensions, shards))
+    form = repr((LAYOUT, lake.uri, recipe, encoder, dimensions, shards)) + _last_purge(lake)
     if live and live.form == form:
         revision = Revision(live.revision.generation, live.revision.number + 1)
     else:
