@@ -26,6 +26,7 @@ from schemas.letters import LetterNote
 from schemas.links import MentionRow, StudyLink
 from schemas.pdfs import READ_STAGE, RELEASE_STAGE, PdfReading, ReleasedPdf
 from schemas.pico import Pico
+from schemas.quality import Measurement
 from schemas.recommendations import Recommendation
 from schemas.review import REVIEW_STAGE, Decision, ReviewMark
 
@@ -52,6 +53,7 @@ TABLES: dict[type[Struct], Table] = {
     ModelCall: Table("model_calls", None),
     Decision: Table("review_decisions", None),
     Run: Table("runs", None),
+    Measurement: Table("quality_figures", None),
     RawRecord: Table("raw", "ingest"),
     PdfReading: Table("pdf_readings", READ_STAGE),
     ReleasedPdf: Table("released_pdfs", RELEASE_STAGE),

@@ -14,6 +14,7 @@ _GROUPS = (
     "ask",
     "reports",
     "review",
+    "drift",
     "serve",
     "fhir",
     "catalog",
