@@ -18,6 +18,10 @@ def request() -> list[str]:
     # With "=", a query that starts with a dash is still a query.
     options = [f"--{name}={params[name]}" for name in ("query", "since", "until") if params[name]]
     options += [f"--{name}" for name in ("all", "save") if params[name]]
+    if params["retry"]:
+        if params["source"] or options:
+            raise AirflowFailException("retry takes the place of a fetch; trigger a run for each")
+        return ["rejected", "retry", "--queue-only", f"--stage={params['retry']}"]
     if params["source"]:
         return ["ingest", params["source"], *options]
     if options:
@@ -36,6 +40,7 @@ with DAG(
         "until": Param(None, "Changed on or before this day", type=_TEXT, format="date"),
         "all": Param(False, "Every record of the source", type="boolean"),
         "save": Param(False, "Have the nightly run keep it current", type="boolean"),
+        "retry": Param(None, "A stage, such as embed, whose dead letters to try again", type=_TEXT, pattern="^[a-z]+$"),
         **shard_params(16),
     },
     # Spot nodes are taken back at short notice.

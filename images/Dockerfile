@@ -1,4 +1,4 @@
-# From the checkout: docker build --file images/Dockerfile --target jobs|api|spark|airflow .
+# From the checkout: docker build --file images/Dockerfile --target jobs|api|spark|gpu|mineru|airflow .
 FROM ghcr.io/astral-sh/uv:0.13.8 AS uv
 
 FROM python:3.11.17-slim-bookworm AS base
@@ -16,6 +16,7 @@ RUN uv sync --locked --no-dev --extra cluster --no-install-project
 COPY . .
 RUN uv sync --locked --no-dev --extra cluster --no-editable
 # The cache is read-only in a pod, but for `homes`, where a home on S3 keeps its working copies.
+ARG MEDKG__SPARSE__MODEL="" MEDKG__LICENCES__HELD=""
 RUN XDG_CACHE_HOME=/opt/cache python images/fill_cache.py \
     && chmod -R a+rX /opt/cache \
     && ln -s /tmp /opt/cache/medkg/homes
@@ -24,6 +25,20 @@ FROM build-cluster AS build-spark
 RUN uv sync --locked --no-dev --extra cluster --extra spark --no-editable \
     && med spark install \
     && chmod -R a+rX /opt/venv/share
+
+FROM build-cluster AS build-gpu
+RUN uv sync --locked --no-dev --extra cluster --extra gpu --no-editable
+
+FROM build AS build-mineru
+COPY images/mineru.txt ./
+# MinerU takes a lock beside its models even to read them, and a pod's root is read-only.
+RUN uv venv /opt/mineru \
+    && uv pip install --python /opt/mineru --requirements mineru.txt \
+    && MINERU_MODEL_BASE_DIR=/opt/mineru/models /opt/mineru/bin/mineru-kit models download \
+        --tier standard --small-backend torch --vlm-engine vllm --source huggingface \
+    && rm -rf /opt/mineru/models/.locks \
+    && chmod -R a+rX /opt/mineru/models \
+    && ln -s /tmp /opt/mineru/models/.locks
 
 # The DAGs import nothing of medkg, so this takes the extra alone, at the locked versions.
 FROM build AS build-airflow
@@ -58,6 +73,27 @@ RUN apt-get update \
     && apt-get install --yes --no-install-recommends openjdk-17-jre-headless procps \
     && rm -rf /var/lib/apt/lists/*
 COPY --from=build-spark /opt/venv /opt/venv
+USER 10001:10001
+
+# torch's wheels hold CUDA's libraries, and NVIDIA's container runtime adds the driver and nvidia-smi.
+FROM med AS gpu
+ENV NVIDIA_DRIVER_CAPABILITIES=compute,utility
+COPY --from=build-gpu /opt/venv /opt/venv
+USER 10001:10001
+
+FROM med AS mineru
+# Triton compiles its kernels' launchers when they first run.
+# hadolint ignore=DL3008
+RUN apt-get update \
+    && apt-get install --yes --no-install-recommends gcc libc6-dev libgomp1 fontconfig fonts-noto-core \
+    && rm -rf /var/lib/apt/lists/*
+# Left to choose, MinerU would take ONNX and llama.cpp on the CPU when CUDA is not usable.
+ENV MEDKG__PDF__MINERU__COMMAND=/opt/mineru/bin/mineru-kit \
+    MINERU_MODEL_BASE_DIR=/opt/mineru/models MINERU_MODEL_SOURCE=local \
+    MINERU_MODEL_SMALL_BACKEND=torch MINERU_MODEL_VLM_ENGINE=vllm \
+    NVIDIA_DRIVER_CAPABILITIES=compute,utility VLLM_CACHE_ROOT=/tmp/vllm VLLM_NO_USAGE_STATS=1
+COPY --from=build-mineru /opt/mineru /opt/mineru
+COPY --from=build-cluster /opt/venv /opt/venv
 USER 10001:10001
 
 FROM med AS jobs

@@ -7,9 +7,9 @@ def _text(name: str, default: str) -> str:
     return os.environ.get(f"MEDKG_DAGS_{name}") or default
 
 
-def _choice(name: str, default: str, other: str) -> str:
-    if (value := _text(name, default)) not in (default, other):
-        raise ValueError(f"MEDKG_DAGS_{name} is {value!r}; it must be {default} or {other}")
+def _choice(name: str, default: str, *others: str) -> str:
+    if (value := _text(name, default)) not in (default, *others):
+        raise ValueError(f"MEDKG_DAGS_{name} is {value!r}; it must be {' or '.join((default, *others))}")
     return value
 
 
@@ -23,7 +23,9 @@ MOST_SHARDS = 256
 NAMESPACE = _text("NAMESPACE", "medkg")
 JOBS_IMAGE = _text("JOBS_IMAGE", "medkg-jobs")
 SPARK_IMAGE = _text("SPARK_IMAGE", "medkg-spark")
-ENCODER = _choice("ENCODER", "gpu", "local")
+GPU_IMAGE = _text("GPU_IMAGE", "medkg-gpu")
+MINERU_IMAGE = _text("MINERU_IMAGE", "medkg-mineru")
+ENCODER = _choice("ENCODER", "gpu", "served", "local")
 BACKFILL_NODES = _choice("BACKFILL_NODES", "spot", "any")
 SHARDS = _shards("SHARDS", 4)
 EMBED_SHARDS = _shards("EMBED_SHARDS", 2)

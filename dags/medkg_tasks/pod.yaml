@@ -19,6 +19,8 @@ spec:
     - name: base
       command: [med]
       envFrom:
+        - configMapRef: {name: vllm, optional: true}
+        - configMapRef: {name: vllm-language-model, optional: true}
         - configMapRef: {name: medkg-settings}
         - secretRef: {name: medkg-secrets}
       securityContext:

@@ -8,7 +8,14 @@ from airflow.providers.cncf.kubernetes.operators.pod import KubernetesPodOperato
 from airflow.providers.cncf.kubernetes.utils.container import get_container_status
 from airflow.sdk import Context
 from airflow.sdk.exceptions import AirflowException, AirflowFailException
-from kubernetes.client import V1Pod, V1ResourceRequirements, V1Toleration
+from kubernetes.client import (
+    V1EmptyDirVolumeSource,
+    V1Pod,
+    V1ResourceRequirements,
+    V1Toleration,
+    V1Volume,
+    V1VolumeMount,
+)
 
 from medkg_tasks import deployment
 from medkg_tasks.turn import take_turn
@@ -69,13 +76,32 @@ def spark_pod() -> dict[str, Any]:
     return jobs_pod(cpus=4, memory="12Gi") | {"image": deployment.SPARK_IMAGE, "service_account_name": "medkg-spark"}
 
 
-def embed_pod(spot: bool) -> dict[str, Any]:
-    """With the local encoder it reserves no GPU, which would only stand idle."""
+def encoding_pod(spot: bool) -> dict[str, Any]:
+    """For a stage that may use the encoder. It reserves no GPU: a served encoder has its own."""
     pod = jobs_pod(spot=spot)
-    if deployment.ENCODER == "local":
-        return pod | {"env_vars": pod["env_vars"] | {"REQUIRE_GPU": "0"}}
+    return pod | {"env_vars": pod["env_vars"] | {"REQUIRE_GPU": "0"}} if deployment.ENCODER == "local" else pod
+
+
+def embed_pod(spot: bool) -> dict[str, Any]:
+    """Only a sparse model runs on the pod's own GPU."""
+    return _on_gpu(deployment.GPU_IMAGE, 2, "12Gi", spot) if deployment.ENCODER == "gpu" else encoding_pod(spot)
+
+
+def mineru_pod() -> dict[str, Any]:
+    shared_memory = V1EmptyDirVolumeSource(
+        medium="Memory", size_limit="2Gi"
+    )  # a container's 64 MB are too few for torch
+    return _on_gpu(deployment.MINERU_IMAGE, 6, "24Gi") | {
+        "volumes": [V1Volume(name="shared-memory", empty_dir=shared_memory)],
+        "volume_mounts": [V1VolumeMount(name="shared-memory", mount_path="/dev/shm")],
+    }
+
+
+def _on_gpu(image: str, cpus: int, memory: str, spot: bool = False) -> dict[str, Any]:
+    pod = jobs_pod(cpus=cpus, spot=spot)
     return pod | {
-        "container_resources": _resources(2, "12Gi", {_GPU: "1"}),
+        "image": image,
+        "container_resources": _resources(cpus, memory, {_GPU: "1"}),
         "node_selector": {"medkg.io/pool": "gpu"},
         "tolerations": [*pod["tolerations"], V1Toleration(key=_GPU, operator="Exists", effect="NoSchedule")],
         "pool": "gpu",

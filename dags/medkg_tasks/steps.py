@@ -7,7 +7,7 @@ from airflow.providers.standard.operators.empty import EmptyOperator
 from airflow.sdk import BaseOperator, Param, XComArg, chain, get_current_context, task
 
 from medkg_tasks import deployment
-from medkg_tasks.pods import FAILED, MedPod, embed_pod, jobs_pod, spark_pod
+from medkg_tasks.pods import FAILED, MedPod, embed_pod, encoding_pod, jobs_pod, spark_pod
 
 
 def dag_options(retries: int, task_timeout: timedelta) -> dict[str, Any]:
@@ -27,11 +27,14 @@ def dag_options(retries: int, task_timeout: timedelta) -> dict[str, Any]:
     }
 
 
+def shards_param(default: int, description: str) -> Param:
+    return Param(default, description, type="integer", minimum=1, maximum=deployment.MOST_SHARDS)
+
+
 def shard_params(shards: int) -> dict[str, Param]:
-    bounds: dict[str, Any] = {"type": "integer", "minimum": 1, "maximum": deployment.MOST_SHARDS}
     return {
-        "shards": Param(shards, "Pods for each of parse, chunk, link and extract", **bounds),
-        "embed_shards": Param(deployment.EMBED_SHARDS, "Pods for embed", **bounds),
+        "shards": shards_param(shards, "Pods for each of parse, chunk, link, extract and assist"),
+        "embed_shards": shards_param(deployment.EMBED_SHARDS, "Pods for embed"),
     }
 
 
@@ -64,16 +67,16 @@ def process_and_publish(turn: XComArg, fetch: MedPod, spot: bool = False) -> Non
         return MedPod.partial(task_id=name, **pod).expand(arguments=commands)
 
     shares, embed_shares = (shards.override(task_id=param)(param) for param in ("shards", "embed_shards"))
-    parse, chunk, link, extract = (
-        stage(name, shares, jobs_pod(spot=spot)) for name in ("parse", "chunk", "link", "extract")
-    )
+    # The language model is on a server with a GPU of its own. Without one, assist has nothing to do.
+    parse, extract, assist = (stage(name, shares, jobs_pod(spot=spot)) for name in ("parse", "extract", "assist"))
+    chunk, link = (stage(name, shares, encoding_pod(spot)) for name in ("chunk", "link"))
     embed = stage("embed", embed_shares, embed_pod(spot))
     turn >> [fetch, shares, embed_shares]
-    chain(ended("fetch", fetch), parse, chunk, link, extract)
+    chain(ended(fetch.task_id, fetch), parse, chunk, link, extract, assist)
     chunk >> embed
 
     chain(
-        [extract, embed],
+        [assist, embed],
         MedPod(task_id="verify_lakehouse", arguments=["verify", "--only", "lakehouse"], **jobs_pod()),
         MedPod(task_id="publish", arguments=["stage", "publish"], **spark_pod()),
         MedPod(task_id="graph", arguments=["stage", "graph"], **spark_pod()),
@@ -81,5 +84,5 @@ def process_and_publish(turn: XComArg, fetch: MedPod, spot: bool = False) -> Non
         last := maintain(),
     )
     rejected = MedPod(task_id="rejected", arguments=["rejected", "--since", turn], final_codes=[FAILED], **jobs_pod())
-    ended("stages", extract, embed) >> rejected
+    ended("stages", assist, embed) >> rejected
     outcome(fetch, rejected, last)

@@ -21,7 +21,7 @@ kind: NetworkPolicy
 metadata: {name: internet, namespace: medkg}
 spec:
   podSelector:
-    matchExpressions: [{key: medkg.io/role, operator: In, values: [fetch, model]}]
+    matchExpressions: [{key: medkg.io/role, operator: In, values: [fetch, model, reranker, language-model]}]
   policyTypes: [Egress]
   egress:
     - to:
@@ -65,7 +65,8 @@ apiVersion: networking.k8s.io/v1
 kind: NetworkPolicy
 metadata: {name: model, namespace: medkg}
 spec:
-  podSelector: {matchLabels: {medkg.io/role: model}}
+  podSelector:
+    matchExpressions: [{key: medkg.io/role, operator: In, values: [model, reranker, language-model]}]
   ingress:
     - from:
         - podSelector:

@@ -6,6 +6,8 @@ stringData:
   MEDKG__SNAPSHOT__USERNAME: medkg-writer
   MEDKG__SNAPSHOT__PASSWORD: WRITER-PASSWORD
   MEDKG__GRAPH__PASSWORD: NEO4J-PASSWORD
+  MEDKG__ENCODER__SERVER__KEY: VLLM-KEY
+  MEDKG__LANGUAGE_MODEL__SERVER__KEY: VLLM-KEY
   # MEDKG__SOURCES__PUBMED__KEY: and the other sources' keys, if you have them
 ---
 apiVersion: v1
@@ -14,6 +16,8 @@ metadata: {name: medkg-api-secrets, namespace: medkg}
 stringData:
   MEDKG__SNAPSHOT__USERNAME: medkg-reader
   MEDKG__SNAPSHOT__PASSWORD: READER-PASSWORD
+  MEDKG__ENCODER__SERVER__KEY: VLLM-KEY
+  MEDKG__RERANKER__SERVER__KEY: VLLM-KEY
   # The hashes that `med keys new` prints.
   MEDKG__SERVICE__KEYS__ANALYST__SHA256: KEY-HASH
   MEDKG__SERVICE__KEYS__ANALYST__SCOPES: retrieve:read,catalog:read,extract:run,fhir:read
@@ -36,12 +40,12 @@ stringData:
   api-secret-key: RANDOM
   jwt-secret: RANDOM
 ---
-# Only for infra/k8s/vllm.
+# For the model servers. From: openssl rand -hex 32
 apiVersion: v1
 kind: Secret
 metadata: {name: vllm, namespace: medkg}
 stringData:
-  VLLM_API_KEY: RANDOM
+  VLLM_API_KEY: VLLM-KEY
 ---
 # Only for OpenSearch's chart. The hash is bcrypt, from: htpasswd -nBC 12 admin
 apiVersion: v1

@@ -56,7 +56,7 @@ variable "most_nodes" {
   type = object({
     cpu      = optional(number, 12)
     cpu-spot = optional(number, 32)
-    gpu      = optional(number, 2)
+    gpu      = optional(number, 5)
     gpu-spot = optional(number, 8)
   })
   default = {}

@@ -23,7 +23,9 @@ MARKER = re.compile(
     r"|(?P<number>\(?\d{1,3}[.)] |\[\d{1,3}\] )"
     r"|(?P<letter>\(?(?:[a-z]|[ivx]{2,4})[.)] |\(?[A-H]\) )"
 )
-SECTION_NUMBER = re.compile(r"(?P<number>[1-9]\d?(?:\.\d{1,2}){0,5})(?:\.? (?:\| )?(?=[A-Z]|[a-z][A-Z]|\d+-[A-Za-z])|\.?(?=[A-Z]{5}))")
+SECTION_NUMBER = re.compile(
+    r"(?P<number>[1-9]\d?(?:\.\d{1,2}){0,5})(?:\.? (?:\| )?(?=[A-Z]|[a-z][A-Z]|\d+-[A-Za-z])|\.?(?=[A-Z]{5}))"
+)
 SENTENCE_END = re.compile(r"[.?!:][\"”’)\]]{0,2}(?: ?\[[\d,–\- ]+\]|[⁰¹²³⁴-⁹]+|\^\S+)?$")
 MAIN_SECTION = re.compile(
     r"(?i)(?:introduction|background|(?:(?:materials?|patients|subjects|research design) (?:and|&) )?methods?"

@@ -5,10 +5,12 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from cli.arguments import parser
 from tests.api.serving import wait_until
 from tests.conftest import ROOT
 
 ONE_SHARD = {"shards": 1, "embed_shards": 1}
+PDF_DAGS = ("medkg_pdf_ingest", "medkg_mineru_run", "medkg_postpdf_start")
 SECRET = "not-for-any-source"
 
 
@@ -49,18 +51,20 @@ def test_the_dags_load_and_only_gpu_tasks_use_the_pool(airflow):
     dags, errors = airflow.describe()
     assert errors == []
     assert {name: (dag["runs"], dag["catchup"]) for name, dag in dags.items()} == dict.fromkeys(
-        ("medkg_nightly", "medkg_weekly", "medkg_backfill"), (1, False)
+        ("medkg_nightly", "medkg_weekly", "medkg_backfill", *PDF_DAGS), (1, False)
     )
     pooled = {(name, task) for name, dag in dags.items() for task, pool in dag["pools"].items() if pool == "gpu"}
-    assert pooled == {("medkg_nightly", "embed"), ("medkg_backfill", "embed")}
+    embedding = {(name, "embed") for name in ("medkg_nightly", "medkg_backfill", "medkg_postpdf_start")}
+    assert pooled == {*embedding, ("medkg_mineru_run", "mineru")}
+    assert {name for name, dag in dags.items() if dag["schedule"]} == {"medkg_nightly", "medkg_weekly"}
     dags, errors = airflow.describe(encoder="cpu")
     assert dags == {}
-    assert "MEDKG_DAGS_ENCODER is 'cpu'; it must be gpu or local" in errors[0]
+    assert "MEDKG_DAGS_ENCODER is 'cpu'; it must be gpu or served or local" in errors[0]
 
 
 def test_without_a_gpu_embedding_fails_once_and_nothing_is_published(airflow, exits, minio, home):
     exits(embed=None)
-    run = airflow.run("medkg_nightly", ONE_SHARD, done="fetch|parse|chunk|link|rejected")
+    run = airflow.run("medkg_nightly", ONE_SHARD, done="fetch|parse|chunk|link|assist|rejected")
     assert (run.state, run.tasks["embed"], run.tasks["extract"]) == ("failed", ["failed"], ["success"]), run
     assert {pod.task for pod in run.pods} == {"embed", "extract"}
     (pod,) = run.pods_of("embed")
@@ -73,16 +77,47 @@ def test_without_a_gpu_embedding_fails_once_and_nothing_is_published(airflow, ex
     assert spec["containers"][0]["resources"]["limits"]["nvidia.com/gpu"] == "1"
 
 
+def test_a_served_encoder_s_pod_keeps_the_guard_and_reserves_no_gpu(airflow, exits):
+    params = ONE_SHARD | {"retry": "embed"}
+    run = airflow.run("medkg_backfill", params, done="(?!turn$|request$|fetch$|embed$|.*shards$).*", encoder="served")
+    assert run.state == "success", run
+    retry, embed = run.pods
+    assert parser().parse_args(retry.arguments).queue_only
+    (container,) = embed.manifest["spec"]["containers"]
+    assert "nvidia.com/gpu" not in container["resources"]["limits"]
+    assert "REQUIRE_GPU" not in [variable["name"] for variable in container["env"]]
+
+
+def test_each_step_of_a_pdf_runs_its_own_command_and_no_further(airflow, exits):
+    exits(mineru=None)
+    key = "-a key"
+    stored = airflow.run("medkg_pdf_ingest", {"uri": "s3://papers/a b.pdf", "doc_key": key})
+    read = airflow.run("medkg_mineru_run", {"doc_keys": [key], "retry": True})
+    released = airflow.run("medkg_postpdf_start", {"doc_keys": [key]}, done="(?!turn$|request$|release$|.*shards$).*")
+    assert [run.state for run in (stored, read, released)] == ["success", "failed", "success"], (stored, read, released)
+    commands = [pod.arguments for run in (stored, read, released) for pod in run.pods]
+    assert commands == [
+        ["ingest", "pdf", "--uri=s3://papers/a b.pdf", f"--doc-key={key}"],
+        ["mineru-run", f"--doc-key={key}", "--retry", "--shard", "0/1"],
+        ["postpdf-start", "--release-only", f"--doc-key={key}"],
+    ]
+    for command in commands:
+        parser().parse_args(command)
+    (container,) = read.pods[0].manifest["spec"]["containers"]
+    assert (read.pods[0].code, container["image"]) == (99, "medkg-mineru")
+    assert container["resources"]["limits"]["nvidia.com/gpu"] == "1"
+
+
 def test_a_failed_verification_stops_before_the_snapshot_is_touched(airflow, exits):
     exits(verify_lakehouse=1)
-    run = airflow.run("medkg_nightly", ONE_SHARD, done="fetch|parse|chunk|link|extract|embed|rejected")
+    run = airflow.run("medkg_nightly", ONE_SHARD, done="fetch|parse|chunk|link|extract|assist|embed|rejected")
     assert run.state == "failed"
     assert [pod.task for pod in run.pods] == ["verify_lakehouse"] * 3, run
 
 
 def test_rejected_inputs_alone_fail_the_run_and_stop_nothing(airflow, exits):
     exits(rejected=1)
-    run = airflow.run("medkg_nightly", ONE_SHARD, done="fetch|parse|chunk|link|extract|embed|verify.*|graph")
+    run = airflow.run("medkg_nightly", ONE_SHARD, done="fetch|parse|chunk|link|extract|assist|embed|verify.*|graph")
     assert (run.state, run.unsuccessful) == ("failed", {"rejected": "failed", "outcome": "upstream_failed"}), run
     assert sorted(pod.task for pod in run.pods) == ["maintain", "publish", "rejected"]
 
@@ -90,7 +125,7 @@ def test_rejected_inputs_alone_fail_the_run_and_stop_nothing(airflow, exits):
 def test_a_backfill_passes_its_query_as_text_and_runs_on_spot_nodes(airflow, exits):
     query = "-x $(MEDKG__GRAPH__PASSWORD) $$5 {{ 6 * 7 }}; 'a' \"b\""
     params = {"source": "ctgov", "query": query, "since": "2020-01-01", "shards": 2, "embed_shards": 1}
-    run = airflow.run("medkg_backfill", params, done="chunk|link|extract|verify.*|graph|maintain|rejected")
+    run = airflow.run("medkg_backfill", params, done="chunk|link|extract|assist|verify.*|graph|maintain|rejected")
     assert run.state == "success", run
     assert run.pods[0].arguments == ["ingest", "ctgov", f"--query={query}", "--since=2020-01-01"]
     assert sorted(pod.arguments[-1] for pod in run.pods_of("parse")) == ["0/2", "1/2"]
@@ -105,7 +140,7 @@ def test_a_backfill_passes_its_query_as_text_and_runs_on_spot_nodes(airflow, exi
 
 def test_a_backfill_without_a_source_only_processes(airflow, exits):
     run = airflow.run(
-        "medkg_backfill", ONE_SHARD, done="chunk|link|extract|embed|verify.*|publish|graph|maintain|rejected"
+        "medkg_backfill", ONE_SHARD, done="chunk|link|extract|assist|embed|verify.*|publish|graph|maintain|rejected"
     )
     assert (run.state, run.tasks["fetch"], [pod.task for pod in run.pods]) == ("success", ["skipped"], ["parse"]), run
 

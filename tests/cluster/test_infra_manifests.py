@@ -23,6 +23,7 @@ K8S = ROOT / "infra" / "k8s"
 KEY = "a-key-that-is-only-for-this-test"
 SYNC = "system:serviceaccount:medkg-system:medkg-secrets"
 AIRFLOW = "system:serviceaccount:airflow:airflow-scheduler"
+FOLDERS = ("", "canary", "vllm", "vllm-reranker", "vllm-language-model")
 STRICT = ("--validate=strict", "--warnings-as-errors")  # Pod Security only warns of a workload's template
 
 
@@ -55,9 +56,7 @@ def cluster(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def objects(cluster):
-    return [
-        each for name in ("", "canary", "vllm") for each in documents(cluster.kubectl("kustomize", K8S / name).stdout)
-    ]
+    return [each for name in FOLDERS for each in documents(cluster.kubectl("kustomize", K8S / name).stdout)]
 
 
 @pytest.fixture(scope="module")
@@ -77,7 +76,7 @@ def environment_of(container, objects, secrets):
     return variables | {variable["name"]: variable["value"] for variable in container.get("env", [])}
 
 
-@pytest.mark.parametrize("folder", ["", "canary", "vllm"])
+@pytest.mark.parametrize("folder", FOLDERS)
 def test_the_manifests_pass_a_dry_run_under_the_restricted_level(cluster, folder):
     assert "server dry run" in cluster.kubectl("apply", *STRICT, "--dry-run=server", "-k", K8S / folder).stdout
 
@@ -138,13 +137,34 @@ def test_the_canary_is_behind_the_service_and_outside_the_stable_deployment(obje
 
 def test_the_jobs_and_the_api_get_the_cluster_profile(objects, secrets, tmp_path):
     (api,) = values_at("containers", named(objects, "Deployment", "medkg-api"))[0]
-    job = {"envFrom": [{"configMapRef": {"name": "medkg-settings"}}, {"secretRef": {"name": "medkg-secrets"}}]}
+    (job,) = values_at("containers", yaml.safe_load((ROOT / "dags" / "medkg_tasks" / "pod.yaml").read_text()))[0]
     serving, loading = (load_settings(tmp_path / "none", environment_of(pod, objects, secrets)) for pod in (api, job))
     assert serving.snapshot.backend == loading.snapshot.backend == "opensearch"
     assert serving.service.authenticates and serving.graph.password is None
     assert (serving.snapshot.username, loading.snapshot.username) == ("medkg-reader", "medkg-writer")
     neo4j = named(documents(secrets), "Secret", "neo4j-auth")["stringData"]["NEO4J_AUTH"]
     assert neo4j == f"{loading.graph.username}/{loading.graph.password}"
+
+    key = named(documents(secrets), "Secret", "vllm")["stringData"]["VLLM_API_KEY"]
+    certificate = base64.b64decode(named(documents(secrets), "Secret", "vllm-tls")["data"]["tls.crt"])
+    for name, server, model in (
+        ("vllm", loading.encoder.server, loading.encoder.model),
+        ("vllm", serving.encoder.server, serving.encoder.model),
+        ("vllm-reranker", serving.reranker.server, serving.reranker.served_model),
+        ("vllm-language-model", loading.language_model.server, loading.language_model.model),
+    ):
+        selector = named(objects, "Service", name)["spec"]["selector"]
+        (pod,) = (each for each in values_at("template", objects) if each.get("metadata", {}).get("labels") == selector)
+        assert pod["spec"]["containers"][0]["command"][:3] == ["vllm", "serve", model]
+        assert (server.url, server.key) == (f"https://{name}.medkg.svc.cluster.local:8000/v1", key)
+        assert f"{name}.medkg.svc.cluster.local".encode() in ssl.PEM_cert_to_DER_cert(certificate.decode())
+        for policy in ("model", "internet"):
+            assert (
+                selector["medkg.io/role"]
+                in values_at("values", named(objects, "NetworkPolicy", policy)["spec"]["podSelector"])[0]
+            )
+        mounted = [volume["configMap"]["name"] for volume in pod["spec"]["volumes"] if "configMap" in volume]
+        assert all(named(objects, "ConfigMap", each) for each in mounted)
 
 
 @pytest.fixture(scope="module")
@@ -161,6 +181,7 @@ def pod(objects, secrets, demo, tmp_path_factory):
     variables = {
         name: f"{root}{value}" if value.startswith("/") else value
         for name, value in environment_of(container, objects, secrets).items()
+        if not name.startswith(("MEDKG__ENCODER", "MEDKG__RERANKER"))  # their servers are in the cluster
     } | {"MEDKG__PROFILE": "local", "MEDKG_HOME": demo.home}
     local = {"0.0.0.0": "127.0.0.1", str(container["ports"][0]["containerPort"]): port}
     command = [Path(sys.executable).with_name("med"), *(local.get(word, word) for word in container["args"])]

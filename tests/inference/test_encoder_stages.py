@@ -61,7 +61,7 @@ def test_a_name_that_the_catalog_lacks_gets_candidates_and_changes_no_link_or_fa
     vllm.texts.clear()
     med(
         "run",
-        med.write("b.json", study("NCT99999002", conditionsModule={"conditions": ["Tired heart"]})),
+        med.write("b.json", study("NCT99999002", conditionsModule={"conditions": ["Wonky heart"]})),
         *NOT_SEARCHED,
     )
-    assert vllm.texts == ["Tired heart"]
+    assert vllm.texts == ["Wonky heart"]

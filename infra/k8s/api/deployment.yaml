@@ -26,6 +26,8 @@ spec:
           args: [serve, --host, 0.0.0.0, --port, "8000"]
           ports: [{name: https, containerPort: 8000}]
           envFrom:
+            - configMapRef: {name: vllm, optional: true}
+            - configMapRef: {name: vllm-reranker, optional: true}
             - configMapRef: {name: medkg-settings}
             - secretRef: {name: medkg-api-secrets}
           env:

@@ -14,7 +14,9 @@ allowPodLaunching: false # accounts.yaml grants it, in the namespace medkg alone
 env:
   - {name: MEDKG_DAGS_JOBS_IMAGE, value: "ghcr.io/example/medkg-jobs:0.2.0"}
   - {name: MEDKG_DAGS_SPARK_IMAGE, value: "ghcr.io/example/medkg-spark:0.2.0"}
-  - {name: MEDKG_DAGS_ENCODER, value: local}
+  - {name: MEDKG_DAGS_GPU_IMAGE, value: "ghcr.io/example/medkg-gpu:0.2.0"}
+  - {name: MEDKG_DAGS_MINERU_IMAGE, value: "ghcr.io/example/medkg-mineru:0.2.0"}
+  - {name: MEDKG_DAGS_ENCODER, value: served} # gpu with a sparse model; local with no GPU at all
   - {name: AIRFLOW_CONN_KUBERNETES_DEFAULT, value: '{"conn_type": "kubernetes", "extra": {"in_cluster": true}}'}
 scheduler:
   serviceAccount: {name: airflow-scheduler}

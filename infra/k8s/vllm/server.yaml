@@ -4,6 +4,7 @@ metadata: {name: vllm}
 spec:
   selector:
     matchLabels: {medkg.io/role: model}
+  strategy: {type: Recreate} # two models must never answer under one address
   template:
     metadata:
       labels: {medkg.io/role: model}
@@ -15,11 +16,9 @@ spec:
       securityContext: {runAsNonRoot: true, runAsUser: 10001, fsGroup: 10001, seccompProfile: {type: RuntimeDefault}}
       containers:
         - name: vllm
-          image: vllm/vllm-openai:v0.26.0
-          command: [vllm, serve, Qwen/Qwen3-Embedding-8B]
+          image: vllm/vllm-openai:v0.36.0
+          command: [vllm, serve, Qwen/Qwen3-Embedding-8B, --runner=pooling, --max-model-len=8192, --scheduling-policy=priority]
           args:
-            - --runner=pooling
-            - --max-model-len=8192
             - --port=8000
             - --ssl-certfile=/etc/medkg/tls/tls.crt
             - --ssl-keyfile=/etc/medkg/tls/tls.key

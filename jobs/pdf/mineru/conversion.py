@@ -71,7 +71,9 @@ def _check_coverage(items: list[Item], printed: Layout) -> list[int]:
         raise ThinTextError(
             f"MinerU's output fails a gate: no text on {len(unread) or printed.pages} pages; it needs OCR"
         )
-    ours, theirs = (Counter(_WORD.findall(" ".join(item.all_text for item in side).lower())) for side in (printed.items, items))
+    ours, theirs = (
+        Counter(_WORD.findall(" ".join(item.all_text for item in side).lower())) for side in (printed.items, items)
+    )
     if ours.total() > 50 and (share := (ours & theirs).total() / ours.total()) < _LEAST_WORDS_FOUND:
         raise ThinTextError(
             f"MinerU's output fails a gate: it has {share:.0%} of this PDF's words, so it is partial or of another PDF"

@@ -100,6 +100,7 @@ def _describe(deployment):
     dags = {
         dag_id: {
             "runs": dag.max_active_runs,
+            "schedule": dag.schedule,
             "catchup": dag.catchup,
             "pools": {task.task_id: task.pool for task in dag.tasks},
         }

@@ -91,13 +91,16 @@ class Kubelet:
         (container,) = spec["containers"]
         assert container["command"] == ["med"]
         scratch.mkdir()
-        own = {}
+        own, maps = (
+            {},
+            {each["metadata"]["name"]: each.get("data", {}) for each in self._call("GET", "/configmaps")["items"]},
+        )
         for source in container["envFrom"]:
             if "secretRef" in source:
                 encoded = self._call("GET", f"/secrets/{source['secretRef']['name']}").get("data", {})
                 own |= {name: base64.b64decode(value).decode() for name, value in encoded.items()}
-            else:
-                own |= self._call("GET", f"/configmaps/{source['configMapRef']['name']}")["data"]
+            elif (wanted := source["configMapRef"])["name"] in maps or not wanted.get("optional"):
+                own |= maps[wanted["name"]]
         own |= {variable["name"]: variable["value"] for variable in container["env"]}
         claims = {
             each["name"]: each["persistentVolumeClaim"] for each in spec["volumes"] if "persistentVolumeClaim" in each
