@@ -20,6 +20,8 @@ jobs:
           - {target: jobs, trial: run /examples}
           - {target: api, trial: run /examples}
           - {target: spark, trial: sql --engine spark "SHOW VIEWS"}
+          - {target: gpu, trial: run /examples}
+          - {target: mineru, trial: run /examples}
           - {target: airflow, trial: airflow version}
     steps:
       - uses: actions/checkout@v6
@@ -29,6 +31,9 @@ jobs:
           version=${GITHUB_REF_NAME#v}
           grep --line-regexp --fixed-strings "version = \"$version\"" pyproject.toml
           echo "IMAGE=ghcr.io/${GITHUB_REPOSITORY_OWNER,,}/medkg-${{ matrix.target }}:$version" >> "$GITHUB_ENV"
+      - name: Make room for CUDA's libraries
+        if: matrix.target == 'gpu' || matrix.target == 'mineru'
+        run: sudo rm -rf /usr/local/lib/android /usr/share/dotnet /opt/hostedtoolcache
       - uses: docker/setup-buildx-action@v4
       - uses: docker/build-push-action@v7
         with: {context: ., file: images/Dockerfile, target: "${{ matrix.target }}", load: true, tags: trial}
