@@ -78,8 +78,8 @@ def grounding_inquiries(passage: Passage, criteria: Sequence[Criterion], lookup:
 def _evaluation(
     reading: ModelReading, span: Span, candidates: Sequence[Concept], lookup: Lookup, **further: object
 ) -> Question:
-    block, text = reading.block_at(span[0]), reading.document.text
-    around = text[max(block.start_char, span[0] - _CONTEXT) : min(block.end_char, span[1] + _CONTEXT)]
+    text = reading.document.text
+    around = text[max(0, span[0] - _CONTEXT) : span[1] + _CONTEXT]
     data = {"title": reading.document.title, "passage": around, "words": text[span[0] : span[1]]}
     codes = [concept.concept_id for concept in candidates]
     return question(

@@ -91,7 +91,9 @@ def _effect(passage: Passage, known: Sequence[Effect], claim: _Claim) -> list[St
         raise UnsupportedError("quotes")
     start, end = touched[0][0], touched[-1][1]
     text = n.plain(passage.words((start, end)))
-    name = passage.find(claim.measure) if claim.measure else None
+    # A table names its measure in a heading; a sentence's neighbours name their own.
+    within = None if block.block_type == "table" else (start, end)
+    name = passage.find(claim.measure, within) if claim.measure else None
     named = names(n.plain(passage.words(name))) if name else []
     kind = named[0].kind if len(named) == 1 else "OTHER"
     estimate = _estimate(text, (quote[0] - start, quote[1] - start), claim, kind in RATIOS)
@@ -122,6 +124,8 @@ def _estimate(text: str, quote: Span, claim: _Claim, is_ratio: bool) -> Estimate
         if not _is(text, number, claim.value) or any(start < number.end <= end for start, end in spoken_for):
             continue
         estimate = read_estimate(text, number.start, is_ratio, announced=True)
+        if estimate and is_ratio and estimate.unit not in ("", "fold"):
+            continue
         if estimate and _add_interval(text, estimate, numbers[place + 1 :], claim):
             _add_p(text, estimate, quote, numbers, claim.p_value)
             return estimate

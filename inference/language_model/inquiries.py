@@ -102,7 +102,7 @@ class Inquirer:
             reply = future.result()
         except RequestRefusedError as error:
             case.failure = RequestRefusedError(
-                f"{error}; its context must hold a passage and language_model.reply_tokens"
+                f"{error}; if the request was too long, give the model a larger context"
             )
             return
         except ServerDownError as error:

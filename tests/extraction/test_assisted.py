@@ -149,6 +149,12 @@ def test_what_the_grammar_found_is_not_stored_again(ask):
     assert answered.asked[0].data["known"] == ["HR 0.74 (0.60 to 0.91)"]
 
 
+@pytest.mark.parametrize(("joint", "unit", "refused"), [(". Weight", "", "names"), (", and weight", " kg", "numbers")])
+def test_a_number_does_not_take_its_neighbours_measure(ask, joint, unit, refused):
+    text = f"Deaths fell (HR 0.74; 95% CI 0.60 to 0.91){joint} fell by 3.2{unit} (95% CI 1.9 to 4.5)."
+    assert ask(text, "effects", effects=[effect("fell by 3.2", "3.2", measure="HR")]).refused == [refused]
+
+
 def test_nothing_is_asked_where_nothing_is_missing(ask):
     text = "The risk of death was lower with zorvane than with placebo (HR 0.74; 95% CI 0.60 to 0.91). Mean age was 61.2 years."
     assert [ask(text, task).asked for task in ("effects", "effect_context", "criteria", "grounding")] == [[]] * 4

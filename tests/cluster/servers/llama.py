@@ -77,7 +77,8 @@ def llama(tmp_path_factory):
         port = free_port()
         command = [program, "--model", weights, "--alias", model, "--host", "127.0.0.1", "--port", port, "--offline"]
         # One thread: llama.cpp's threads spin while they wait for each other, which on a busy machine is most of the time.
-        command += ["--ctx-size", CONTEXT, "--parallel", 1, "--threads", 1, "--no-webui", *options]
+        command += ["--ctx-size", CONTEXT, "--parallel", 1, "--threads", 1, "--no-webui"]
+        command += ["--flash-attn", "off", *options]  # on a CPU it slows the reply to a long prompt
         log = tmp_path_factory.mktemp("llama") / "log"
         with running(command, log, answers(f"http://127.0.0.1:{port}/health")) as server:
             server.url, server.model = f"http://127.0.0.1:{port}/v1", model
