@@ -3,13 +3,15 @@
 from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
-from functools import cached_property
-from typing import TypedDict
+from functools import cached_property, lru_cache
+from typing import NotRequired, TypedDict
+
+import msgspec
 
 from extraction.sentences import Sentence, split_sentences
 from extraction.tables import Table
 from schemas.concepts import Mention
-from schemas.documents import Block, Document, StatedTerm, TableCell
+from schemas.documents import FIGURE_TEXT, Block, Document, PrintedLine, StatedTerm, TableCell
 from schemas.identity import digest
 
 
@@ -20,6 +22,7 @@ class Provenance(TypedDict):
     end_char: int
     quote: str
     locator: str
+    page: NotRequired[int | None]
 
 
 class Reading:
@@ -34,7 +37,8 @@ class Reading:
         mentions: Sequence[Mention] = (),
         study_id: str | None = None,
     ) -> None:
-        self.document, self.blocks, self.terms, self.mentions = document, blocks, terms, mentions
+        self.document, self.terms, self.mentions = document, terms, mentions
+        self.blocks = [block for block in blocks if FIGURE_TEXT not in block.flags]
         self.study_id = study_id  # the one trial that the document is the record or a report of
         self._cells = cells
         self._sentences: dict[int, list[Sentence]] = {}
@@ -79,11 +83,24 @@ class Reading:
             "end_char": end,
             "quote": self.document.text[start:end],
             "locator": block.locator,
+            "page": _page_of(block, start) if block.boxes else block.page,
         }
 
     @cached_property
     def _mention_starts(self) -> list[int]:
         return [mention.start_char for mention in self.mentions]
+
+
+def _page_of(block: Block, start: int) -> int | None:
+    """A table or a paragraph may run over the end of a page."""
+    if ";" not in block.locator:
+        return block.page
+    return next((line.page for line in _printed_lines(block.boxes) if start - block.start_char < line.end), block.page)
+
+
+@lru_cache(4)
+def _printed_lines(boxes: str) -> list[PrintedLine]:
+    return msgspec.json.decode(boxes, type=list[PrintedLine])
 
 
 def outermost(mentions: Iterable[Mention]) -> list[Mention]:

@@ -10,6 +10,7 @@ _FARTHEST = 60  # items between the two parts of a paragraph
 _CONTINUED = re.compile(r"(?i)\bcont(?:inued|inues|'d|\.)")
 _ONLY_SAYS_CONTINUED = re.compile(r"(?i)\(?(?:table \S+ )?\(?continue[ds](?: (?:on|from) \w+ (?:page|column))?\)?\.?")
 _NOTE = re.compile(r"\^|[*†‡§¶#¹²³⁴-⁹]|(?i:abbreviations?|notes?|source|data are|values are)\b|[A-Za-z\d%-]{1,8} ?=")
+_MAY_GO_ON = re.compile(r"(?:\b(?:vs|al|[a-z]|no|etc)\.|:)$")
 _NOTE_WITHIN = 30  # thousandths of the page
 
 
@@ -48,12 +49,12 @@ def _gap(one: list[Piece], other: list[Piece]) -> int:
 
 def _with_captions_first(items: list[Item]) -> list[Item]:
     """Also marks the small type under a table as its notes."""
-    items, body_size = list(items), _body_size(items)
+    items, usual = list(items), body_size(items)
     for number, table in enumerate(items):
         if table.kind != "table":
             continue
         end = number + 1
-        while end < len(items) and _is_note(items[end], items[end - 1], table, body_size):
+        while end < len(items) and _is_note(items[end], items[end - 1], table, usual):
             items[end].kind, end = "footnote", end + 1
         # A caption's title may be set apart from its number.
         label, title = items[number - 2 : number] if number > 1 else (table, table)
@@ -70,15 +71,15 @@ def _with_captions_first(items: list[Item]) -> list[Item]:
     return [item for item in items if item.pieces]
 
 
-def _body_size(items: list[Item]) -> float:
+def body_size(items: list[Item]) -> float:
     sizes = sorted(item.size for item in items if item.kind == "paragraph" for _ in range(len(item.pieces) // 20))
     return sizes[len(sizes) // 2] if sizes else 0
 
 
-def _is_note(item: Item, before: Item, table: Item, body_size: float) -> bool:
+def _is_note(item: Item, before: Item, table: Item, usual: float) -> bool:
     if item.kind not in ("paragraph", "list_item") or not item.size:
         return False
-    is_small = item.size < 0.94 * body_size and item.size <= table.size + 0.3
+    is_small = item.size < 0.94 * usual and item.size <= table.size + 0.3
     if _gap(before.pieces, item.pieces) > _NOTE_WITHIN:
         return is_small and item.page == before.pieces[-1].page + 1 and item.size < table.size
     return is_small or bool(_NOTE.match(item.text))
@@ -151,13 +152,15 @@ def _unfinished(before: list[Item], item: Item) -> Item | None:
             earlier.kind == "heading" and earlier.in_panel == item.in_panel and not goes_on
         ):
             return None
-        is_alike = abs(earlier.size - item.size) < 0.3 and earlier.face[:6] == item.face[:6]
+        is_alike = (abs(earlier.size - item.size) < 0.4 or not earlier.size * item.size) and earlier.face[
+            :6
+        ] == item.face[:6]
         if earlier.kind not in ("paragraph", "list_item") or not is_alike or earlier.in_panel != item.in_panel:
             continue
         first, ending = item.pieces[0], text_of(earlier.pieces[-3:])
         margin = min(piece.left for piece in earlier.pieces[-15:] if piece.page == last.page)
         is_cut = item.continues or first.page > last.page or (first.top < last.top and first.left > margin + 100)
-        if SENTENCE_END.search(ending) and not goes_on:
+        if SENTENCE_END.search(ending) and not (goes_on and _MAY_GO_ON.search(ending)):
             return None
         if item.kind == "list_item":  # "… at Visit" and "2. The next sentence"
             return (

@@ -4,9 +4,10 @@ import re
 from collections import Counter, defaultdict
 from copy import deepcopy
 from itertools import groupby, pairwise
+from statistics import fmean
 
 from jobs.pdf.layout import CONTENTS_LINE, SENTENCE_END, Item, Layout, Piece
-from jobs.pdf.mending import mended
+from jobs.pdf.mending import body_size, mended
 from jobs.pdf.mineru.formats import Output
 from jobs.pdf.mineru.printed_words import skeleton, take_printed_words
 from jobs.pdf.running_heads import Printed, running_heads
@@ -19,6 +20,10 @@ _LEAST_PAGES_WITHOUT_HEADS = 0.6
 _LEAST_SCANS_READ = 0.5
 _LEAST_WORDS_FOUND = 0.5  # MinerU leaves out margins and the text of figures
 _MOST_CHANGED = 0.05
+_POINTS = 0.8  # in a thousandth of the usual page
+_STEP = 2.0  # points; boxes are rounded, so one size gives two heights
+Box = tuple[int, int, int, int]
+_BOX = re.compile(r"(?i)(?:box|panel)\b|research in context|summary points|key points")
 _WORD = re.compile(r"[^\W\d_]{4,}")
 
 
@@ -39,9 +44,11 @@ def converted(output: Output, printed: Layout) -> Layout:
     _check_order(items)
     _check_heads([*output.margins, *heads], items, printed.pages)
     given = _letters(items)
+    places = {_place(word) for page in words.values() for word in page}
     for item in items:
         take_printed_words(item, words)
-    _size_headings(items)
+        _measure_type(item, places)
+    _mark_boxes(items)
     if abs(_letters(mended(deepcopy(items))) - given) > _MOST_CHANGED * given + 200:
         raise BadInputError("MinerU's output fails a gate: the repairs changed over 5% of its text; please report it")
     return Layout(printed.pages, items, printed.running_heads, printed.properties, unread)
@@ -122,10 +129,10 @@ def _is_backwards(before: Rect, after: Rect) -> bool:
 
 def _broken_sentences(page: list[Item]) -> int:
     text = [item for item in page if item.kind in ("paragraph", "heading")]
-    return sum(
-        (before.kind == "paragraph" and not SENTENCE_END.search(before.text)) != after.text[0].islower()
-        for before, after in pairwise(text)
-    )
+    steps = [
+        (before.kind == "paragraph" and not SENTENCE_END.search(before.text), after) for before, after in pairwise(text)
+    ]
+    return sum(after.kind == "heading" if is_open else after.text[0].islower() for is_open, after in steps)
 
 
 def _check_order(items: list[Item]) -> None:
@@ -138,12 +145,26 @@ def _check_order(items: list[Item]) -> None:
         )
 
 
-def _size_headings(items: list[Item]) -> None:
-    """Older versions call every heading level 1. The height of its words then ranks it."""
-    headings = [item for item in items if item.kind == "heading"]
-    if len({item.level for item in headings}) > 1:
-        return
-    for item in headings:
-        has_words = len({piece.left for piece in item.pieces}) > 1 or len(item.text) < 40
-        item.size = round(0.8 * min(piece.bottom - piece.top for piece in item.pieces) / 1.5) * 1.5 if has_words else 0
-        item.face, item.level = "capitals" * item.text.isupper(), 0
+def _measure_type(item: Item, words: set[Box]) -> None:
+    """By the height of its printed words. That tells a box from the body, and ranks headings that are all level 1."""
+    heights = [piece.bottom - piece.top for piece in item.pieces if _place(piece) in words]
+    if heights and item.kind != "heading":
+        item.size = round(_POINTS * fmean(heights), 1)
+    elif heights and item.level < 2:
+        item.size, item.level = _STEP * round(_POINTS * fmean(heights) / _STEP), 0
+        item.face = "capitals" * item.text.isupper()
+
+
+def _mark_boxes(items: list[Item]) -> None:
+    """A box's heading holds only for the smaller type under it."""
+    usual, in_box = body_size(items), False
+    for item in items:
+        if item.kind == "heading":
+            in_box = _BOX.match(item.text) is not None
+        else:
+            in_box = in_box and 0 < item.size < 0.96 * usual
+        item.in_panel = in_box
+
+
+def _place(piece: Piece) -> Box:
+    return piece.page, piece.left, piece.top, piece.right

@@ -23,7 +23,7 @@ _UNNAMED = re.compile("[\x00-\x1f\x7f-\x9f\ue000-\uf8ff\ufffd-\uffff]")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _WORD = re.compile(r"[A-Za-z]{3}|\d\d")
 _DINGBATS = re.compile(r"(?i)dings|dingbat")
-_SPEAKS_FOR_ITSELF = frozenset("−–—±×≤≥<>=+*†‡§•·")
+_SPEAKS_FOR_ITSELF = frozenset("−–—±×≤≥<>=≈≠~∼+*†‡§•·")
 _UNDERLINED = {">": "≥", "<": "≤", "+": "±"}
 _ROWS = resources.files("jobs.pdf.text_layer").joinpath("symbol_font.tsv").read_text("utf-8").splitlines()[1:]
 _SYMBOL_FONT = {chr(0xF000 + int(code, 16)): character for code, character in map(str.split, _ROWS)}
@@ -80,13 +80,16 @@ def is_garbled(text_page: Any, runs: list[Run]) -> bool:
 def apply_marks(runs: list[Run], rules: list[Rect]) -> tuple[list[Run], set[int]]:
     """Drops what is struck out, as in a protocol's tracked changes. Also gives the `first` of each underlined run."""
     heights = [rule.top for rule in rules]
-    kept, underlined = [], set()
+    kept: list[Run] = []
+    underlined = set()
     for run in runs:
         near = rules[
             bisect_left(heights, run.base - 0.45 * run.size) : bisect_right(heights, run.base + 0.2 * run.size)
         ]
         across = [rule for rule in near if rule.left < run.left + 1 and rule.right > run.right - 1]
         if any(rule.top < run.base - 0.15 * run.size for rule in across):
+            if kept and abs(kept[-1].base - run.base) < 1 and 0 <= run.left - kept[-1].right + 1 < run.size:
+                kept[-1].right, kept[-1].last = run.right, run.last  # or the gap would cut the line
             continue
         if across:
             underlined.add(run.first)

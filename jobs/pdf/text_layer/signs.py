@@ -14,18 +14,20 @@ from jobs.pdf.text_layer.geometry import Rect
 _SIDE = 32  # pixels
 _LEAST_MATCH = 0.93
 _LESS = [(1, 0, 0, 0.5), (0, 0.5, 1, 1)]
-_AT_MOST = [(1, 0, 0, 0.38), (0, 0.38, 1, 0.76), (0, 1, 1, 1)]
+_AT_MOST = [[(1, 0.03, 0, tip), (0, tip, 1, 2 * tip - 0.03), (0, 0.97, 1, 0.97)] for tip in (0.33, 0.37, 0.41)]
 _AT_MOST_SLANTED = [(1, 0, 0, 0.37), (0, 0.37, 1, 0.74), (0, 0.63, 1, 1)]
 # Strokes in the glyph's own box, from the top left.
 _STROKES: list[tuple[str, list[Any]]] = [
     ("=", [(0, 0.08, 1, 0.08), (0, 0.92, 1, 0.92)]),
+    ("=", [(0, y, 1, y) for y in (0.04, 0.18, 0.82, 0.96)]),
     ("+", [(0, 0.5, 1, 0.5), (0.5, 0, 0.5, 1)]),
     ("×", [(0, 0, 1, 1), (0, 1, 1, 0)]),
     ("±", [(0, 0.4, 1, 0.4), (0.5, 0, 0.5, 0.8), (0, 1, 1, 1)]),
+    ("±", [(0, 0.36, 1, 0.36), (0.5, 0, 0.5, 0.72), (0, 0.95, 1, 0.95)]),
     ("±", [(0, 0.5, 1, 0.5), (0.5, 0, 0.5, 1), (0, 1, 1, 1)]),
     *(
         pair
-        for signs, strokes in (("<>", _LESS), ("≤≥", _AT_MOST), ("≤≥", _AT_MOST_SLANTED))
+        for signs, strokes in (("<>", _LESS), *(("≤≥", each) for each in (*_AT_MOST, _AT_MOST_SLANTED)))
         for pair in ((signs[0], strokes), (signs[1], [(1 - a, b, 1 - c, d) for a, b, c, d in strokes]))
     ),
 ]
@@ -47,7 +49,11 @@ def may_be_sign(ink: Rect) -> bool:
 
 def sign_by_shape(page: Any, box: Rect, quarters: int) -> str | None:
     """`box` is the glyph's ink on the page, and `quarters` turns it upright."""
-    ink = _drawn(page, box).rotate(-90 * quarters)
+    return sign_of(_drawn(page, box).rotate(-90 * quarters))
+
+
+def sign_of(ink: Image.Image) -> str | None:
+    """Its ink must lie along the sign's strokes, and cover them."""
     near_ink = ink.filter(ImageFilter.MaxFilter(5))
     matches = [(min(_share(ink, near), _share(line, near_ink)), sign) for sign, line, near in _templates()]
     match, sign = max(matches)
