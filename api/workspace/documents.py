@@ -85,15 +85,16 @@ def _stretch(document: Document, part: int | str, parts: int, quote: tuple[int, 
 
 
 def _sections(blocks: Sequence[Row], parts: int) -> Iterator[Section]:
-    top = None
-    for block in blocks:
+    """A section that a floating table returns to is not begun again."""
+    begun = {""}
+    for block in (block for block in blocks if block["block_type"] != "title"):
         path, start = block["path"].split(PATH_SEPARATOR), block["start_char"]
         is_heading, part = block["block_type"] == "heading", min(parts, start // PART + 1)
-        if path[0] and path[0] != top and block["block_type"] != "title" and not (is_heading and len(path) == 1):
+        if path[0] not in begun and not (is_heading and len(path) == 1):
             yield Section(path[0], 1, start, part, True)
         if is_heading:
             yield Section(path[-1], len(path), start, part, False)
-        top = path[0]
+        begun.add(path[0])
 
 
 def _studies(visit: Visit, document: Document) -> list[Row]:

@@ -14,6 +14,7 @@ from api.workspace.page import File, Visit, Words, page
 from api.workspace.rendering import fragment
 from briefing.outputs import OUTPUTS
 from briefing.outputs.pages import CONTENT_SECURITY_POLICY, Surroundings, as_html
+from briefing.outputs.pictures import pictures_of
 from briefing.suggestions import UnknownTopicError
 
 _STYLESHEET = "/static/dossier_bar.css"
@@ -55,7 +56,11 @@ def show_dossier_file(visit: Visit, request: FileRequest) -> File:
         raise NotFoundError(f"a dossier has no such file, only {', '.join(OUTPUTS)}")
     dossier = dossier_of(visit.reader, request.q, request.max_trials or USUAL_TRIALS, request.since)
     stem = "-".join([*re.findall("[a-z0-9]+", request.q.lower()[:_NAME_CHARACTERS]), request.name])
-    return File(output.write(dossier), output.media_type, {"content-disposition": f'attachment; filename="{stem}"'})
+    if output.write is as_html:
+        content = as_html(dossier, pictures_of(visit.home, visit.reader.snapshot, dossier, visit.reader.access))
+    else:
+        content = output.write(dossier)
+    return File(content, output.media_type, {"content-disposition": f'attachment; filename="{stem}"'})
 
 
 PAGES = (page(show_dossier, "/dossier"), page(show_dossier_file, "/dossier/{name}"))

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from markupsafe import Markup
 
 from api.workspace.marking import Marker
-from api.workspace.tables import Table, table_of
+from api.workspace.tables import Table, table_of, with_subheadings
 from retrieval.rows import Between, Row
 from retrieval.snapshot import Snapshot
 
@@ -57,4 +57,5 @@ def table_around(snapshot: Snapshot, doc_id: str, spans: Sequence[tuple[int, int
     blocks = blocks_between(snapshot, doc_id, *spans[0])
     if [block["block_type"] for block in blocks] != ["table"]:
         return None
-    return pieces_of(snapshot, blocks, marker_over(snapshot, blocks, ()), spans)[0]
+    marker = marker_over(snapshot, blocks, ())
+    return pieces_of(snapshot, blocks, marker, with_subheadings(blocks[0], spans, marker))[0]

@@ -40,7 +40,11 @@ def for_a_browser(
     request: Request[Any, Any, Any], content: bytes, media_type: str, headers: Mapping[str, str], status: int = 200
 ) -> Response[bytes]:
     # A source's site must not learn the query, nor the next user of the browser read what a signed-in one saw.
-    usual = {"content-security-policy": POLICY, "referrer-policy": "same-origin"}
+    usual = {
+        "content-security-policy": POLICY,
+        "referrer-policy": "same-origin",
+        "cross-origin-resource-policy": "same-origin",
+    }
     usual |= {"cache-control": "no-store"} if exchange_of(request.scope).has_session else {}
     return Response(content, status_code=status, media_type=media_type, headers=usual | dict(headers))
 

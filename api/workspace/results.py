@@ -9,6 +9,7 @@ from markupsafe import Markup
 from api.operations.fact_rows import FactSieve
 from api.operations.operation import Reader
 from api.workspace.layout import Piece, blocks_between, caption_of, table_around
+from api.workspace.neighbours import one_of_each_work
 from retrieval.rows import Row
 from retrieval.snapshot import Snapshot
 
@@ -19,9 +20,17 @@ _EVENTS = 8
 _ORDER = {"primary": 0, "secondary": 1}
 
 
+class Estimate(NamedTuple):
+    """Rules read a paper's estimates, so these are shown with their sentence, or with their row and its caption."""
+
+    row: Row
+    table: Piece | None = None
+    caption: Markup | None = None
+
+
 class Outcome(NamedTuple):
     first: Row  # of its facts
-    effects: list[Row]
+    effects: list[Estimate]
     more_effects: int
     values: Piece | None
     doubts: list[Row]  # one of the arms' values for each set of flags
@@ -51,8 +60,8 @@ def outcomes_of(reader: Reader, study_id: str) -> list[Account]:
     for fact in (*snapshot.scan("arm_results", doc_id=record), *snapshot.scan("effects", study_id=study_id)):
         if sieve.is_readable(fact):
             grouped[fact["doc_id"]][fact["outcome_id"] or (fact["outcome"], fact["time_frame"])].append(fact)
-    accounts = []
-    for document in sorted(snapshot.scan("documents", doc_id=list(grouped)), key=lambda row: row["doc_id"] != record):
+    accounts, documents = [], one_of_each_work(snapshot.scan("documents", doc_id=list(grouped)))
+    for document in sorted(documents, key=lambda row: row["doc_id"] != record):
         ranked = sorted(grouped[document["doc_id"]].values(), key=_rank)
         shown = snapshot.each(partial(_outcome, snapshot), ranked[:_OUTCOMES])
         accounts.append(Account(document, shown, len(ranked) - len(shown)))
@@ -88,7 +97,19 @@ def _outcome(snapshot: Snapshot, facts: list[Row]) -> Outcome:
         block = blocks_between(snapshot, values[0]["doc_id"], values[0]["start_char"], values[0]["end_char"])[0]
         end = min(block["end_char"], values[0]["end_char"] + _TABLE_CHARACTERS)
         table = table_around(snapshot, block["doc_id"], [(block["start_char"], end)])
-    return Outcome(facts[0], effects[:_EFFECTS], len(effects[_EFFECTS:]), table, _doubts(values))
+    return Outcome(
+        facts[0],
+        [_estimate(snapshot, row) for row in effects[:_EFFECTS]],
+        len(effects[_EFFECTS:]),
+        table,
+        _doubts(values),
+    )
+
+
+def _estimate(snapshot: Snapshot, row: Row) -> Estimate:
+    is_registry = row["doc_id"].startswith("ctgov:")
+    table = None if is_registry else table_around(snapshot, row["doc_id"], [(row["start_char"], row["end_char"])])
+    return Estimate(row, table, table and caption_of(snapshot, table.block))
 
 
 def _doubts(facts: list[Row]) -> list[Row]:

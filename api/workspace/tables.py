@@ -1,6 +1,7 @@
 """Some rows of a table under its header, from the lines of its text."""
 
 import re
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import accumulate
@@ -61,6 +62,13 @@ def table_of(block: Row, spans: Sequence[tuple[int, int]], marker: Marker, irreg
     before = body[0] - len(head) if body else 0
     shown = [list(_lines([grid[at] for at in part], marker)) for part in (head, body)]
     return Table(shown[0], shown[1], before, len(lines) - len(head) - len(body) - before)
+
+
+def with_subheadings(block: Row, spans: Sequence[tuple[int, int]], marker: Marker) -> list[tuple[int, int]]:
+    """And above each span the nearest row with only a label, which says what the rows under it are of."""
+    lines = lines_of(block, marker)[block["header_rows"] :]
+    labels = [line for line in lines if not marker.text(*line).partition(CELL_SEPARATOR)[2].strip("| ")]
+    return [*spans, *(labels[at - 1] for span in spans if (at := bisect_left(labels, span)))]
 
 
 def _grid(

@@ -16,7 +16,7 @@ _LICENCE = '<permissions><license xlink:href="https://creativecommons.org/licens
 _TABLE = """<table-wrap><caption><title>Events, %</title></caption><table>
     <thead><tr><th rowspan="2">Event</th><th colspan="2">Drug</th><th colspan="2">Placebo</th></tr>
     <tr><th>Any</th><th>Severe</th><th>Any</th><th>Severe</th></tr></thead>
-    <tbody><tr><td rowspan="2">Rash | itch</td><td>11</td><td>12</td><td>13</td><td>14</td></tr>
+    <tbody><tr><td colspan="5">In children</td></tr><tr><td rowspan="2">Rash | itch</td><td>11</td><td>12</td><td>13</td><td>14</td></tr>
     <tr><td>quokka</td><td/><td>23</td><td>24</td></tr>
     <tr><td>A</td></tr><tr><td>B</td></tr><tr><td>C</td></tr></tbody></table></table-wrap>"""
 

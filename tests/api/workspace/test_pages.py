@@ -72,10 +72,15 @@ def cells(page):
 def test_merged_cells_and_a_cell_with_a_bar_keep_numbers_under_their_heads(site):
     head = [[("Event", 2, 1), ("Drug", 1, 2), ("Placebo", 1, 2)], [(name, 1, 1) for name in ("Any", "Severe") * 2]]
     first, second = ([(text, 1, 1) for text in row] for row in (("11", "12", "13", "14"), ("quokka", "", "23", "24")))
-    assert cells(read(site, f"/documents/{ARTICLE}"))[:4] == [*head, [("Rash | itch", 2, 1), *first], second]
-    # Shown alone, a row takes the cell that reaches down into it.
+    assert cells(read(site, f"/documents/{ARTICLE}"))[:5] == [
+        *head,
+        [("In children", 1, 5)],
+        [("Rash | itch", 2, 1), *first],
+        second,
+    ]
+    # Shown alone, a row takes its subheading, and the cell that reaches down into it.
     found = read(site, "/search?q=quokka")
-    assert cells(found) == [*head, [("Rash | itch", 1, 1), *second]]
+    assert cells(found) == [*head, [("In children", 1, 5)], [("Rash | itch", 1, 1), *second]]
     assert texts(found, "//p[@class='caption']") == ["Events, %"]
 
 
@@ -147,7 +152,7 @@ def test_coverage_agrees_with_sql_and_quotes_no_input(site, collection):
         name: sum(years.values()) for name, years in coverage["years"].items()
     }
     assert coverage["sources"]["pubmed"] == {"documents": 131, "open": 131, "retracted": 1}
-    assert coverage["facts"]["effects"] == {"all": 4, "flagged": 1}
+    assert coverage["facts"]["effects"] == {"all": 5, "flagged": 1}
     assert coverage["flags"]["effects"] == {"value_outside_interval": 1}
     assert [coverage["links"]["adverse_events"]] == collection.sql(
         'SELECT count(*) AS "all", count(concept_id) AS linked FROM adverse_events'
