@@ -101,9 +101,7 @@ class Inquirer:
         try:
             reply = future.result()
         except RequestRefusedError as error:
-            case.failure = RequestRefusedError(
-                f"{error}; if the request was too long, give the model a larger context"
-            )
+            case.failure = RequestRefusedError(f"{error}; if the request was too long, give the model a larger context")
             return
         except ServerDownError as error:
             case.failure = error

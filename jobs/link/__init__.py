@@ -20,7 +20,7 @@ from ontology.catalog import Catalog
 from ontology.key_filter import Keys
 from ontology.licences import is_open_name
 from ontology.linking.linker import link as link_text
-from ontology.linking.near_names import ConceptVectors, near_mentions, unknown_names
+from ontology.linking.near_names import ConceptVectors, Name, near_mentions, unknown_names
 from ontology.releases import may_affect
 from ontology.statements import stated_names
 from schemas.concepts import Mention
@@ -32,7 +32,7 @@ from schemas.model_server import ServerError
 from schemas.settings import Settings
 
 _NEAR = ", near names by "
-_NearFinder = Callable[[Document, Sequence[Block], Sequence[Mention]], Iterable[Mention]]
+_NearFinder = Callable[[str, Iterable[Name], Sequence[Mention]], Iterable[Mention]]
 
 
 def link(batch: Batch) -> list[Outcome]:
@@ -56,7 +56,7 @@ def link(batch: Batch) -> list[Outcome]:
         studies = study_links(document, blocks, terms)
         mentions = link_text(document.text, catalog, stated_names(statements_of(terms), catalog))
         if near:
-            mentions = sorted([*mentions, *near(document, blocks, mentions)], key=lambda each: each.start_char)
+            mentions = sorted([*mentions, *near(document.text, registry_names(blocks, terms), mentions)], key=lambda each: each.start_char)
         reading = Reading(document, blocks, mentions=mentions, study_id=reported_study(document, studies))
         rows = list(_mention_rows(reading))
         if has_restricted_text:
@@ -76,9 +76,8 @@ def _near_finder(home: Home, catalog: Catalog) -> _NearFinder | None:
     except ServerError as error:
         concepts = error
 
-    def near(document: Document, blocks: Sequence[Block], mentions: Sequence[Mention]) -> Iterable[Mention]:
-        text = document.text
-        if not (names := unknown_names(registry_names(blocks), mentions)):
+    def near(text: str, fields: Iterable[Name], mentions: Sequence[Mention]) -> Iterable[Mention]:
+        if not (names := unknown_names(fields, mentions)):
             return ()
         if isinstance(concepts, ServerError):
             raise concepts.with_traceback(None)

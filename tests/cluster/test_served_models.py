@@ -1,4 +1,4 @@
-"""The served encoder and reranker against llama.cpp, with the same real weights that medkg runs itself."""
+"""Served models against llama.cpp, with the real weights that medkg runs itself, and in the cluster profile."""
 
 import json
 
@@ -11,10 +11,16 @@ from inference.model_files import model_file
 from inference.reranker import open_reranker
 from inference.served_reranker import served_scores
 from inference.server import ServerError
+from jobs.link.concept_vectors import _open as open_concept_vectors
+from ontology.catalog import Catalog
+from schemas.home import find_home
 from schemas.model_server import ServerSettings
 from schemas.models import EncoderSettings, RerankerSettings
 from tests.cluster.servers.processes import installed
-from tests.records import citation, citations
+from tests.conftest import Med
+from tests.inference.conftest import serve  # noqa: F401
+from tests.inference.vllm import counted
+from tests.records import citation, citations, study
 
 ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 
@@ -98,3 +104,33 @@ def test_the_served_reranker(llama):
     assert (
         np.argsort(scores).tolist() == np.argsort(open_reranker(settings).scores(query, passages)).tolist() == [0, 2, 1]
     )
+
+
+def test_the_cluster_profile_with_a_served_encoder(minio, opensearch, serve, catalog, tmp_path, monkeypatch):  # noqa: F811
+    few = [catalog.search(name)[0] for name in ("heart failure", "aspirin")]
+    monkeypatch.setattr(Catalog, "__iter__", lambda _: iter(few))
+    vllm = serve(embed=lambda text: counted(text, 4096) + 0.001)
+    settings = {"MEDKG__PROFILE": "cluster", "MEDKG__SNAPSHOT__LOADER": "direct", "MEDKG__LINKING__NEAR_NAMES": "true"}
+    for name, value in (minio.env | opensearch.apart().env | settings).items():
+        monkeypatch.setenv(name, value)
+    monkeypatch.setattr("inference.gpu.is_loopback", lambda host: False)  # as if on a node of its own
+    med = Med(tmp_path)
+    med.home = minio.new_home()
+
+    def add(nct):
+        result = med("run", med.write(f"{nct}.json", study(nct, conditionsModule={"conditions": ["Feeble heart"]})))
+        assert result.code == 0, result.err
+        reply = med("search", "feeble heart", "--json").json()
+        assert (reply["warnings"], "dense" in reply["hits"][0]["components"]) == ([], True)
+        return med("status", "--json").json()["snapshot"]
+
+    first = add("NCT99999001")
+    assert first["encoder"] == "Qwen/Qwen3-Embedding-8B on a server"
+    # Another pod takes the concepts' vectors from the bucket.
+    (kept,) = find_home(med.home).catalog_folder.glob("vectors-*.arrow")
+    kept.unlink()
+    open_concept_vectors.cache_clear()
+    add("NCT99999002")
+    assert vllm.texts.count("aspirin") == 1
+    monkeypatch.setenv("MEDKG__ENCODER__DIMENSIONS", "2048")
+    assert add("NCT99999003")["encoder"].endswith("2048 dimensions")
