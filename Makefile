@@ -2,6 +2,8 @@
 UV := $(or $(shell command -v uv),.tools/bin/uv)
 BIN := .venv/bin
 DEMO := .demo
+# Without its cached bytecode, every process compiles its imports again and starts twice as slowly.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: install demo test test-cluster test-fhir lint benchmark
 

@@ -61,6 +61,7 @@ class Snapshot(SnapshotRows, ABC):
         self.ancestors = lru_cache(1 << 15)(self.catalog.ancestors)
         self._drug_names = drug_names
         self._memory: OrderedDict[Hashable, tuple[Any, int]] = OrderedDict()
+        self._held = 0
         self._memory_lock = Lock()
 
     @property
@@ -87,8 +88,8 @@ class Snapshot(SnapshotRows, ABC):
         if keep and not keep(result):
             return result
         with self._memory_lock:
+            self._held += size - self._memory.get(key, (None, 0))[1]  # another thread may have computed it too
             self._memory[key] = result, size
-            excess = sum(held for _, held in self._memory.values()) - _REMEMBERED
-            while excess > 0:
-                excess -= self._memory.popitem(last=False)[1][1]
+            while self._held > _REMEMBERED:
+                self._held -= self._memory.popitem(last=False)[1][1]
         return result
