@@ -132,7 +132,7 @@ def _rows(table: Block, near: Sequence[Block], heading: Frame | None) -> Iterato
     starts = [table.start_char]
     for line in lines:
         starts.append(starts[-1] + len(line) + 1)
-    header_rows = table.header_rows or _header_rows(lines)
+    header_rows = table.header_rows or unmarked_header_rows(lines)
     frames = [Frame("caption", block.start_char, block.end_char) for block in near if block.block_type == "caption"]
     if heading:
         frames.insert(0, heading)
@@ -174,7 +174,7 @@ def _long_row(table: Block, cells: list[str], start: int, frames: tuple[Frame, .
         start += len(cell) + len(CELL_SEPARATOR)
 
 
-def _header_rows(lines: list[str]) -> int:
+def unmarked_header_rows(lines: list[str]) -> int:
     """Where none is marked: those above the first row of values, or else a first row of short names."""
     rows = [line.split(CELL_SEPARATOR) for line in lines[: _MOST_HEADER_ROWS + 1]]
     for index, (label, *others) in enumerate(rows):
