@@ -13,6 +13,7 @@ from msgspec import Struct
 from extraction.sentences import split_sentences
 from ontology.words import name_key
 from retrieval.access import Access
+from retrieval.answers.units import unmarked_header_rows
 from retrieval.pdf_pages import page_spans
 from retrieval.rows import Row
 from retrieval.snapshot import Snapshot
@@ -128,6 +129,9 @@ class Citations:
         blocks = self.blocks(row["doc_id"])
         return blocks[max(bisect_right(blocks, row["start_char"], key=_START) - 1, 0)]
 
+    def header_rows(self, table: Row) -> int:
+        return int(table["header_rows"]) or unmarked_header_rows(self.block(table)["quote"].split("\n"))
+
     def caption(self, table: Row) -> Row | None:
         own = (block for block in self.blocks(table["doc_id"]) if block["table_id"] == table["table_id"])
         return next((block for block in own if block["block_type"] == "caption"), None) if table["table_id"] else None
@@ -153,7 +157,7 @@ class Citations:
                 is_table=True,
                 pages=pages,
                 caption=self.block(caption)["quote"] if caption else None,
-                header=_header(above, block["header_rows"], statement),
+                header=_header(above, self.header_rows(block), statement),
             )
         first, last = max(block["start_char"], start - _AROUND), min(max(block["end_char"], end), end + _AROUND)
         before, after = text[first:start], text[end:last]

@@ -26,7 +26,7 @@ _LONGEST_SENTENCE = 700
 # "… in Patients Who Received Adjuvant Chemotherapy", "… (CPS ≥10)"
 _NARROWING = re.compile(r"sub-?(?:group|population|set)|\b(?:patients|subjects) (?:who|with)\b|[≥≤<>]", re.IGNORECASE)
 _SECONDARY = re.compile(r"sub-?(?:group|population|set)|explorator|post[- ]hoc|\bamong\b", re.IGNORECASE)
-_WHOLE = re.compile(r"\ball randomi[sz]ed|\bITT\b|intent", re.IGNORECASE)
+_WHOLE = re.compile(r"\ball (?:randomi[sz]ed|patients|subjects)|overall (?:pop|study)|\bITT\b|intent", re.IGNORECASE)
 
 
 class ResultTable(Struct):
@@ -74,6 +74,17 @@ def tabulated(accounts: list[Account]) -> list[Statement]:
     ]
 
 
+def reported(accounts: list[Account], registered: set[str]) -> list[Statement]:
+    """The results in trials' own reports, unless the registry gives them too."""
+    return [
+        row
+        for account in accounts
+        if account.kind == "trial report"
+        for row in (*account.sentences, *(row for table in account.tables for row in table.effects))
+        if row["outcome"] and row["study_id"] not in registered and not row.get("is_ambiguous") and _is_main(row)
+    ]
+
+
 def label_effects(scope: Scope, label: Label) -> list[Row]:
     """Those of its clinical studies; with a condition, of the subsections whose opening names it."""
     doc_id = label.document["doc_id"]
@@ -94,7 +105,7 @@ def _account(scope: Scope, document: Row, kind: str, effects: list[Row]) -> Acco
     usable = [row for row in effects if not row["flags"] and row["value"] is not None]
     by_block = grouped(usable, lambda row: scope.cite.block_at(row)["start_char"]).values()
     in_tables = [rows for rows in by_block if scope.cite.block_at(rows[0])["block_type"] == "table"]
-    tables = [table for rows in in_tables if (table := _table(scope, rows)).effects]
+    tables = [table for rows in in_tables if (table := _table(scope, kind, rows)).effects]
     tables.sort(key=lambda table: -(table.enrolled["enrollment"] if table.enrolled else 0))
     prose = [row for row in usable if scope.cite.block_at(row)["block_type"] != "table"]
     # An abstract gives the main results. A label's sentence that names no outcome leans on what stands before it.
@@ -125,11 +136,11 @@ def _is_main(sentence: Row) -> bool:
     )
 
 
-def _table(scope: Scope, rows: list[Row]) -> ResultTable:
+def _table(scope: Scope, kind: str, rows: list[Row]) -> ResultTable:
     block = scope.cite.block_at(rows[0])
     caption = scope.cite.caption(block)
     title = scope.cite.block(caption) if caption else None
-    trial = trial_of_table(scope.cite, block)
+    trial = trial_of_table(scope.cite, block) if kind == "label" else None
     of_table = {
         "study_name": trial and trial.name,
         "may_be_subgroup": bool(title and _NARROWING.search(title["quote"]) and not _WHOLE.search(title["quote"])),
@@ -149,26 +160,19 @@ def _description(row: Row) -> tuple[str | None, ...]:
 
 
 def _column(scope: Scope, table: Row, effect: Row) -> str | None:
-    """The heading that spans the arms' own, such as a subgroup."""
-    if table["header_rows"] < 2:
-        return None
-    top = (
-        scope.cite.text(table["doc_id"])[table["start_char"] : table["end_char"]]
-        .partition("\n")[0]
-        .split(CELL_SEPARATOR)
-    )
+    """A heading that spans the arms' own and narrows their patients."""
     cells = effect["quote"].partition("\n")[0].split(CELL_SEPARATOR)
-    places = [
-        at
-        for at, cell in enumerate(cells)
-        if at and cell.startswith(effect["value_text"]) and (effect["ci_low_text"] or "") in cell
-    ]
-    heading = (
-        next((cell.strip() for cell in reversed(top[1 : places[0] + 1]) if cell.strip()), None)
-        if len(places) == 1
-        else None
-    )
-    return None if not heading or any(arm in heading or heading in arm for arm in effect["arms"]) else heading
+    printed = (at for at, cell in enumerate(cells) if at and cell.startswith(effect["value_text"]))
+    places = [at for at in printed if (effect["ci_low_text"] or "") in cells[at]]
+    header = scope.cite.block(table)["quote"].split("\n")[: scope.cite.header_rows(table)]
+    for line in header if len(places) == 1 and header[1:] else ():
+        # A cell that spans is followed by empty ones.
+        headings = [cell.strip() for cell in line.split(CELL_SEPARATOR)]
+        at = next((at for at in range(min(places[0], len(headings) - 2), 0, -1) if headings[at]), 0)
+        heading, is_over = headings[at], at and not any(headings[at + 1 : max(places[0], at + 1) + 1])
+        if is_over and not (_WHOLE.search(heading) or any(arm in heading or heading in arm for arm in effect["arms"])):
+            return str(heading)
+    return None
 
 
 def circumstances(effect: Statement) -> str:

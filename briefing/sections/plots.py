@@ -8,11 +8,11 @@ from msgspec import Struct
 
 from briefing import phrases
 from briefing.citations import Statement
-from briefing.grouping import grouped
+from briefing.grouping import firsts, grouped
 from briefing.layout import Axis, Block, Cell, Cite, Fold, Marker, Table, Text, aside, caution, note, strong
 from briefing.outcome_kinds import OTHER
 from briefing.scope import Scope
-from briefing.sections.accounts import Account, circumstances, tabulated
+from briefing.sections.accounts import Account, circumstances, reported, tabulated
 from retrieval.words import index_words
 from schemas.facts import RATIOS
 
@@ -48,7 +48,15 @@ def gather(scope: Scope, accounts: list[Account]) -> list[Plot]:
         if trial.study_id not in scope.under_retraction
         for row in sorted(scope.effects(trial), key=lambda row: row["outcome_type"] != "primary")
     ]
-    rows += tabulated(accounts)
+    extracted = tabulated(accounts) + reported(accounts, {trial.study_id for trial in scope.reported})
+    extracted += (
+        each.result | {"enrolled": each.enrolled["quote"]}
+        for account in accounts
+        for each in account.narratives
+        if each.result["outcome"]
+    )
+    once = firsts(extracted, lambda row: (phrases.study_key(row), row["value"], row["ci_low"], row["ci_high"]))
+    rows += (row | {"is_extracted": True} for row in once)
     drawable = [
         row | {"outcome_kind": scope.outcome_kind(row["outcome"])}
         for row in rows
@@ -131,11 +139,12 @@ def _description(row: Statement, neighbours: list[Statement]) -> Text:
         (row["outcome_type"] or "").capitalize(),
         phrases.opening(phrases.comparison(row), 160),
         phrases.opening(phrases.analysis(row) or "", 110)
-        if alike[1:] and "table" not in row
+        if alike[1:] and not row.get("is_extracted")
         else phrases.short_analysis(row),
-        "table" in row and circumstances(row),
-        row.get("may_be_subgroup") and phrases.opening(row["table"], 200),
+        row.get("is_extracted") and circumstances(row),
+        row.get("may_be_subgroup") and phrases.opening(row.get("table") or "", 200),
         row["measure"] not in RATIOS and phrases.opening(row["time_frame"] or "", 50),
+        row.get("is_extracted") and "extracted by rules",
     )
     people = f", in {phrases.opening(row['enrolled'], 110)}" if row.get("enrolled") else ""
     return [strong(phrases.study(row)), f" {phrases.opening(row['outcome'], 220)}{people}", aside(details)]
