@@ -1,6 +1,7 @@
 """Which numbers of a sentence are estimates of which measure."""
 
 import re
+from dataclasses import replace
 
 from extraction.effects import notation as n
 from extraction.effects.brackets import Brackets
@@ -48,6 +49,7 @@ _INTERVAL_OF = re.compile(
     r"(?:CIs?|intervals?|limits?|bounds?|effect size|margins?|\b[Pp](?:[- ]values?)?)\)? (?:for|of|on|around) "
     r"(?:the |this )?$"
 )
+_NO_DIFFERENCE = re.compile(r"(?i)\bno (?:(?:statistically )?significant )?$")
 _FARTHEST_NAME = 260  # characters from a name, or from the estimate before, to a value
 _NARROW = 1.2  # an upper bound as a multiple of its value
 _LARGEST_BARE_RATIO = 30  # without an interval, a larger "HR" or "RR" is a heart or response rate
@@ -64,11 +66,25 @@ def estimates(text: str) -> list[Estimate]:
         return []
     brackets, found = Brackets(text), list[Estimate]()
     for name, limit in zip(named, [*(name.start for name in named[1:]), len(text)], strict=True):
-        found += _run_of(text, name, max(name.end, found[-1].end if found else 0), limit, brackets)
+        run = _run_of(text, name, max(name.end, found[-1].end if found else 0), limit, brackets)
+        if run and _is_an_unnamed_ratio(text, name, run[0]):
+            ratio = found[-1].name if found else None
+            run = [replace(estimate, name=ratio) for estimate in run] if ratio and ratio.is_ratio else []
+        found += run
     _add_leading_intervals(text, found)
     inherit_levels(text, found)
     add_p_values(text, found, brackets)
     return found
+
+
+def _is_an_unnamed_ratio(text: str, name: Name, estimate: Estimate) -> bool:
+    """In "no difference in stroke (0.77; 0.55 to 1.09)" the interval holds 1 and not 0, so it is no difference's."""
+    low, high = (estimate.interval.low, estimate.interval.high) if estimate.interval else (None, None)
+    return (
+        not (name.is_ratio or estimate.unit)
+        and bool(low and high and 0 < low.value <= 1 <= high.value)
+        and _NO_DIFFERENCE.search(text, max(0, name.start - 40), name.start) is not None
+    )
 
 
 def _run_of(text: str, name: Name, at: int, limit: int, brackets: Brackets) -> list[Estimate]:

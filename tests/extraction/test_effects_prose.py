@@ -26,6 +26,11 @@ def numbers(row):
             "Deaths fell (hazard ratio, 0.74; 95% confidence interval [CI], 0.65 to 0.85; P<0.001).",
             ["HR 0.74 0.65 0.85 0.95 <0.001"],
         ),
+        (
+            "Admissions fell [HR (95% CI) 0.73 (0.67, 0.79)] but with no difference in the risk of stroke [0.77 (0.55, 1.09)].",
+            ["HR 0.73 0.67 0.79 0.95 _", "HR 0.77 0.55 1.09 0.95 _"],
+        ),
+        ("There was no difference in the risk of stroke (0.77; 95% CI 0.55 to 1.09).", []),
         ("Deaths fell (HR 0,74; IC 95% 0,61-0,89; p=0,002).", ["HR 0.74 0.61 0.89 0.95 =0.002"]),
         ("Falls were rarer (aOR 0·62 [0·41−0·93]; p=0·02).", ["OR 0.62 0.41 0.93 _ =0.02"]),
         ("Weight fell (mean difference −2.1 kg, 95% CI −3.0, −1.2).", ["MD -2.1 -3 -1.2 0.95 _"]),
