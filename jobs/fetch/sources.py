@@ -4,14 +4,17 @@ import re
 from importlib import resources
 from pathlib import Path
 from typing import Any
+from urllib.parse import urlsplit
 
 from msgspec import Struct, structs
+from platformdirs import user_cache_path
 
 from jobs.fetch.adapter_files import AdapterFile, read_adapter
 from jobs.fetch.own_adapters import keep_adapter, own_adapters
 from schemas.adapters import Adapter, Rate
 from schemas.errors import UsageError
 from schemas.home import Home
+from schemas.service import is_loopback
 from schemas.settings import Limits
 from schemas.sources import EVERY_SOURCE, SourceSettings
 
@@ -124,7 +127,6 @@ def source_from(home: Home, file: AdapterFile) -> Source:
         "token_url": (adapter.authentication and adapter.authentication.token_url) or "",
         "overlap_days": adapter.overlap_days,
         "recheck_days": adapter.recheck_days,
-        "rate_folder": home.folder / "rates",
     }
     for layer in (EVERY_SOURCE, section, name):
         given = structs.asdict(home.settings.sources.get(layer, SourceSettings()))
@@ -132,12 +134,19 @@ def source_from(home: Home, file: AdapterFile) -> Source:
     values |= {key: values[key].strip() for key in ("key", "client_id", "email") if key in values}
     if not re.fullmatch(r"[ -~]*", values.get("key", "")):
         raise UsageError(f"sources.{section}.key holds a character that no key has; copy it again")
-    values |= {"base_url": values["base_url"].rstrip("/"), "rate_folder": Path(values["rate_folder"]).expanduser()}
+    rates = Path(values.get("rate_folder") or _default_rate_folder(home, values["base_url"])).expanduser()
+    values |= {"base_url": values["base_url"].rstrip("/"), "rate_folder": rates}
     rate = (values.get("key" if adapter.authentication else "email") and adapter.rate_with_key) or adapter.rate
     if per_second := values.pop("requests_per_second", None):
         rate = Rate(requests=per_second, connections=rate.connections)
     rate = structs.replace(rate, connections=values.pop("connections", rate.connections))
     return Source(name=name, section=section, adapter=adapter, rate=rate, limits=home.settings.limits, **values)
+
+
+def _default_rate_folder(home: Home, base_url: str) -> Path:
+    """A service counts the requests of all a user's homes together. A loopback port is another service tomorrow."""
+    is_public = base_url and not is_loopback(urlsplit(base_url).hostname or "")
+    return (user_cache_path("medkg") if is_public else home.folder) / "rates"
 
 
 def check_settings(home: Home, new_source: str = EVERY_SOURCE) -> None:

@@ -139,3 +139,8 @@ def test_check_makes_one_request_to_each_source(med, live, configure):
     ] * 2
     shared_by = {"openfda": 3, "rxnav": 2, "chembl": 2, "icd11": 2}  # three endpoints; two; two; and a token
     assert {name: len(service.log) for name, service in live.services.items()} == dict.fromkeys(SERVICES, 1) | shared_by
+
+
+def test_a_users_homes_share_each_public_services_rate(med, other_med):
+    one, other = (open_source(Home(each.home), "pubmed").rate_folder for each in (med, other_med))
+    assert one == other
