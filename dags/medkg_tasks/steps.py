@@ -77,6 +77,7 @@ def process_and_publish(turn: XComArg, fetch: MedPod, spot: bool = False) -> Non
 
     chain(
         [assist, embed],
+        MedPod(task_id="review", arguments=["stage", "review"], **jobs_pod()),
         MedPod(task_id="verify_lakehouse", arguments=["verify", "--only", "lakehouse"], **jobs_pod()),
         MedPod(task_id="publish", arguments=["stage", "publish"], **spark_pod()),
         MedPod(task_id="graph", arguments=["stage", "graph"], **spark_pod()),

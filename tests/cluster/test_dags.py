@@ -1,6 +1,7 @@
 """The DAGs' own rules. Pods are real objects of the API server; here most only exit with a chosen code."""
 
 import ast
+import shutil
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -110,14 +111,16 @@ def test_each_step_of_a_pdf_runs_its_own_command_and_no_further(airflow, exits):
 
 def test_a_failed_verification_stops_before_the_snapshot_is_touched(airflow, exits):
     exits(verify_lakehouse=1)
-    run = airflow.run("medkg_nightly", ONE_SHARD, done="fetch|parse|chunk|link|extract|assist|embed|rejected")
+    run = airflow.run("medkg_nightly", ONE_SHARD, done="fetch|parse|chunk|link|extract|assist|review|embed|rejected")
     assert run.state == "failed"
     assert [pod.task for pod in run.pods] == ["verify_lakehouse"] * 3, run
 
 
 def test_rejected_inputs_alone_fail_the_run_and_stop_nothing(airflow, exits):
     exits(rejected=1)
-    run = airflow.run("medkg_nightly", ONE_SHARD, done="fetch|parse|chunk|link|extract|assist|embed|verify.*|graph")
+    run = airflow.run(
+        "medkg_nightly", ONE_SHARD, done="fetch|parse|chunk|link|extract|assist|review|embed|verify.*|graph"
+    )
     assert (run.state, run.unsuccessful) == ("failed", {"rejected": "failed", "outcome": "upstream_failed"}), run
     assert sorted(pod.task for pod in run.pods) == ["maintain", "publish", "rejected"]
 
@@ -125,7 +128,9 @@ def test_rejected_inputs_alone_fail_the_run_and_stop_nothing(airflow, exits):
 def test_a_backfill_passes_its_query_as_text_and_runs_on_spot_nodes(airflow, exits):
     query = "-x $(MEDKG__GRAPH__PASSWORD) $$5 {{ 6 * 7 }}; 'a' \"b\""
     params = {"source": "ctgov", "query": query, "since": "2020-01-01", "shards": 2, "embed_shards": 1}
-    run = airflow.run("medkg_backfill", params, done="chunk|link|extract|assist|verify.*|graph|maintain|rejected")
+    run = airflow.run(
+        "medkg_backfill", params, done="chunk|link|extract|assist|review|verify.*|graph|maintain|rejected"
+    )
     assert run.state == "success", run
     assert run.pods[0].arguments == ["ingest", "ctgov", f"--query={query}", "--since=2020-01-01"]
     assert sorted(pod.arguments[-1] for pod in run.pods_of("parse")) == ["0/2", "1/2"]
@@ -140,13 +145,16 @@ def test_a_backfill_passes_its_query_as_text_and_runs_on_spot_nodes(airflow, exi
 
 def test_a_backfill_without_a_source_only_processes(airflow, exits):
     run = airflow.run(
-        "medkg_backfill", ONE_SHARD, done="chunk|link|extract|assist|embed|verify.*|publish|graph|maintain|rejected"
+        "medkg_backfill",
+        ONE_SHARD,
+        done="chunk|link|extract|assist|review|embed|verify.*|publish|graph|maintain|rejected",
     )
     assert (run.state, run.tasks["fetch"], [pod.task for pod in run.pods]) == ("success", ["skipped"], ["parse"]), run
 
 
-def test_the_weekly_run_goes_on_past_a_failed_catalog(airflow, exits, shared, catalog):
+def test_the_weekly_run_goes_on_past_a_failed_catalog(airflow, exits, shared, demo, tmp_path):
     exits(catalog=2, evaluation=None)
+    airflow.configure_pods({"MEDKG_HOME": str(shutil.copytree(demo.home, tmp_path / "home"))})
     airflow.kubelet.claims["gold"] = shared / "gold" / "effects-in-prose"
     run = airflow.run("medkg_weekly", gold_claim="gold")
     assert (run.state, run.unsuccessful) == ("failed", {"catalog": "failed", "outcome": "upstream_failed"}), run
@@ -172,5 +180,9 @@ def test_a_run_waits_while_another_dag_has_the_turn(airflow, exits):
             airflow.sql(set_state, "failed", other.run_id)
             airflow.sql("UPDATE task_reschedule SET reschedule_date = start_date")
     run = waiting.result()
-    assert (run.state, run.unsuccessful) == ("success", {"evaluation": "skipped"}), run
-    assert [pod.arguments for pod in run.pods] == [["catalog", "update", "--fetch"], ["stage", "maintain"]]
+    assert (run.state, run.unsuccessful) == ("success", {}), run
+    assert sorted(pod.arguments for pod in run.pods) == [
+        ["catalog", "update", "--fetch"],
+        ["drift"],
+        ["stage", "maintain"],
+    ]
