@@ -20,9 +20,12 @@ def main(arguments: Sequence[str] | None = None) -> int:
     from schemas.home import find_home
 
     try:
-        home = find_home(getattr(options, "home", None), getattr(options, "config", None))
-        with prepared(home, options):
-            code: int = import_module(f"cli.{options.command.replace('-', '_')}").main(home, options)
+        if options.command == "doctor":
+            code: int = import_module("cli.doctor").main(options)
+        else:
+            home = find_home(getattr(options, "home", None), getattr(options, "config", None))
+            with prepared(home, options):
+                code = import_module(f"cli.{options.command.replace('-', '_')}").main(home, options)
         sys.stdout.flush()
     except MedkgError as error:
         print(f"med: {error}", file=sys.stderr)

@@ -35,9 +35,16 @@ class Home(Struct, frozen=True):
         return self.folder / "snapshot"
 
 
+def home_location(given: str | None) -> str:
+    return given or os.environ.get("MEDKG_HOME") or _default_location()
+
+
+def settings_path(given: str | None) -> str | None:
+    return given or os.environ.get("MEDKG_CONFIG")
+
+
 def find_home(given: str | None, settings_file: str | None = None) -> Home:
-    location = given or os.environ.get("MEDKG_HOME") or _default_location()
-    settings_file = settings_file or os.environ.get("MEDKG_CONFIG")
+    location, settings_file = home_location(given), settings_path(settings_file)
     if settings_file and not Path(settings_file).is_file():
         raise UsageError(f"there is no settings file {settings_file}")
     if "://" in location:

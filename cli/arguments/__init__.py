@@ -19,6 +19,7 @@ _GROUPS = (
     "fhir",
     "catalog",
     "custody",
+    "doctor",
 )
 
 
