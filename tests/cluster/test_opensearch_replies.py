@@ -1,5 +1,6 @@
 """One lakehouse, published both ways. Whoever has only OpenSearch gets the replies that the home gives."""
 
+import html
 import json
 import random
 import re
@@ -105,6 +106,18 @@ def test_the_api_replies_alike(clients, name):
         each.request(operation.method, operation.path.format(**operation.example), **options) for each in clients
     )
     assert (remote.status_code, timeless(remote)) == (200, timeless(local))
+
+
+def test_the_workspace_shows_the_same_pages(clients):
+    """But for search, whose scores differ a little, and coverage, which has the time of publishing."""
+    waiting, seen = ["/", "/studies", "/ask?q=dose+of+Fictiva", "/search?q=nausea&kind=label"], set()
+    while waiting and len(seen) < 40:
+        if (path := waiting.pop(0)) not in seen:
+            seen.add(path)
+            local, remote = (each.get(path).raise_for_status().text for each in clients)
+            assert remote == local or path.startswith(("/search", "/coverage")), path
+            waiting += map(html.unescape, re.findall(r'href="(/(?:studies|concepts|documents|coverage)[^"#]*)', local))
+    assert {"studies", "concepts", "documents"} <= {path.split("/")[1] for path in seen if path.count("/") == 2}
 
 
 @pytest.mark.parametrize("path", [*RESOURCE_TYPES, "Evidence?_count=2", "ResearchStudy?identifier=NCT99999901"])
