@@ -1,7 +1,12 @@
 """Making the projections again from the lakehouse: the compiled catalog, the snapshot and the graph."""
 
+import fnmatch
 from collections.abc import Collection
+from contextlib import suppress
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
+import pyarrow as pa
 from filelock import FileLock
 
 from jobs.catalog import current_loads, open_catalog
@@ -16,6 +21,8 @@ from retrieval.manifest import MANIFEST_FILE, Manifest, read_manifest
 from schemas.bucket import Bucket
 from schemas.errors import MedkgError, UsageError
 from schemas.home import Home
+
+_VECTORS = "vectors-*.arrow"
 
 
 def rebuild(home: Home, only: Collection[str] = ()) -> dict[str, dict[str, int]]:
@@ -52,11 +59,25 @@ def replace_snapshot(home: Home) -> None:
 
 
 def drop_old_catalogs(home: Home) -> None:
+    """Leaves the current release's compiled file, and its concepts' vectors."""
     current = compiled_name(catalog_digest(current_loads(Lakehouse(home.lakehouse_uri))))
+    vectors = [file.name for file in home.catalog_folder.glob(_VECTORS) if _catalog_of(file) == current]
     for folder in catalog_folders(home):
-        keep_only(folder, [current])
+        keep_only(folder, [current, *vectors])
     if home.address:
-        store_copy(Bucket(home.address), open_catalog(home).path, set())
+        bucket = Bucket(home.address)
+        store_copy(bucket, open_catalog(home).path, set())
+        for name in fnmatch.filter(bucket.names("catalog"), _VECTORS):
+            with TemporaryDirectory(prefix="medkg-") as scratch:
+                bucket.download(f"catalog/{name}", copy := Path(scratch, name))
+                if _catalog_of(copy) != current:
+                    bucket.delete(f"catalog/{name}")
+
+
+def _catalog_of(vectors: Path) -> str | None:
+    with suppress(pa.ArrowInvalid), pa.memory_map(str(vectors)) as content:
+        return str(pa.ipc.open_file(content).schema.metadata[b"catalog"].decode())
+    return None
 
 
 def _compile_again(home: Home) -> int:

@@ -33,6 +33,7 @@ from schemas.ledger import LedgerEntry
 # Each vouches for rows that were written before it, and so is opened before the tables that hold those.
 _FIRST: tuple[type[Struct], ...] = (Run, FetchRun, FetchedItem, LedgerEntry, Release)
 _OTHER_FILES = (SETTINGS_FILE, f"lakehouse/{HISTORY_FILE}")
+_OTHER_FOLDERS = ("adapters", "encoders")
 
 
 class BackupReport(Struct):
@@ -89,7 +90,7 @@ def back_up(home: Home, location: str, keep: int | None = None) -> BackupReport:
         tables = list(_tables(state))
         wanted = [file for table in tables for file in table.files]
         copied = {file.path: file for file in side_by_side("backup", copier.table_file, wanted)}
-        others = (*_OTHER_FILES, *(f"adapters/{name}" for name in storage.sizes("adapters")))
+        others = (*_OTHER_FILES, *(f"{folder}/{name}" for folder in _OTHER_FOLDERS for name in storage.sizes(folder)))
         backup = Backup(
             layout=LAYOUT,
             name=f"{taken_at:%Y%m%dT%H%M%S}",

@@ -30,6 +30,7 @@ from schemas.identity import digest
 
 _OVER_THE_MOST = "over --max"
 _PURGED = "purged (see `med purge --list`)"
+_DIGEST_LENGTH = 32  # of the SHA-256 with which an entry's digest begins
 _NOT_DELIVERED = "counted by the service but not given"
 
 
@@ -71,8 +72,9 @@ class Harvest:
         self._journal = Journal(home, intake, self._run)
         self._tally = Tally(self._source, ask, self._run, self._holdings, self._journal)
         self._mark = Bookmark(self._run.started_at.date(), self._changes_since(), Position())
-        items = (item for purge in standing_purges(self._lake.storage) for item in purge.items)
-        self._purged = {item_id for source, item_id in items if source == self._source.name}
+        purges = standing_purges(self._lake.storage)
+        self._purged = {item for purge in purges for item in purge.items}
+        self._purged_digests = {each[:_DIGEST_LENGTH] for purge in purges for each in purge.content_hashes}
         self.is_down = False
 
     def run(self) -> Harvested:
@@ -153,8 +155,7 @@ class Harvest:
     def _take(self, entry: Entry) -> None:
         if not Shard(*self._ask.shard).holds(digest(entry.id)):
             return
-        if entry.id in self._purged:
-            entry = Entry(entry.id).settled("left_out", _PURGED)
+        entry = self._unless_purged(entry)
         if not self._holdings.first_sight(entry.id):
             self._journal.add(() if self._is_full else entry.payload)  # it may have changed between two pages
             return
@@ -182,8 +183,16 @@ class Harvest:
                 # Other people's sites refuse robots often, and that is no failure of the run.
                 if entry.outcome == "failed" and self._ask.followed and not self._source.base_url:
                     entry.settled("left_out", "its site did not give it")
-                self._tally.enter(entry)
+                self._tally.enter(self._unless_purged(entry))
                 bar.update()
+
+    def _unless_purged(self, entry: Entry) -> Entry:
+        """By its id before it is downloaded, and afterwards by its bytes, which may have come under another."""
+        if (self._source.name, entry.id) in self._purged or (entry.digest or "")[
+            :_DIGEST_LENGTH
+        ] in self._purged_digests:
+            return Entry(entry.id).settled("left_out", _PURGED)
+        return entry
 
     def _with_history(self, entry: Entry) -> Entry:
         """Settled already, if what is stored of it will do."""

@@ -41,7 +41,7 @@ _SAME_WORK = f"""
     SELECT doc_id FROM works WHERE work_id IN (SELECT work_id FROM works WHERE doc_id = $doc)
     UNION SELECT other.doc_id FROM live_documents AS other, own WHERE other.doi = own.doi OR other.pmid = own.pmid
         OR other.shared_id = own.shared_id OR other.work_key = own.work_key
-    UNION SELECT doc_id FROM current_versions JOIN stored_raw USING (version_id)
+    UNION SELECT doc_id FROM named JOIN stored_raw USING (version_id)
         WHERE content_hash IN (SELECT content_hash FROM stored_raw WHERE version_id IN {_LISTED})
 """
 _IN_OTHER_WORKS = """

@@ -9,6 +9,7 @@ from lakehouse.tables import STAGE_TABLES, from_arrow, record_schema
 from schemas.catalog import ConceptAncestor, ConceptRow, LoadedTerm, VocabularyLoad
 from schemas.home import Home
 from schemas.ledger import LedgerEntry
+from schemas.quality import Measurement
 
 _NOT_OF_THE_CATALOG = ("parse", "chunk", "embed", "publish", "graph", "maintain")
 _LINKED = [kind for kind in STAGE_TABLES if "concept_id" in record_schema(kind).names]
@@ -16,12 +17,17 @@ _LINKS = " UNION ALL ".join(
     f"SELECT version_id, attempt_id, concept_id FROM stored_{STAGE_TABLES[kind].name}" for kind in _LINKED
 )
 # A concept that was learned from a record has that record's name for it in its id.
+_VANISHED = """
+    CREATE TABLE vanished AS
+    SELECT concept_id FROM stored_concepts WHERE {dropped} EXCEPT SELECT concept_id FROM concepts
+"""
+# Those parts of reports go whole, since a condition that named the concept would put it in the Delta log.
+_MEASURED = """
+    SELECT DISTINCT section, epoch_us(reported_at)::VARCHAR FROM stored_quality_figures, vanished
+    WHERE list_contains(string_split(subject, ' '), concept_id)
+"""
 _OUTDATED = f"""
-    WITH links AS (
-        SELECT version_id, attempt_id FROM ({_LINKS}) WHERE concept_id IN (
-            SELECT concept_id FROM stored_concepts WHERE {{dropped}} EXCEPT SELECT concept_id FROM concepts
-        )
-    ),
+    WITH links AS (SELECT version_id, attempt_id FROM ({_LINKS}) SEMI JOIN vanished USING (concept_id)),
     attempts AS (
         SELECT version_id, attempt_id FROM stored_ledger SEMI JOIN links USING (version_id)
         WHERE contains(recipe, ' > link ')
@@ -53,7 +59,11 @@ def forget_names(home: Home, lake: Lakehouse) -> None:
 
 def _forget_links(lake: Lakehouse, dropped: str) -> None:
     """The rows by which these attempts are found go last, so that it can be resumed."""
-    outdated = Views(lake, WORKING_MEMORY).query(_OUTDATED.format(dropped=dropped)).fetchall()
+    views = Views(lake, WORKING_MEMORY)
+    views.query(_VANISHED.format(dropped=dropped))
+    measured = views.query(_MEASURED).fetchall()
+    delete_rows(lake, Measurement, among_pairs("section", "CAST(CAST(reported_at AS BIGINT) AS VARCHAR)", measured))
+    outdated = views.query(_OUTDATED).fetchall()
     # Of an old version they are still the winning attempts, whose rows `med verify` would miss.
     of_old_versions = (row[:2] for row in outdated if not row[2])
     delete_rows(lake, LedgerEntry, among_pairs("attempt_id", "version_id", of_old_versions))

@@ -5,6 +5,7 @@ import subprocess
 import zipfile
 from datetime import UTC, datetime
 
+import pyarrow as pa
 import pytest
 
 from jobs.purge import steps
@@ -14,6 +15,7 @@ from lakehouse.tables import TABLES, stored_schema, to_arrow
 from lakehouse.turns import alone, writing
 from schemas.fetching import Lookup
 from schemas.ledger import LedgerEntry
+from schemas.quality import Measurement
 from schemas.settings import Limits
 from tests.custody.remains import SUMMARY, TRIAL, cut_copies, hits, is_sound, remains, secret_trial
 from tests.fetch.conftest import configure, live  # noqa: F401
@@ -93,11 +95,21 @@ def test_the_names_that_a_document_gave_leave_the_catalog(med):
     med.write("paper.xml", citations(citation(1, "Patients were given QK-10773.")))
     med("run", *ONLY_STORE, med.folder / "input")
     assert med("catalog", "update").code == med("run", "--skip", "embed").code == 0
-    assert "quokka" in str(med.column("SELECT concept_id FROM mentions WHERE doc_id = 'pubmed:1'")).lower()
-    assert remains(med.home) >= {"catalog", "concepts", "vocabulary_terms"}
+    (learned,) = med.column("SELECT concept_id FROM mentions WHERE doc_id = 'pubmed:1' AND quote = 'QK-10773'")
+    now = datetime.now(UTC)
+    figures = [
+        Measurement(section=section, subject=subject, name="median", value=1, cases=1, reported_at=now)
+        for section, subject in (("hazard ratios", f"{learned} T:1"), ("source", "all"))
+    ]
+    Lakehouse(str(med.home / "lakehouse")).append(Measurement, to_arrow(Measurement, figures))
+    vectors = pa.table({"concept_id": [learned]}, metadata={"catalog": "an earlier one"})
+    with pa.ipc.new_file(med.home / "catalog" / "vectors-0.arrow", vectors.schema) as writer:
+        writer.write_table(vectors)
+    assert remains(med.home) >= {"catalog", "concepts", "vocabulary_terms", "quality_figures"}
     assert med("purge", TRIAL, "--yes").code == 0
     assert remains(med.home) == set()
     assert is_sound(med)
+    assert med.column("SELECT subject FROM stored_quality_figures") == ["all"]
     assert "no longer all kept" in med("sql", "--as-of", "2", "SELECT 1").err
 
 
@@ -141,6 +153,16 @@ def test_a_purged_record_is_not_fetched_until_that_is_lifted(med, live):  # noqa
     assert remains(med.home) == {"raw"}
 
 
+def test_a_purged_pdf_is_refused_under_its_key_and_under_another(med):
+    def store(key, words):
+        return med("ingest", "pdf", "--uri", med.write("a.pdf", f"%PDF-1.4\n% {words}\n%%EOF\n"), "--doc-key", key)
+
+    assert store("first", "quokka").code == med("purge", "pdf:first", "--yes").code == 0
+    for refused in (store("first", "wombat"), store("second", "quokka")):
+        assert (refused.code, "purged" in refused.err) == (1, True)
+    assert remains(med.home) == set()
+
+
 @pytest.mark.parametrize("cut", [0, 60])
 def test_a_passage_is_found_in_a_zip_that_has_lost_its_directory(cut):
     with zipfile.ZipFile(packed := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
@@ -150,7 +172,7 @@ def test_a_passage_is_found_in_a_zip_that_has_lost_its_directory(cut):
 
 
 def test_every_table_is_reached_by_a_purge_or_holds_nothing_of_documents():
-    by_other_keys = {"fetch_items", "lookups", "vocabulary_terms", "concepts", "concept_ancestors"}
+    by_other_keys = {"fetch_items", "lookups", "quality_figures", "vocabulary_terms", "concepts", "concept_ancestors"}
     without_text = {"catalog_releases", "vocabulary_loads", "fetch_runs", "saved_requests", "runs"}
     unkeyed = {
         table.name for kind, table in TABLES.items() if not {"doc_id", "version_id"} & {*stored_schema(kind).names}
