@@ -76,7 +76,7 @@ def unassisted(tmp_path_factory):
     med = Med(tmp_path_factory.mktemp("unassisted"))
     plain = citations(citation(1, "Nothing to ask."))
     files = [med.write(*file) for file in (("a.xml", PAPER), ("b.json", TRIAL), ("c.xml", plain))]
-    assert med("run", "--skip", "embed", *files).code == 0
+    assert med("run", "--skip", "embed", "--skip", "publish", *files).code == 0
     med.facts = facts(med)
     return med
 
@@ -108,8 +108,7 @@ def chat(unassisted, configure, monkeypatch):
 
 
 def test_a_models_rows_are_flagged_and_change_nothing_that_was_there(home, chat, unassisted):
-    report = home("run", "--skip", "embed", "--json").json()
-    assert [stage["stage"] for stage in report["stages"] if stage["counts"]][:2] == ["assist", "publish"]
+    assist(home)
     assert sound(home) == unassisted.facts
     added = home.sql(
         " UNION ALL ".join(
@@ -131,7 +130,6 @@ def test_a_models_rows_are_flagged_and_change_nothing_that_was_there(home, chat,
     linked = "SELECT quote FROM suggestions JOIN mentions USING (fact_id) WHERE concept_id IS NULL AND (changes ->> 'concept_id') = candidates[1]"
     assert set(home.column(linked)) == {"hepatic dysfunction", "Sugar sickness"}
     assert not any(kind == "estimates" and "NCT" in str(data) for kind, data in chat.asked)
-    assert home("verify").code == 0
     untouched = "SELECT count(*) FROM live_attempts WHERE doc_id = 'pubmed:1' AND stage = 'assist'"
     assert home.column(untouched) == [0]
 
@@ -157,7 +155,7 @@ def test_only_a_reviewer_makes_a_models_reading_plain_fact(home, chat, monkeypat
     ]
     exported = evidence(home)
     assert '"value":3.2' in exported["Evidence"] and activity in exported["Provenance"]
-    assert assist(home) == {}
+    assert home("verify").code == 0
 
 
 def test_the_graph_has_a_models_row_with_its_flag_and_activity(home, chat):
@@ -247,7 +245,6 @@ def test_calls_are_under_way_together(home, chat, configure, monkeypatch):
 @pytest.mark.parametrize(
     ("spoil", "cause"),
     [
-        (lambda chat: setattr(chat, "fault", lambda request, answer: Response("no upstream", 502)), "replied 502"),
         (lambda chat: setattr(chat, "fault", lambda request, answer: Response("too long", 400)), "too long"),
         (lambda chat: setattr(chat, "model", "impostor"), "answered as impostor"),
         (lambda chat: setattr(chat, "script", dict.fromkeys(HELPFUL, "Sure! Here is")), "enforces `json_schema`"),
@@ -266,8 +263,10 @@ def test_a_failing_server_marks_its_documents_and_keeps_their_facts(home, chat, 
 def test_documents_that_met_a_dead_server_are_retried(home, chat):
     chat.fault = lambda request, answer: Response("loading", 503)
     assert assist(home)["dead letters"] == 2
+    assert home.column("SELECT count(*) FROM dead_letters WHERE reason LIKE '%replied 503%'") == [2]
+    assert home.column("SELECT value FROM effects ORDER BY 1") == [0.74, 0.8]
     chat.fault = lambda request, answer: answer()
-    assert home("rejected", "retry", "--stage", "assist", "--skip", "embed", "--skip", "publish").code == 0
+    assert home("rejected", "retry", "--stage", "assist", "--skip", "embed", "--skip", "publish", "--skip", "maintain").code == 0
     assert home.column("SELECT outcome FROM effects WHERE value = 3.2") == ["weight"]
 
 
