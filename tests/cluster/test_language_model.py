@@ -1,10 +1,13 @@
 """The language-model tier against llama.cpp. The model keeps to the schema and seldom to the text."""
 
 import json
+from contextlib import closing
 
 import pytest
 
+from tests.cluster.buckets import Pods
 from tests.records import article
+from tests.replay.language_model import ChatServer, described
 
 PAPER = article(
     "<sec><title>Methods</title><p>We enrolled adults with gout. Some had hepatic dysfunction.</p></sec>"
@@ -57,3 +60,16 @@ def test_the_server_answers_to_any_name_and_provenance_takes_no_wrong_one(med, s
     (reason,) = med.column("SELECT reason FROM dead_letters")
     assert f"answered as {server.model}" in reason
     assert med.column("SELECT value FROM effects") == [0.74]
+
+
+def test_pods_with_empty_disks_share_the_cache_in_the_bucket(tmp_path, minio, catalog, monkeypatch):
+    pods = Pods(tmp_path, minio)
+    pods.done("run", "--skip", "embed", "--skip", "publish", pods.write("paper.xml", PAPER))
+    with closing(ChatServer(estimates=[{"id": 1, "of": described("falls")}])) as chat:
+        configure(monkeypatch, chat, tasks="effect_context")
+        for shard in ("0/2", "1/2"):
+            pods.done("stage", "assist", "--shard", shard)
+        configure(monkeypatch, chat, tasks="effect_context,links")
+        pods.done("stage", "assist")
+    assert [kind for kind, _ in chat.asked] == ["estimates", "action"]
+    assert pods.column("SELECT changes ->> 'outcome' FROM suggestions") == ["falls"]
