@@ -266,7 +266,12 @@ def test_documents_that_met_a_dead_server_are_retried(home, chat):
     assert home.column("SELECT count(*) FROM dead_letters WHERE reason LIKE '%replied 503%'") == [2]
     assert home.column("SELECT value FROM effects ORDER BY 1") == [0.74, 0.8]
     chat.fault = lambda request, answer: answer()
-    assert home("rejected", "retry", "--stage", "assist", "--skip", "embed", "--skip", "publish", "--skip", "maintain").code == 0
+    assert (
+        home(
+            "rejected", "retry", "--stage", "assist", "--skip", "embed", "--skip", "publish", "--skip", "maintain"
+        ).code
+        == 0
+    )
     assert home.column("SELECT outcome FROM effects WHERE value = 3.2") == ["weight"]
 
 
