@@ -56,7 +56,10 @@ def link(batch: Batch) -> list[Outcome]:
         studies = study_links(document, blocks, terms)
         mentions = link_text(document.text, catalog, stated_names(statements_of(terms), catalog))
         if near:
-            mentions = sorted([*mentions, *near(document.text, registry_names(blocks, terms), mentions)], key=lambda each: each.start_char)
+            mentions = sorted(
+                [*mentions, *near(document.text, registry_names(blocks, terms), mentions)],
+                key=lambda each: each.start_char,
+            )
         reading = Reading(document, blocks, mentions=mentions, study_id=reported_study(document, studies))
         rows = list(_mention_rows(reading))
         if has_restricted_text:

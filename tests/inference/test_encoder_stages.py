@@ -39,7 +39,10 @@ def test_a_name_that_the_catalog_lacks_gets_candidates_and_changes_no_link_or_fa
     monkeypatch.setattr(Catalog, "__iter__", lambda _: iter(few))
     record = study(
         arms=[("A", "EXPERIMENTAL", "Zorbex"), ("B", "PLACEBO_COMPARATOR", "Dummy placebo")],
-        conditionsModule={"conditions": ["Asthma", "Feeble heart", "Wobbly knees", "Asthma; Stubborn"], "keywords": ["Quality"]},
+        conditionsModule={
+            "conditions": ["Asthma", "Feeble heart", "Wobbly knees", "Asthma; Stubborn"],
+            "keywords": ["Quality"],
+        },
     )
     med("run", med.write("a.json", record), *NOT_SEARCHED)
 
