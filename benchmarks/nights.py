@@ -1,19 +1,20 @@
-"""Whether a home grows with its data or with its runs: thirty nights of fetching, on a clock that faketime moves.
+"""Whether a home grows with its data or with its runs: thirty nights of fetching, a simulated day apart.
 
-    python benchmarks/nights.py STUDIES [COUNT]    # a tar of real registry records; the 100 smallest with results
+    python benchmarks/nights.py STUDIES [COUNT]    # a tar of real registry records; the 40 smallest with results
 
 Each night the tests' loopback registry revises 5% of the records, and every seventh night a lexicon is loaded, which
-makes a catalog release. At the end the same records are fetched into a new home. Times are CPU time, the least of five.
+makes a catalog release. Night 0 is a new home with as much live data. Times are CPU time, the least of five.
 """
 
+import io
 import json
 import os
 import random
-import subprocess
 import sys
 import tarfile
 import tempfile
 import time
+from contextlib import redirect_stderr, redirect_stdout
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from types import ModuleType
@@ -22,11 +23,15 @@ from types import ModuleType
 sys.modules["tests"] = ModuleType("tests")
 sys.modules["tests"].__path__ = [str(Path(__file__).parents[1] / "tests")]
 
+from cli.main import main as run_med  # noqa: E402
+from jobs import pipeline  # noqa: E402
+from lakehouse.maintenance import maintain  # noqa: E402
 from lakehouse.sql import Views  # noqa: E402
 from lakehouse.store import Lakehouse  # noqa: E402
+from lakehouse.tables import TABLES  # noqa: E402
+from schemas.operation import Maintenance  # noqa: E402
 from tests.replay import Replay, variables  # noqa: E402
 
-MED = Path(sys.executable).with_name("med")
 NIGHTS, REVISED = 30, 0.05
 QUERY = "SELECT count(*) FROM effects JOIN studies USING (study_id) JOIN documents ON documents.doc_id = studies.doc_id"
 PARTS = {
@@ -37,16 +42,32 @@ PARTS = {
 }
 
 
-def med(home: Path, env: dict[str, str], days_ago: int, *arguments: object) -> None:
-    """The nights lie in the past, so that tonight's files are the newest by either clock until they are dated."""
-    started = time.time()
-    clock = {"NO_FAKE_STAT": "1", "FAKETIME_DONT_FAKE_MONOTONIC": "1"}
-    command = ["faketime", "-m", "-f", f"-{days_ago}d", MED, "--home", home, *map(str, arguments)]
-    done = subprocess.run(command, env=os.environ | env | clock, capture_output=True, text=True)
-    assert done.returncode == 0, done.stderr
-    for file in home.rglob("*"):
-        if (saved := file.stat().st_mtime) >= started - 1 and not file.name.endswith(".sqlite"):
-            os.utime(file, (saved - days_ago * 86_400,) * 2)
+maintained: list[datetime] = []
+
+
+class Nightly(Maintenance, frozen=True):
+    """The defaults, with history counted in nights."""
+
+    @property
+    def history(self) -> timedelta:
+        if len(maintained) < self.history_days:
+            return timedelta(days=self.history_days)
+        return datetime.now(UTC) - maintained[-self.history_days]
+
+
+def med(home: Path, *arguments: object) -> None:
+    with redirect_stdout(io.StringIO()), redirect_stderr(io.StringIO()) as errors:
+        assert run_med(["--home", str(home), *map(str, arguments)]) == 0, errors.getvalue()
+
+
+def pass_a_day(home: Path) -> None:
+    """Delta dates a file's removal in its log, so this does the part of the next vacuum that goes by that date."""
+    maintained.append(datetime.now(UTC))
+    lake = Lakehouse(str(home / "lakehouse"))
+    for file in home.glob("lakehouse/**/*"):
+        os.utime(file, (file.stat().st_mtime - 86_400,) * 2)
+    for table in filter(None, map(lake.open, TABLES)):
+        table.vacuum(0, dry_run=False, enforce_retention_duration=False, full=True)
 
 
 def report(name: str, home: Path) -> None:
@@ -74,24 +95,20 @@ def revised(study: dict, day: datetime) -> dict:
 
 def main(studies: list[dict], folder: Path) -> None:
     live, draw, home = Replay(), random.Random(1), folder / "home"
-    env = live.variables | variables(all__requests_per_second=500)
-    fetch = ("ingest", "ctgov", "--all", "--auto")
+    os.environ |= live.variables | variables(all__requests_per_second=500) | {"MEDKG__RUN__ISOLATE": "false"}
+    pipeline.maintain = lambda lake, _: maintain(lake, Nightly())
+    fetch, lexicon = ("ingest", "ctgov", "--all", "--auto"), folder / "own.csv"
     live.ctgov.add(*studies)
-    med(home, env, NIGHTS + 1, *fetch, "--save")
-    report("night 0", home)
-    for night in range(1, NIGHTS + 1):
-        days_ago = NIGHTS + 1 - night
-        day = datetime.now(UTC) - timedelta(days=days_ago)
+    for night in range(NIGHTS + 1):
+        day = datetime.now(UTC) - timedelta(days=NIGHTS - night)
         live.ctgov.add(*(revised(each, day) for each in draw.sample(studies, round(REVISED * len(studies)))))
-        if night % 7 == 1:
-            (folder / "own.csv").write_text(f"code,family,label\nOWN:{night},condition,Zorblax syndrome {night}\n")
-            med(home, env, days_ago, "catalog", "load", "table", folder / "own.csv")
-        med(home, env, days_ago, "ingest", "updates", "--auto")
+        if night % 7 == 0:
+            lexicon.write_text(f"code,family,label\nOWN:{night},condition,Zorblax syndrome {night}\n")
+            med(home, "catalog", "load", "table", lexicon)
+        med(home, *fetch)
         report(f"night {night}", home)
-    med(home, env, 0, "verify")
-    med(folder / "new", env, 0, "catalog", "load", "table", folder / "own.csv")
-    med(folder / "new", env, 0, *fetch)
-    report("new home", folder / "new")
+        pass_a_day(home)
+    med(home, "verify")
     live.close()
 
 
@@ -100,4 +117,4 @@ if __name__ == "__main__":
         records = [archive.extractfile(each).read() for each in archive if each.name.endswith(".json")]
     with_results = sorted((record for record in records if b'"resultsSection"' in record), key=len)
     with tempfile.TemporaryDirectory() as scratch:
-        main([json.loads(each) for each in with_results[: int((sys.argv[2:] or [100])[0])]], Path(scratch))
+        main([json.loads(each) for each in with_results[: int((sys.argv[2:] or [40])[0])]], Path(scratch))
