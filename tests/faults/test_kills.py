@@ -51,6 +51,17 @@ def test_killed_commands_lose_and_double_nothing(med, other_med, victim, small_e
     )
 
 
+def test_search_goes_on_through_killed_publishing_and_its_remains_do_not_pile_up(med, victim):
+    victim.done(med, "run", "--skip=embed", "--skip=maintain", night(med, 0))
+    victim.done(med, "run", "--skip=embed", "--skip=maintain", "--skip=publish", night(med, 1))
+    old, folders = hits(med), set()
+    for step in ("index", "syncing", "swapping"):  # too short for a random moment to find often
+        assert victim(med, "stage", "publish", phase="publish", step=step)["landed"] == ["publish", step]
+        assert (hits(med) == old) == (step != "swapping")
+        folders.add(sum(part.is_dir() for part in (med.home / "snapshot").iterdir()))
+    assert (folders, med("verify", "--only=snapshot").code) == ({4}, 0)
+
+
 def test_a_full_disk_is_named_and_loses_nothing(med, other_med, victim):
     if not victim.has_mounts:
         pytest.skip("needs a mount namespace, for a small file system")

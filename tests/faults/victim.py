@@ -60,7 +60,10 @@ def watch(owner, name, phase=None, step=None):
             *((began or time.process_time(), 0, label, "computing") if phase else (began, ended, outer_phase, label))
         )
         try:
-            return function(*arguments, **options)
+            result = function(*arguments, **options)
+            if label == fatal and state()[2]:
+                os.kill(os.getpid(), signal.SIGKILL)
+            return result
         finally:
             set_state(state()[0], time.process_time() if phase else ended, outer_phase, outer_step)
 
@@ -88,6 +91,7 @@ def prepare():
     for name, step in {"copy_views": "rows", "write_chunks": "index", "derive": "derived tables"}.items():
         watch(local, name, step=step)
     watch(os, "fsync", step="syncing")
+    watch(os, "replace", step="swapping")
     watch(TableOptimizer, "compact", step="merging")
     for name, step in {
         "delete": "removing rows",
@@ -98,10 +102,10 @@ def prepare():
         watch(DeltaTable, name, step=step)
 
 
-def run(home, arguments, env, phase=None, after=None):
-    """Kills the command `after` so many seconds of the phase, if it lasts that long."""
-    global wanted
-    wanted = phase
+def run(home, arguments, env, phase=None, after=None, step=None):
+    """Kills the command `after` so many seconds of the phase, if it lasts that long, or at the end of a `step` in it."""
+    global wanted, fatal
+    wanted, fatal = phase, step
     set_state(0, 0, "", "")
     with tempfile.TemporaryFile("w+") as output:
         if (child := os.fork()) == 0:
