@@ -1,5 +1,6 @@
 """A ClinicalTrials.gov API v2 study, typed as far as we read it, with its text made plain."""
 
+import re
 from typing import Annotated, Any
 
 import msgspec
@@ -10,8 +11,6 @@ from extraction.registry.markup import plain_lines, plain_text
 from schemas.errors import BadInputError
 
 Count = Annotated[int, Meta(ge=0, lt=10**12)]
-# Versions are ordered by it as text, where 6/1/2020 would outrank every later one.
-Day = Annotated[str, Meta(pattern=r"^(?:[0-9]{4}-[0-9]{2}.*)?$")]
 
 
 class Text(str):
@@ -42,18 +41,20 @@ class Date(Part):
     date: str | None = None
 
 
-class Revised(Part):
-    date: Day | None = None
-
-
 class Status(Part):
     overall_status: str | None = None
     why_stopped: Markup | None = None
     start_date_struct: Date = field(default_factory=Date)
     completion_date_struct: Date = field(default_factory=Date)
     study_first_post_date_struct: Date = field(default_factory=Date)
-    last_update_post_date_struct: Revised = field(default_factory=Revised)
-    last_update_submit_date: Day | None = None
+    last_update_post_date_struct: Date = field(default_factory=Date)
+    last_update_submit_date: str | None = None
+
+    def __post_init__(self) -> None:
+        # Versions are ordered by these as text, where 6/1/2020 would outrank every later one.
+        for day in filter(None, (self.last_update_post_date_struct.date, self.last_update_submit_date)):
+            if not re.match("[0-9]{4}-[0-9]{2}", day):
+                raise ValueError(f"the date of its last update, {day[:30]!r}, is not written as 2026-01-31")
 
 
 class Sponsor(Part):

@@ -51,7 +51,7 @@ def test_records(catalog, name):
     [
         ("a.json", '{\n"set_id": "a",\n}', "trailing comma in object on line 3"),
         ("a.json", '{\n"set_id": NaN}', "on line 2, near '{\\n\"set_id\": NaN}'"),
-        ("a.json", json.dumps(study(updated="6/1/2026")), "lastUpdatePostDateStruct.date"),
+        ("a.json", json.dumps(study(updated="6/1/2026")), "'6/1/2026', is not written as 2026-01-31"),
         ("a.txt", r"{\rtf1\ansi Give 5 mg.}", "rich text"),
     ],
 )
