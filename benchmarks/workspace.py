@@ -12,6 +12,7 @@ import shutil
 import statistics
 import time
 from argparse import ArgumentParser
+from collections import Counter
 from collections.abc import Callable, Iterable
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -49,7 +50,7 @@ def addresses(snapshot: Snapshot, count: int) -> dict[str, list[str]]:
         "First page, coverage": ["/", "/coverage"],
         "Search": [address("/search", q=query) for query in queries[:count]],
         "Search, narrowed": [address("/search", q=query, kind="label") for query in queries[count:]],
-        "Answers": [address("/ask", q=f"What were the results of {name}?") for name in names],
+        "Answers": [address("/ask", q=f"What are the side effects of {name}?") for name in names],
         "Document": [address("/documents", doc_id) for doc_id in read],
         "Document, the 5 largest, at a quote": [
             quote_address(row["doc_id"], row["characters"] - 9000, row["characters"] - 8900) for row in largest
@@ -60,6 +61,11 @@ def addresses(snapshot: Snapshot, count: int) -> dict[str, list[str]]:
         "Concept": [address("/concepts", each) for each in some([*drugs, *conditions])],
         "Concept, the 5 broadest": [address("/concepts", each) for each in broadest],
         "Dossier": [address("/dossier", q=name) for name in names[: count // 6]],
+        "Dossier, the 3 commonest conditions": [
+            address("/dossier", q=concept.label)
+            for each, _ in Counter(conditions).most_common(3)
+            if (concept := snapshot.catalog.get(each))
+        ],
     }
 
 

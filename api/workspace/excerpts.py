@@ -10,7 +10,7 @@ from markupsafe import Markup
 
 from api.workspace.layout import blocks_between, caption_of, marker_over, pieces_of
 from api.workspace.marking import Marker
-from api.workspace.tables import Table, lines_of, with_subheadings
+from api.workspace.tables import Table, lines_of, with_headings
 from retrieval.hits import Hit
 from retrieval.rows import Row
 from retrieval.snapshot import Snapshot
@@ -43,12 +43,12 @@ def excerpt_of(snapshot: Snapshot, hit: Hit, terms: Collection[str]) -> Excerpt:
     first, last = max(block["start_char"], hit.start_char), min(block["end_char"], hit.end_char)
     if block["block_type"] != "table":
         return _prose(block, marker, *_window(marker, first, focus, last))
-    lines = lines_of(block, marker)
-    rows = lines[block["header_rows"] :] or lines
+    header, others = lines_of(block, marker)
+    rows = others or header
     ahead = [row for row in rows if row[1] > focus and row[0] < last] or rows[:1]
     # A short table is shown whole, since its rows may be the arms.
     shown = rows if len(rows) <= _ROWS else ([row for row in ahead if marker.marks(*row)] or ahead)[:_ROWS]
-    (piece,) = pieces_of(snapshot, [block], marker, with_subheadings(block, shown, marker))
+    (piece,) = pieces_of(snapshot, [block], marker, with_headings(block, shown, marker))
     return Excerpt(block["path"], *ahead[0], table=piece.table, caption=caption_of(snapshot, block, hit.highlights))
 
 

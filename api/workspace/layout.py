@@ -6,7 +6,7 @@ from typing import NamedTuple
 from markupsafe import Markup
 
 from api.workspace.marking import Marker
-from api.workspace.tables import Table, table_of, with_subheadings
+from api.workspace.tables import Table, table_of, with_headings
 from retrieval.rows import Between, Row
 from retrieval.snapshot import Snapshot
 
@@ -58,4 +58,4 @@ def table_around(snapshot: Snapshot, doc_id: str, spans: Sequence[tuple[int, int
     if [block["block_type"] for block in blocks] != ["table"]:
         return None
     marker = marker_over(snapshot, blocks, ())
-    return pieces_of(snapshot, blocks, marker, with_subheadings(blocks[0], spans, marker))[0]
+    return pieces_of(snapshot, blocks, marker, with_headings(blocks[0], spans, marker))[0]

@@ -10,9 +10,12 @@ from typing import Literal, NamedTuple
 from markupsafe import Markup
 
 from api.workspace.marking import Marker
+from retrieval.answers.units import unmarked_header_rows
 from retrieval.rows import Row
 from schemas.documents import CELL_SEPARATOR
 
+_TOP_ROWS = 4
+_SHORT_HEAD = 130  # characters, down the longest cells of its rows
 _SHORT_NUMBER = re.compile(r"[-−–<>≤≥(\s]*\.?\d.{0,24}")
 
 
@@ -34,6 +37,11 @@ class Table(NamedTuple):
     rows_before: int  # of the body, that are not shown
     rows_after: int
 
+    @property
+    def has_short_head(self) -> bool:
+        """A taller one, kept in view, could cover the rows on a phone."""
+        return sum(max((len(cell.html) for cell in line.cells), default=0) for line in self.head) <= _SHORT_HEAD
+
 
 class _Place(NamedTuple):
     start: int
@@ -41,16 +49,19 @@ class _Place(NamedTuple):
     columns: int = 1
 
 
-def lines_of(block: Row, marker: Marker) -> list[tuple[int, int]]:
-    lengths = [len(line) for line in marker.text(block["start_char"], block["end_char"]).split("\n")]
-    starts = accumulate((length + 1 for length in lengths), initial=block["start_char"])
-    return [(start, start + length) for start, length in zip(starts, lengths, strict=False)]
+def lines_of(block: Row, marker: Marker) -> tuple[list[tuple[int, int]], list[tuple[int, int]]]:
+    """The spans of the header's rows, and of the others. Most of openFDA's tables mark no header."""
+    lines = marker.text(block["start_char"], block["end_char"]).split("\n")
+    starts = accumulate((len(line) + 1 for line in lines), initial=block["start_char"])
+    spans = [(start, start + len(line)) for start, line in zip(starts, lines, strict=False)]
+    header_rows = block["header_rows"] or unmarked_header_rows(lines)
+    return spans[:header_rows], spans[header_rows:]
 
 
 def table_of(block: Row, spans: Sequence[tuple[int, int]], marker: Marker, irregular: Mapping[int, Row]) -> Table:
     """With the rows that these spans touch. `irregular` has those cells by their start."""
-    lines = lines_of(block, marker)
-    head = range(min(block["header_rows"], len(lines)))
+    header, others = lines_of(block, marker)
+    lines, head = header + others, range(len(header))
     body = [
         at
         for at in range(len(head), len(lines))
@@ -64,11 +75,16 @@ def table_of(block: Row, spans: Sequence[tuple[int, int]], marker: Marker, irreg
     return Table(shown[0], shown[1], before, len(lines) - len(head) - len(body) - before)
 
 
-def with_subheadings(block: Row, spans: Sequence[tuple[int, int]], marker: Marker) -> list[tuple[int, int]]:
-    """And above each span the nearest row with only a label, which says what the rows under it are of."""
-    lines = lines_of(block, marker)[block["header_rows"] :]
-    labels = [line for line in lines if not marker.text(*line).partition(CELL_SEPARATOR)[2].strip("| ")]
-    return [*spans, *(labels[at - 1] for span in spans if (at := bisect_left(labels, span)))]
+def with_headings(block: Row, spans: Sequence[tuple[int, int]], marker: Marker) -> list[tuple[int, int]]:
+    """And above each span the nearest row with only a label; and the top rows, if no header names the columns."""
+
+    def is_label(line: tuple[int, int]) -> bool:
+        return not marker.text(*line).partition(CELL_SEPARATOR)[2].strip("| ")
+
+    header, lines = lines_of(block, marker)
+    labels = list(filter(is_label, lines))
+    top = lines[:_TOP_ROWS] if all(map(is_label, header)) and labels != lines else []
+    return [*spans, *top, *(labels[at - 1] for span in spans if (at := bisect_left(labels, span)))]
 
 
 def _grid(

@@ -12,6 +12,12 @@ NOTE_TEXT = f"Twice 😀😀 seen: {MARKUP} and 𝛽-blockers. The wombat dose w
 EVENTS = 3000
 _ARMS = [("Empagliflozin", "EXPERIMENTAL", "Empagliflozin"), ("Placebo", "PLACEBO_COMPARATOR", "Placebo")]
 _GROUPS = ("Empagliflozin", "Placebo")
+_UNMARKED = (
+    "<table-wrap><table><tr><td>Reaction</td><td>Drug (%)</td><td>Placebo (%)</td></tr>{}</table></table-wrap>".format(
+        "".join(f"<tr><td>{name}</td><td>7</td><td>3</td></tr>" for name in ("Cough", "Fever", "Rash", "Pain", "Bilby"))
+    )
+)
+_YEARS = _UNMARKED.replace("Drug (%)", "1 year").replace("Placebo (%)", "2 years").replace("Bilby", "Dingo")
 _LICENCE = '<permissions><license xlink:href="https://creativecommons.org/licenses/by/4.0/"/></permissions>'
 _TABLE = """<table-wrap><caption><title>Events, %</title></caption><table>
     <thead><tr><th rowspan="2">Event</th><th colspan="2">Drug</th><th colspan="2">Placebo</th></tr>
@@ -52,7 +58,9 @@ def collection_home(med):
     )
     arms = [("Aspirin", "EXPERIMENTAL", "Aspirin"), ("Empagliflozin", "ACTIVE_COMPARATOR", "Empagliflozin")]
     med.write("other.json", study("NCT99999003", "Aspirin against empagliflozin", arms=arms))
-    paper = article(f"<sec><title>Wombats {escape(MARKUP)}</title><p>A wombat.</p>{_TABLE}</sec>", _LICENCE)
+    paper = article(
+        f"<sec><title>Wombats {escape(MARKUP)}</title><p>A wombat.</p>{_TABLE}{_UNMARKED}{_YEARS}</sec>", _LICENCE
+    )
     med.write("article.xml", paper.replace("An article", f"Empagliflozin {escape(MARKUP)}"))
     med.write("note.jsonl", {"_id": NOTE.removeprefix("text:"), "title": MARKUP, "text": NOTE_TEXT})
     papers = [

@@ -84,6 +84,19 @@ def test_merged_cells_and_a_cell_with_a_bar_keep_numbers_under_their_heads(site)
     assert texts(found, "//p[@class='caption']") == ["Events, %"]
 
 
+def test_a_row_comes_with_a_header_that_its_source_does_not_mark(site):
+    assert texts(read(site, "/search?q=bilby"), "//th | //td") == [
+        "Reaction",
+        "Drug (%)",
+        "Placebo (%)",
+        "Bilby",
+        "7",
+        "3",
+    ]
+    cells = texts(read(site, "/search?q=dingo"), "//th | //td")
+    assert (cells[:3], cells[-3:]) == (["Reaction", "1 year", "2 years"], ["Dingo", "7", "3"])
+
+
 def test_a_long_table_comes_in_parts_that_each_have_its_header(site):
     following, events, parts = [f"/documents/ctgov:{LONG_TRIAL}"], set(), 0
     while following:
