@@ -32,6 +32,8 @@ _log = logger(__name__)
 
 def serve_tools(home: Home, tier: str | None) -> None:
     access, live = local_access(home.settings, tier), LiveSnapshot(home)
+    if tier is None:  # a licence to hold a vocabulary is none to pass its names to a model's provider
+        access = msgspec.structs.replace(access, vocabularies=frozenset())
     start_logging()
 
     def run(operation: Operation, arguments: dict[str, Any]) -> types.CallToolResult:

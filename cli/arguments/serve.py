@@ -11,7 +11,9 @@ def declare(commands: Commands) -> None:
     serve.add_argument("--workers", type=count, default=1, metavar="N", help="processes; one a core under heavy load")
 
     tools = commands.add("mcp", "serve search, answers and evidence as MCP tools, on stdin and stdout", json=False)
-    tools.add_argument("--tier", help="show only what this one of service.tiers may see (default: everything)")
+    tools.add_argument(
+        "--tier", help="show what this one of service.tiers may see (default: all texts, no licensed names)"
+    )
 
     keys = Commands(commands.add("keys", "make API keys for the service", json=False), "action")
     new = keys.add("new", "print a new key, and its hash for the settings")

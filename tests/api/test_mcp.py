@@ -64,3 +64,11 @@ def test_a_tier_limits_what_an_older_client_is_given(licensed):
         assert (span.is_error, "licence tier" in span.content[0].text) == (True, True)
 
     converse(licensed, talk, "--tier", "public", mode="legacy")
+
+
+def test_a_restricted_vocabularys_names_need_a_tier(licensed):
+    async def talk(agent):
+        found = (await agent.call_tool("find_concepts", {"q": "ATC:V01"})).content[0].text
+        assert ("ATC:V01" in found, "Secretwording" in found) == (True, False)
+
+    converse(licensed, talk)
