@@ -9,6 +9,7 @@ from unittest import mock
 import pyarrow as pa
 import pytest
 
+from lakehouse.history import as_of, list_runs
 from lakehouse.spark import SparkViews, spark_session
 from lakehouse.sql import Views, view_definitions
 from lakehouse.store import Lakehouse
@@ -87,6 +88,14 @@ def session(pods, minio):
 
 def rows(table):
     return Counter(map(repr, table.to_pylist()))
+
+
+def test_an_earlier_run_has_the_same_rows_in_both_engines(session):
+    spark, lake = session
+    earlier, query = as_of(lake, len(list_runs(lake)) - 1), "SELECT version_id, stage FROM ledger"
+    found = rows(SparkViews(spark, earlier).query(query).toArrow())
+    assert found == rows(Views(earlier).batches(query).read_all())
+    assert 0 < found.total() < Views(lake).value("SELECT count(*) FROM ledger")
 
 
 def test_every_view_has_the_same_rows_in_both_engines(session):
