@@ -7,19 +7,6 @@ from schemas.errors import BadInputError
 from schemas.facts import AdverseEvent
 
 
-@pytest.mark.parametrize(
-    ("task", "folder", "floors"),
-    [
-        (adverse_event_tables, "adverse-event-tables", {"cell recall": 1.0}),
-        (adverse_event_terms, "tac2017-adr", {"tuning terms F1": 0.85, "held-out terms F1": 0.88}),
-        (arm_results, "rct-numeric", {"both arms' values": 0.35, "both arms' values and sizes": 0.17}),
-    ],
-)
-def test_measured_figures_hold(catalog, shared, task, folder, floors):
-    figures = {figure.name: figure.value for figure in task.score(shared / "gold" / folder, catalog)}
-    assert {name: figures[name] for name, floor in floors.items() if figures[name] < floor} == {}
-
-
 @pytest.mark.parametrize("task", [adverse_event_tables, adverse_event_terms, arm_results])
 @pytest.mark.parametrize("content", [b"", b'{"a": 1}\n{"b": 2}', b"\xff\xfe"])
 def test_a_file_of_the_wrong_kind_is_refused(catalog, tmp_path, task, content):

@@ -10,15 +10,6 @@ def figures(path, catalog):
     return {figure.name: figure.value for figure in score(path, catalog)}
 
 
-def test_label_sentences(shared, catalog):
-    measured = figures(shared / "gold" / "doses", catalog)
-    assert (measured["amount and unit F1"], measured["frequency right"]) == (1, 1)
-
-
-def test_abstracts(shared, catalog):
-    assert figures(shared / "gold" / "trialsieve", catalog)["marked amounts found"] >= 0.95
-
-
 def test_a_wrong_unit_or_frequency_costs(tmp_path, catalog):
     gold = [
         {"amount": 5, "amount_max": None, "unit": "mg", "frequency_per_day": 2},

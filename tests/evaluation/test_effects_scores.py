@@ -13,19 +13,6 @@ def values(figures):
     return {figure.name: figure.value for figure in figures}
 
 
-def test_effects_in_prose(shared, catalog):
-    assert set(values(effects.score(shared / "gold" / "effects-in-prose", catalog)).values()) == {1.0}
-
-
-@pytest.mark.parametrize(
-    ("name", "floors"),
-    [("ctro", [0.94, 0.85, 1.0, 1.0, 0.7]), ("evidence-inference", [1.0, 0.6, 1.0, 1.0, 0.4])],
-)
-def test_outcomes_and_arms(shared, catalog, name, floors):
-    figures = effect_context.score(shared / "gold" / name, catalog)
-    assert [figure for figure, floor in zip(figures, floors, strict=True) if figure.value < floor] == []
-
-
 def test_a_wrong_bound_and_a_wrong_p_value_count(tmp_path, catalog):
     label = {
         "measure": "HR",

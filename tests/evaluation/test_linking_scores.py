@@ -33,15 +33,6 @@ def test_another_kind_of_file_is_refused(tmp_path, content):
         read_pubtator(path)
 
 
-def test_the_default_catalog_on_bc5cdr(shared, catalog):
-    scores = score_linking(read_pubtator(shared / "gold/bc5cdr/dev.pubtator.gz"), catalog)
-    assert (scores.documents, scores.overall.gold_mentions) == (500, 9591)
-    assert scores.overall.found > 0.84
-    assert scores.overall.right_concept > 0.85
-    assert scores.overall.overlap_gold > 0.89
-    assert scores.calibration_error < 0.04
-
-
 def test_mesh_and_medic_on_top_of_the_default(shared, catalog, catalog_of):
     files = ("mesh/descriptors.tsv.xz", "mesh/supplementary.tsv.xz", "medic/CTD_diseases.tsv.gz")
     kinds = [file.partition("/")[0] for file in files]

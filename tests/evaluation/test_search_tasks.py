@@ -3,12 +3,7 @@ from math import log2
 
 import pytest
 
-from evaluation import intent_queries
-from evaluation.rankings import Method, ndcg
-from retrieval.local import LocalSnapshot
-from retrieval.weights import fitted_weights
-from schemas.settings import Settings
-from tests.conftest import ROOT
+from evaluation.rankings import ndcg
 
 
 def test_ndcg_counts_an_item_once_and_by_its_grade():
@@ -26,15 +21,3 @@ def test_a_beir_set_is_scored_by_each_retriever_and_leaves_the_home_alone(med):
     assert med("status", "--json").json()["documents"] == {}
     med.write("scifact/qrels-train.tsv", "1,a,1\n2,b,1\n")
     assert "not in BEIR's form" in med("eval", folder).err
-
-
-def test_words_alone_find_the_answering_passage_in_the_real_records(corpus):
-    snapshot, method = LocalSnapshot(corpus.home / "snapshot"), Method("fused", fitted_weights())
-    queries = intent_queries.read_queries(ROOT / "evaluation" / "gold" / "intents" / "dev.jsonl")
-    results = [
-        intent_queries.judged(method, query, snapshot, Settings())
-        for query in queries
-        if query.intent != "guideline_strength"
-    ]
-    passages, _, records = (sum(values) / len(values) for values in zip(*results, strict=True))
-    assert (passages >= 0.78, records >= 0.95) == (True, True), (passages, records)

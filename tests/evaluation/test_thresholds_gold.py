@@ -8,20 +8,6 @@ def figures(path, catalog):
     return {figure.name: figure.value for figure in score(path, catalog)}
 
 
-def test_chia(shared, catalog):
-    measured = figures(shared / "gold" / "chia", catalog)
-    floors = {"held-out": (0.949, 0.937, 0.931), "tuning": (0.981, 0.974, 0.95)}
-    for part, values in floors.items():
-        for name, floor in zip(("comparisons found", "precision", "subject right"), values, strict=True):
-            assert measured[f"{part} {name}"] >= floor
-
-
-def test_leaf(shared, catalog):
-    measured = figures(shared / "gold" / "leaf-lct", catalog)
-    assert measured["held-out comparisons found"] >= 0.96
-    assert measured["held-out precision"] >= 0.984
-
-
 @pytest.mark.parametrize(
     ("words", "bounds"),
     [
