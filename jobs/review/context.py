@@ -36,13 +36,15 @@ class Paragraph(Struct):
 
 def context_of(fact: Fact, source: Source) -> list[Paragraph]:
     quote, text, own = Span(fact.start_char, fact.end_char), source.document.text, source.passage(fact).blocks
-    # A list item or a registry's analysis says little without what leads into it.
+    # A list item says little without what leads into it, and a registry's analysis without its groups' values.
+    is_analysis = "/analyses/" in own[0].locator
+    before = (
+        block for block in source.extracted(Block) if block.path == own[0].path and block.end_char <= own[0].start_char
+    )
     lead = [
         block
-        for block in source.extracted(Block)
-        if own[0].start_char - _REACH < block.end_char <= own[0].start_char
-        and block.path == own[0].path
-        and not (block.table_id or own[0].table_id)
+        for block in before
+        if (is_analysis if block.table_id else own[0].start_char - block.end_char < _REACH and not own[0].table_id)
     ]
     return [
         Paragraph(

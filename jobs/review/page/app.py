@@ -14,10 +14,12 @@ from jobs.review.cards import Candidate, Card, card_of, described
 from jobs.review.desk import Desk, Order
 from jobs.review.finding import Address, find_facts
 from jobs.review.page.guard import HEADERS, place_guard, token_guard
+from jobs.review.page.printed_pages import printed_quote
 from jobs.review.page.updating import Updater
 from jobs.review.queues import read_queues
 from jobs.review.queues.items import Queue
 from lakehouse.sql import Views, explained
+from retrieval.pdf_pages import Excerpt
 from schemas.errors import MedkgError, UsageError
 from schemas.review import Decision
 
@@ -56,6 +58,12 @@ def review_app(desk: Desk, token: str, stylesheet: bytes, updater: Updater) -> L
         with turn, explained():
             return [card_of(case, desk) for case in desk.cases(data)]
 
+    @post("/printed", status_code=200, sync_to_thread=True)
+    def printed(data: JSONBody[Address]) -> list[Excerpt]:
+        with turn, explained():
+            (case,) = desk.cases([data])
+        return printed_quote(desk.home, case)
+
     @get("/concepts", sync_to_thread=True)
     def concepts(words: FromQuery[str]) -> list[Candidate]:
         with turn:
@@ -88,7 +96,7 @@ def review_app(desk: Desk, token: str, stylesheet: bytes, updater: Updater) -> L
         [
             Router(
                 "/calls",
-                route_handlers=[queues, find, cards, concepts, decide, undo, progress],
+                route_handlers=[queues, find, cards, printed, concepts, decide, undo, progress],
                 guards=[token_guard(token)],
             ),
             *(_file(name, content) for name, content in (files | {"workspace.css": stylesheet}).items()),

@@ -31,6 +31,15 @@ function source(card) {
     make("div", { className: "words" }, card.context.map(paragraph)));
 }
 
+export function printed([page, [content, type], boxes]) {
+  const marks = boxes.map(([left, top, right, bottom]) => {
+    const mark = make("span");
+    mark.style.inset = [top, 1 - right, 1 - bottom, left].map((share) => `${share * 100}%`).join(" ");
+    return mark;
+  });
+  return make("div", { className: "as-printed" }, make("img", { src: `data:${type};base64,${content}`, alt: `The quote on page ${page}` }), marks);
+}
+
 export function candidates(found, choose) {
   return make("ol", { className: "candidates" }, found.map((each, place) => {
     const button = keyed(String(place + 1), each.label, (event) => choose(each.concept_id, event.shiftKey));

@@ -1,5 +1,5 @@
 import { call } from "/calls.js";
-import { candidates, correction, judged, keyed, make } from "/cards.js";
+import { candidates, correction, judged, keyed, make, printed } from "/cards.js";
 
 const byId = (id) => document.getElementById(id);
 const DONE = { accept: "Accepted", correct: "Corrected", reject: "Rejected", keep: "Kept as it is" };
@@ -52,9 +52,16 @@ async function show(chosen, at) {
   byId("case").replaceChildren(make("h2", { className: others.length ? "" : "unseen" }, "To be judged"), judged(card, choose), ...against);
   setActions();
   scrollTo(0, 0);
+  if (card.page) showPrinted(document.querySelector(".words"));
   const next = queue.items[following(place, 1)];
   if (next) cardsOf(next).catch(() => fetched.delete(next));
 }
+
+const showPrinted = (words) =>
+  call("printed", addressOf(card)).then(
+    (excerpts) => words.append(...excerpts.map(printed)),
+    (error) => words.append(make("p", { className: "note" }, `The page cannot be drawn: ${error.message}`)),
+  );
 
 function ending() {
   if (queue.items.length < queue.waiting) return "That is the end of this batch. Reload the page for the next.";
@@ -96,6 +103,7 @@ function correct() {
   body.replaceChildren(correction(card, (changes) => decide("correct", changes)));
   if (card.fact_view === "mentions") body.prepend(conceptSearch());
   keys = {};
+  byId("actions").replaceChildren(keyed("Esc", "Cancel", () => step(() => show(queue, place))), note);
   body.querySelector("input, select").focus();
 }
 
