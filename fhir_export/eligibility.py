@@ -24,7 +24,8 @@ Members = Mapping[str | None, list[Row]]
 
 
 def eligibility_variable(source: Source, entry: Row) -> Json:
-    criteria = source.rows("criteria")
+    # What only a model takes for a criterion is no sign that the list is incomplete.
+    criteria = [row for row in source.rows("criteria") if "model_asserted" not in row["flags"]]
     sound = [criterion for criterion in criteria if not criterion["flags"]]
     known = {criterion["fact_id"] for criterion in sound}
     children: defaultdict[str | None, list[Row]] = defaultdict(list)
