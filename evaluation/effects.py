@@ -10,11 +10,11 @@ from extraction.building.reading import read_text
 from extraction.effects import effects
 from ontology.catalog import Catalog
 from schemas.errors import BadInputError
-from schemas.facts import Effect
+from schemas.facts import Effect, Measure
 
 
 class _Labelled(msgspec.Struct):
-    measure: str
+    measure: Measure
     value: float
     ci_low: float | None
     ci_high: float | None
