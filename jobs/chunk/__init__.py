@@ -27,4 +27,4 @@ def _rule_in_use(home: Home) -> str | None:
     return f"coherence {chunking.prose_cosine}, {chunking.list_cosine} by {open_encoder(home.settings.encoder).name}"
 
 
-CHUNK = Stage("chunk", version=1, after="parse", batch_size=4_000_000, process=chunk, model=_rule_in_use)
+CHUNK = Stage("chunk", version=2, after="parse", batch_size=4_000_000, process=chunk, model=_rule_in_use)

@@ -18,6 +18,7 @@ _OPENS_WITH_EFFECT = re.compile(
 )
 # Past this many times the target, a piece is cut after all: at its sub-items, its sentences or its words.
 _LONGEST = 4
+_LONGEST_ITEM = 1150  # tokens, so that with its heading no chunk has over 1,200
 _LONGEST_WORD = 10  # bytes a token at most, on average, for scripts and sequences that have no spaces
 
 
@@ -38,9 +39,10 @@ def count_tokens(text: str) -> int:
 
 def units(blocks: Sequence[Block], target: int) -> Iterator[Unit]:
     item: Unit | None = None  # a list item, gathering those nested in it
+    longest_item = min(_LONGEST * target, _LONGEST_ITEM)
     for block in blocks:
         whole = Unit(block.start_char, block.end_char, count_tokens(block.text), block)
-        if item and block.depth > item.block.depth and item.tokens + whole.tokens <= _LONGEST * target:
+        if item and block.depth > item.block.depth and item.tokens + whole.tokens <= longest_item:
             item = item._replace(end=whole.end, tokens=item.tokens + whole.tokens)
             continue
         if item:
@@ -48,7 +50,7 @@ def units(blocks: Sequence[Block], target: int) -> Iterator[Unit]:
             item = None
         if block.block_type == "table":
             yield from _rows(block) if whole.tokens > target else [whole]
-        elif block.block_type == "list_item" and whole.tokens <= _LONGEST * target:
+        elif block.block_type == "list_item" and whole.tokens <= longest_item:
             item = whole
         elif "/analyses/" in block.locator:
             yield whole
