@@ -1,1 +1,1 @@
-"""The pages of `med serve`. They are drawn on the server from the operations, and hold no script."""
+"""The pages of `med serve`. They are drawn on the server from the operations, and need no script."""

@@ -60,7 +60,8 @@ def test_by_keyboard_from_signing_in_through_a_search_to_a_highlighted_source(se
             page.keyboard.press("Enter")
         assert page.url.startswith(url + address("/documents", NOTE))
         assert page.locator("mark:focus").inner_text().endswith("The wombat dose was 10 mg.")
-        page.get_by_role("button", name="Sign out").click()
+        with page.expect_navigation():
+            page.get_by_role("button", name="Sign out").click()
         assert page.goto("/coverage").status == 401
 
 
