@@ -2,8 +2,8 @@
 
 python benchmarks/pdf_quality.py ../shared/data/sources/pmc/articles.tar.xz FOLDER [FIRST] [COUNT]
 
-Articles take turns at four house styles. The PDFs are kept in FOLDER. A cell is right when its text, its row's label
-and the last heading of its column all agree.
+Articles take turns at four house styles. The PDFs are kept in FOLDER. A numeric cell is compared by its text
+alone, then with its row's label, then with its column's headings.
 """
 
 import html
@@ -27,6 +27,7 @@ from jobs.parse import parse_record
 from jobs.pdf.document import parse_layout
 from jobs.pdf.layout import caption_kind
 from jobs.pdf.text_layer.reading import read_text_layer
+from schemas.documents import TableCell
 from schemas.ledger import RawRecord
 
 COMMON = """
@@ -81,21 +82,36 @@ def reading(built: DocumentBuilder) -> Reading:
     return Reading(built.document, built.blocks, built.cells)
 
 
-def cells(built: DocumentBuilder) -> Counter[tuple[str, ...]]:
-    def key(text: str) -> str:
+def cells(built: DocumentBuilder) -> list[tuple[str, str, str]]:
+    """Those that open with a number: each with its row's label and its column's headings."""
+
+    def key(*parts: TableCell | None) -> str:
+        text = " ".join(part.text for part in parts if part)
         return re.sub(r"[\s;^‐‑-]", "", re.sub(r"(?<!\w)[-‐‑](?=\d)", "−", text))
 
-    return Counter(
-        (key(row[0].text if row[0] else ""), key("".join(each.text for each in table.headers(column)[-1:])), key(cell.text))
+    return [
+        (key(cell), key(row[0]), key(*table.headers(column)))
         for table in reading(built).tables
         for number, row in enumerate(table.rows)
         for column, cell in enumerate(row)
-        if number >= table.header_rows and column and cell and (cell.row_index, cell.column_index) == (number, column)
-        and re.match(r"\W{0,2}\d", cell.text)
-    )  # fmt: skip
+        if cell and (cell.row_index, cell.column_index) == (number, column)
+        if number >= table.header_rows and column and re.match(r"\W{0,2}\d", cell.text)
+    ]
 
 
-def results(built: DocumentBuilder) -> Counter[tuple[object, ...]]:
+def numbers(built: DocumentBuilder) -> Counter[object]:
+    return Counter(cell[0] for cell in cells(built))
+
+
+def in_rows(built: DocumentBuilder) -> Counter[object]:
+    return Counter(cell[:2] for cell in cells(built))
+
+
+def in_columns(built: DocumentBuilder) -> Counter[object]:
+    return Counter(cell[::2] for cell in cells(built))
+
+
+def results(built: DocumentBuilder) -> Counter[object]:
     return Counter((row.measure, row.value, row.ci_low, row.ci_high) for row in effects(reading(built)))
 
 
@@ -132,15 +148,14 @@ def main(archive: Path, folder: Path, first: int = 0, count: int = 24) -> None:
     totals: dict[tuple[str, str], Counter[str]] = {}
     for (built, style), file in zip(chosen, files, strict=True):
         read = parse_layout(file.stem, msgspec.json.encode(read_text_layer(pypdfium2.PdfDocument(file))))
-        for what, measure in (("cells", cells), ("effects", results)):
+        for what, measure in (("cells", numbers), ("labels", in_rows), ("headings", in_columns), ("effects", results)):
             xml, pdf = measure(built), measure(read)
-            counts = {"xml": xml.total(), "pdf": pdf.total(), "both": (xml & pdf).total()}  # type: ignore[operator]
-            print(file.stem, what, *counts.values(), file=sys.stderr)
+            counts = {"xml": xml.total(), "pdf": pdf.total(), "both": (xml & pdf).total()}
             for name in (style, "all"):
                 totals.setdefault((what, name), Counter()).update(counts)
     for (what, style), total in sorted(totals.items()):
         recall, precision = total["both"] / total["xml"], total["both"] / max(total["pdf"], 1)
-        print(f"{what:8}{style:10}{total['xml']:6} in the XML   recall {recall:.3f}   precision {precision:.3f}")
+        print(f"{what:10}{style:10}{total['xml']:6} in the XML   recall {recall:.3f}   precision {precision:.3f}")
 
 
 if __name__ == "__main__":

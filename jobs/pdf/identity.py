@@ -52,7 +52,7 @@ def title_item(layout: Layout, items: list[Item]) -> Item | None:
     ]
     stated = _letters(layout.properties.get("Title", ""))
     named = [item for item in opening if item.kind == "title" or (len(stated) > 20 and _letters(item.text) == stated)]
-    headings = [item for item in opening if item.kind == "heading" and len(item.text.split()) > 2]
+    headings = [item for item in opening if item.kind == "heading" and len(item.text.split()) > 2 + 2 * item.text.isupper()]
     largest = max(headings, key=lambda item: (item.size, -item.page), default=None)
     is_a_section = largest and (
         largest.text[0].isdigit() or sum(item.size > largest.size + 1 for item in items[:80]) > 3

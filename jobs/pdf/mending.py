@@ -1,6 +1,7 @@
 """Puts together what columns and pages cut apart: paragraphs, tables, and a table's caption and notes."""
 
 import re
+from math import inf
 
 from extraction.canonical import canonical
 from jobs.pdf.hyphens import Vocabulary, join_lines
@@ -48,8 +49,9 @@ def _gap(one: list[Piece], other: list[Piece]) -> int:
 
 
 def _with_captions_first(items: list[Item]) -> list[Item]:
-    """Also marks the small type under a table as its notes."""
+    """Also marks the small type under a table as its notes. A document sets all its captions above, or all below."""
     items, usual = list(items), body_size(items)
+    below, above = {}, 0
     for number, table in enumerate(items):
         if table.kind != "table":
             continue
@@ -61,13 +63,15 @@ def _with_captions_first(items: list[Item]) -> list[Item]:
         is_title = title.kind in ("heading", "paragraph") and len(title.text) < 400
         if is_title and _is_table_caption(label) and len(label.pieces) < 4:
             title.kind, title.pieces, label.kind, label.pieces = "caption", label.pieces + title.pieces, "paragraph", []
-        has_caption = number and _is_table_caption(items[number - 1])
-        if not has_caption and end < len(items) and _is_table_caption(items[end]):
-            after = items[end + 1] if end + 1 < len(items) else None
-            gap = _gap(items[end - 1].pieces, items[end].pieces)
-            next_gap = _gap(items[end].pieces, after.pieces) if after and after.kind == "table" else 1000
-            if gap < min(next_gap + 1, _NOTE_WITHIN):
-                items.insert(number, items.pop(end))
+        gap_above = _gap(items[number - 1].pieces, table.pieces) if number and _is_table_caption(items[number - 1]) else inf
+        gap_below = _gap(items[end - 1].pieces, items[end].pieces) if items[end:] and _is_table_caption(items[end]) else inf
+        if gap_below < _NOTE_WITHIN:
+            below[number] = end
+        above += gap_above < inf and gap_below >= _NOTE_WITHIN
+    # Between two tables a caption touches both, so only the first of a run of them tells.
+    if sum(not number or not _is_table_caption(items[number - 1]) for number in below) > above:
+        for number, end in below.items():
+            items.insert(number, items.pop(end))
     return [item for item in items if item.pieces]
 
 

@@ -21,7 +21,7 @@ _LIGATURES = {code: normalize("NFKC", chr(code)) for code in range(0xFB00, 0xFB0
 }
 _UNNAMED = re.compile("[\x00-\x1f\x7f-\x9f\ue000-\uf8ff\ufffd-\uffff]")
 _SURROGATE = re.compile("[\ud800-\udfff]")
-_WORD = re.compile(r"[A-Za-z]{3}|\d\d")
+_WORD = re.compile(r"[^\W\d_¼ðÞþ]{3}")
 _DINGBATS = re.compile(r"(?i)dings|dingbat")
 _SPEAKS_FOR_ITSELF = frozenset("−–—±×≤≥<>=≈≠~∼+*†‡§•·")
 _UNDERLINED = {">": "≥", "<": "≤", "+": "±"}

@@ -1,5 +1,6 @@
 """The columns and header of a table that has no upright rules, from how its text lines up."""
 
+import re
 from collections.abc import Iterator
 from itertools import groupby, pairwise
 
@@ -8,6 +9,7 @@ from jobs.pdf.text_layer.grids import VALUE, Box, Row, logical_rows
 from jobs.pdf.text_layer.lines import Line, line_of
 
 _MOST_HEADER_LINES = 8
+_NUMBER = re.compile(rf"{VALUE.pattern}|[<>+−–-]?\d+[.·]\d")
 
 
 def aligned_cells(rows: list[list[Line]], rules: list[Rect]) -> tuple[list[Box], int]:
@@ -28,26 +30,32 @@ def aligned_cells(rows: list[list[Line]], rules: list[Rect]) -> tuple[list[Box],
 
 
 def _header_lines(rows: list[list[Line]], rules: list[float]) -> int:
-    def is_data(row: list[Line]) -> bool:
-        is_bold = all(line.font.bold for line in row)
-        return row[0].left < stub_end and not is_bold and any(VALUE.match(line.text) for line in row[1:])
-
-    stub_end = min(row[0].right for row in rows)
-    first_data = next((n for n, row in enumerate(rows[: _MOST_HEADER_LINES + 1]) if is_data(row)), None)
+    """As far as the first rule; or else the bold lines; or else those above the first label with a number."""
+    top, fullest = rows[: _MOST_HEADER_LINES + 1], max(map(len, rows))
+    stub_end = min(row[1].left for row in rows if len(row) == fullest)
+    is_bold = [all(line.font.bold for line in row) for row in top]
+    has_data = [row[0].right < stub_end and any(_NUMBER.match(line.text) for line in row[1:]) for row in top]
+    first_data = next((n for n in range(len(top)) if has_data[n] and not is_bold[n]), None)
     ruled = [
         n
-        for n, (above, below) in enumerate(pairwise(rows[: _MOST_HEADER_LINES + 1]), 1)
-        if any(above[0].base < y < below[0].base for y in rules) and any(len(row) > 1 for row in rows[:n])
+        for n, (above, below) in enumerate(pairwise(top), 1)
+        if any(above[0].base < y < below[0].base for y in rules) and any(len(row) > 1 for row in top[:n])
     ]
     if ruled and (first_data is None or ruled[0] <= max(first_data, 1)):
         # A header's first row may be ruled off too, when it only groups the columns.
         has_more = len(ruled) > 1 and ruled[1] <= (first_data or 0) and len(rows[ruled[0]]) > len(rows[ruled[0] - 1])
         return ruled[1] if has_more else ruled[0]
-    if first_data is None:
-        return 1
-    while first_data > 1 and len(rows[first_data - 1]) == 1 and rows[first_data - 1][0].left < stub_end:
-        first_data -= 1  # the name of the first group of rows
-    return first_data
+    count = is_bold.index(False) if is_bold[0] and not all(is_bold) else 1 if first_data is None else first_data
+    while count < (first_data or 0) and top[count][0].left >= stub_end - 2 * top[count][0].size:
+        count += 1  # units, in plain type
+    while count > 1 and len(rows[count - 1]) == 1 and rows[count - 1][0].left < rows[0][0].left + 1:
+        if (
+            rows[count - 1][0].base - rows[count - 2][0].base < 1.25 * rows[0][0].size
+            and rows[count - 2][0].left < stub_end
+        ):
+            break  # the stub's own heading wraps
+        count -= 1  # the name of the first group of rows
+    return count
 
 
 def _columns(body: list[list[Line]], header: list[list[Line]]) -> list[Rect]:
@@ -124,6 +132,8 @@ def _header(printed: list[Row], columns: list[Rect], rules: list[Rect]) -> list[
     """Lines over the same columns are one heading. A heading over several columns stands above theirs."""
     boxes: list[Box] = []
     for number, row in enumerate(printed):
+        if number + 1 < len(printed):
+            _spread(row, printed[:number], printed[number + 1 :])
         for box in row:
             above = [other for other in boxes if other.overlaps(box)]
             over = above[-1] if above else None
@@ -140,6 +150,22 @@ def _header(printed: list[Row], columns: list[Rect], rules: list[Rect]) -> list[
         below = [other.row for other in boxes if other.overlaps(box) and other.row > box.row]
         box.rows = min(below, default=depth) - box.row
     return boxes
+
+
+def _spread(row: Row, above: list[Row], below: list[Row]) -> None:
+    """Where headings hang from the top, a column whose own begins lower stands under a neighbour's."""
+    earlier, later = ([box for each in rows for box in each] for rows in (above, below))
+    if all(any(box.overlaps(other) for other in later) for box in row):
+        return
+    groups = [box for box in row if box.first and any(box.overlaps(other) for other in later)]
+    is_flush = all(any(abs(box.lines[0].left - other.lines[0].left) < 1 for other in later) for box in groups)
+    for lower in sorted(later, key=lambda box: box.first):
+        if lower.first and not any(lower.overlaps(box) for box in (*row, *earlier)):
+            left = [box for box in groups if box.last == lower.first - 1]
+            right = [box for box in groups if box.first > lower.last and not is_flush]
+            nearest = max([*left, *right[:1]], key=lambda box: shared_width(box.lines[0], lower.lines[0]), default=None)
+            if nearest and not any(nearest.first > box.first > lower.first for box in row):
+                nearest.first, nearest.last = min(nearest.first, lower.first), max(nearest.last, lower.last)
 
 
 def _carries_on(box: Box, over: Box, row: Row, rules: list[Rect]) -> bool:

@@ -1,7 +1,9 @@
 """The lines of a table whose columns are known, as rows and cells."""
 
 import re
+from collections import defaultdict
 from itertools import pairwise
+from math import inf
 from statistics import median
 
 from msgspec import Struct
@@ -14,8 +16,9 @@ from jobs.pdf.text_layer.sheets import Sheet
 VALUE = re.compile(
     r"[X✓✔](?:\^\S+)?$|[(\[]?[pP]? ?[<>≤≥=±+−–-]? ?[.·]?\d[^A-Za-z]*(?:(?:to|\^[a-z,]+|[a-z]\b)[^A-Za-z]*)*$"
 )
+_HAS_DIGIT = re.compile(r"\d")
 _CARRIES_ON = re.compile(r"[a-z(\[±/]")
-_UNFINISHED = re.compile(r"(?:[,;/±&–−-]|\b(?:to|of|or|and|with|for|in|from|at|by|the|vs\.?|due|per|on))$")
+_UNFINISHED = re.compile(r"(?:[,;/±=&–−-]|\b(?:to|of|or|and|with|for|in|from|at|by|the|vs\.?|due|per|on))$")
 
 
 class Box(Struct, eq=False):
@@ -61,11 +64,15 @@ def logical_rows(printed: list[Row], rules: list[float]) -> list[Row]:
     is_ruled = len(full) > 2 and sum(ruled) >= 0.7 * (len(full) - 1)
     steps = [_base(below) - _base(above) for above, below in pairwise(printed) if below[0].first == 0 < len(below) - 1]
     pitch = median(steps) if steps else 0
+    edges: dict[int, float] = defaultdict(float)
+    for box in (box for row in printed for box in row if box.first == box.last):
+        edges[box.first] = max(edges.get(box.first, -inf), box.lines[-1].right)
     rows = printed[:1]
     for (above, below), has_rule in zip(pairwise(printed), ruled, strict=True):
         step = _base(below) - _base(above)
         clashes = any(_both_values(box, other) for box in below for other in rows[-1])
-        if has_rule or clashes or not (is_ruled or _wraps(rows[-1], below, step, pitch)):
+        is_cut = step < 1.9 * below[0].lines[0].size and any(_is_cut(over, below) for over in rows[-1])
+        if has_rule or (not is_cut and (clashes or not (is_ruled or _wraps(rows[-1], below, step, pitch, edges)))):
             rows.append(list(below))
             continue
         for box in below:
@@ -87,18 +94,24 @@ def _both_values(below: Box, above: Box) -> bool:
     return not _is_open(above.text) and not (below.text[0] in "([±" and above.text[0] not in "([")
 
 
+def _is_cut(box: Box, below: Row) -> bool:
+    """In the middle of an interval, which settles the whole row."""
+    is_open = box.first and _is_open(box.text) and _HAS_DIGIT.search(box.text)
+    return bool(is_open) and any(box.overlaps(other) for other in below)
+
+
 def _is_open(text: str) -> bool:
     return len(text) > 1 and (bool(_UNFINISHED.search(text)) or text.count("(") > text.count(")"))
 
 
-def _wraps(row: Row, below: Row, step: float, pitch: float) -> bool:
+def _wraps(row: Row, below: Row, step: float, pitch: float, edges: dict[int, float]) -> bool:
     size = below[0].lines[0].size
     if step < 0.85 * size:  # cells that are centred on one another
         return True
     if step > 1.9 * size:
         return False
     pairs = [(next((over for over in row if over.overlaps(box)), None), box) for box in below]
-    goes_on = [bool(over and (_is_open(over.text) or _CARRIES_ON.match(box.text))) for over, box in pairs]
+    goes_on = [over is not None and _goes_on(over, box, edges) for over, box in pairs]
     is_tight = step < 0.88 * pitch
     if below[0].first:  # no label
         return all(goes_on) or is_tight or (any(goes_on) and not has_values(below))
@@ -107,6 +120,15 @@ def _wraps(row: Row, below: Row, step: float, pitch: float) -> bool:
         return False
     is_indented = over is not None and label.lines[0].left > over.lines[0].left + 2
     if len(below) > 1 and len(row) == 1:  # the values stand beside a label's last line, or under a group's name
-        return over is not None and (_is_open(over.text) or (goes_on[0] and (is_tight or not is_indented)))
+        return over is not None and (
+            _is_open(over.text) or (goes_on[0] and (is_tight or (not is_indented and step < 0.95 * pitch)))
+        )
     hangs = is_indented and len(row) > 1 and step < 1.02 * pitch
-    return all(goes_on) or ((is_tight or hangs) and not has_values(below))
+    return all(goes_on) or is_tight or (hangs and not has_values(below))
+
+
+def _goes_on(over: Box, box: Box, edges: dict[int, float]) -> bool:
+    """A word in lower case carries on the line above only if it would not have fitted there."""
+    line, word = over.lines[-1], box.lines[0].words[0]
+    had_room = line.right + word.right - word.left + line.size < edges[over.first]
+    return _is_open(over.text) or (bool(_CARRIES_ON.match(box.text)) and not (had_room and box.text[0].isalpha()))

@@ -8,7 +8,7 @@ from typing import Any
 from jobs.pdf.layout import FIELD_NAME, Item, Layout, caption_kind
 from jobs.pdf.running_heads import Printed, running_heads
 from jobs.pdf.text_layer.figures import figure_labels
-from jobs.pdf.text_layer.geometry import Rect, around, meet
+from jobs.pdf.text_layer.geometry import Rect, around, meet, shared_height, shared_width
 from jobs.pdf.text_layer.glyphs import Font
 from jobs.pdf.text_layer.grids import Box, in_order, table_item
 from jobs.pdf.text_layer.lines import Line
@@ -149,11 +149,26 @@ def _panels(sheet: Sheet, lines: list[Line], prose: set[Line]) -> list[Rect]:
 
 def _flow(sheet: Sheet, lines: list[Line], parts: list[Passage], body: Body) -> list[Item]:
     passages = passages_of(whole_lines(lines), body.pitch, body.size)
+    # A short caption or note is as wide as its table, and so is never taken for the end of the left column.
+    boxes = {
+        passage: around([passage.box, part.box._replace(top=passage.box.top, bottom=passage.box.bottom)])
+        for part in parts
+        for passage in passages
+        if part.items and _goes_with(passage, part.box, body)
+    }
+    placed = {Passage(boxes.get(passage, passage.box), passage.lines): passage for passage in passages}
     return [
         item
-        for passage in reading_order([*passages, *parts])
-        for item in (items_of(sheet, passage, passages, body) if passage.lines else passage.items)
+        for passage in reading_order([*placed, *parts])
+        for item in (items_of(sheet, placed[passage], passages, body) if passage.lines else passage.items)
     ]
+
+
+def _goes_with(passage: Passage, extent: Rect, body: Body) -> bool:
+    first = passage.lines[0]
+    is_note = first.size < 0.9 * body.size and passage.box.top > extent.top
+    is_near = shared_width(passage.box, extent) > 0 and -2.5 * first.size < shared_height(passage.box, extent) < 2
+    return is_near and (is_note or caption_kind(first.text) is not None)
 
 
 def _ruled_items(

@@ -92,7 +92,7 @@ def _grown(rows: Rows, seed: Line, span: Rect, prose: set[Line], bounds: list[Re
 
     def may_belong(row: list[Line]) -> bool:
         overhangs = row[0].left < span.left - 2 * size or row[-1].right > span.right + 4 * size
-        is_other_type = max(line.size for line in row) > 1.2 * size
+        is_other_type = any(line.size > (1.06 if len(line.words) > 5 else 1.2) * size for line in row)
         is_body = all(line in prose for line in row) and (len(row) > 1 or abs(row[0].size - size) > 0.4)
         return not (caption_kind(row[0].text) or overhangs or is_other_type or is_body)
 
@@ -116,9 +116,8 @@ def _grown(rows: Rows, seed: Line, span: Rect, prose: set[Line], bounds: list[Re
         is_over_values = row[0].left > span.left + 0.15 * span.width
         is_under_rule = any(0 < row[0].base - y < 4 * size for y in rules)
         is_wrapped = row[0] not in prose and not is_ruled(first - 1) and rows[first][0].base - row[0].base < 1.4 * size
-        if not (
-            is_cells(row) or (is_over_values and is_under_rule) or (is_wrapped and (is_over_values or is_under_rule))
-        ):
+        is_group = is_over_values and (is_under_rule or is_wrapped or (row[0].font.bold and row[0].font == seed.font))
+        if not (is_cells(row) or is_group or (is_wrapped and is_under_rule)):
             break
         first -= 1
     return rows[first : last + 1]
