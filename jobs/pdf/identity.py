@@ -11,6 +11,7 @@ from jobs.pdf.layout import Item, Layout
 from schemas.documents import PDF_ARTICLE, PDF_GUIDELINE, PDF_LABEL, PDF_PROTOCOL, Document
 
 _DOI = re.compile(r"(?i)(?:\bdoi:? ?|doi\.org/ ?)(10\.\d{4,9}/ ?[^\s;]+(?:;\d-\w)?)")
+_BARE_DOI = re.compile(r"10\.\d{4,9}/\S+")
 _PMCID, _PMID = re.compile(r"\bPMCID:? ?(PMC\d+)"), re.compile(r"\bPMID:? ?(\d+)")
 _SET_ID = re.compile(r"(?i)set ?id[:= ]+([0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})")
 _APPLICATION = re.compile(r"\b(A?NDA|BLA) ?#? ?(\d{6})\b")
@@ -52,7 +53,9 @@ def title_item(layout: Layout, items: list[Item]) -> Item | None:
     ]
     stated = _letters(layout.properties.get("Title", ""))
     named = [item for item in opening if item.kind == "title" or (len(stated) > 20 and _letters(item.text) == stated)]
-    headings = [item for item in opening if item.kind == "heading" and len(item.text.split()) > 2 + 2 * item.text.isupper()]
+    headings = [
+        item for item in opening if item.kind == "heading" and len(item.text.split()) > 2 + 2 * item.text.isupper()
+    ]
     largest = max(headings, key=lambda item: (item.size, -item.page), default=None)
     is_a_section = largest and (
         largest.text[0].isdigit() or sum(item.size > largest.size + 1 for item in items[:80]) > 3
@@ -72,7 +75,7 @@ def identify(key: str, layout: Layout, items: list[Item], title: str | None) -> 
     headings = [item.text for item in items if item.kind == "heading"]
     if _LABEL.search(f"{front} {' '.join(headings)}"):
         return document, _as_label(document, front, " ".join(item.text for item in items))
-    doi = _own_doi(layout, front)
+    doi = key.lower() if _BARE_DOI.fullmatch(key) else _own_doi(layout, front)  # an open copy is stored by its DOI
     sections = {found[1].lower() for text in headings if (found := _ARTICLE_SECTION.fullmatch(text))}
     if _PROTOCOL.search(opening) and not doi and (layout.pages > _PAGES_OF_AN_ARTICLE or "discussion" not in sections):
         document.document_types = [PDF_PROTOCOL]

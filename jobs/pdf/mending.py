@@ -63,8 +63,12 @@ def _with_captions_first(items: list[Item]) -> list[Item]:
         is_title = title.kind in ("heading", "paragraph") and len(title.text) < 400
         if is_title and _is_table_caption(label) and len(label.pieces) < 4:
             title.kind, title.pieces, label.kind, label.pieces = "caption", label.pieces + title.pieces, "paragraph", []
-        gap_above = _gap(items[number - 1].pieces, table.pieces) if number and _is_table_caption(items[number - 1]) else inf
-        gap_below = _gap(items[end - 1].pieces, items[end].pieces) if items[end:] and _is_table_caption(items[end]) else inf
+        gap_above = (
+            _gap(items[number - 1].pieces, table.pieces) if number and _is_table_caption(items[number - 1]) else inf
+        )
+        gap_below = (
+            _gap(items[end - 1].pieces, items[end].pieces) if items[end:] and _is_table_caption(items[end]) else inf
+        )
         if gap_below < _NOTE_WITHIN:
             below[number] = end
         above += gap_above < inf and gap_below >= _NOTE_WITHIN

@@ -156,6 +156,12 @@ def test_a_heading_over_several_columns_spans_them():
     assert [(cells[arm].column_index, cells[arm].column_span) for arm in ("Drug", "Placebo")] == [(1, 2), (3, 2)]
 
 
+def test_a_heading_on_a_row_of_its_own_spans_the_columns_to_the_next():
+    rows = [("", "Severe", "", "Mild", ""), ("Event", "Drug", "Placebo", "Low dose", "None"), *[("Rash", *"4321")] * 2]
+    cells = {cell.text: cell for cell in parsed(pdf(table(200, (60, 200, 260, 340, 400), rows))).cells}
+    assert [(cells[group].column_index, cells[group].column_span) for group in ("Severe", "Mild")] == [(1, 2), (3, 2)]
+
+
 def test_a_table_that_goes_on_overleaf_is_one_table_citing_both_pages():
     rest = text(60, 180, "Table 2 (continued)", size=9) + table(
         200, COLUMNS, [ROWS[0], ("Fever", "5 (2.5)", "1 (1.0)", "0.4")]

@@ -9,6 +9,7 @@ from jobs.pdf.text_layer.grids import VALUE, Box, Row, logical_rows
 from jobs.pdf.text_layer.lines import Line, line_of
 
 _MOST_HEADER_LINES = 8
+_OF_ALL_GROUPS = re.compile(r"(?i)p\b|total\b")  # as the last column
 _NUMBER = re.compile(rf"{VALUE.pattern}|[<>+−–-]?\d+[.·]\d")
 
 
@@ -20,7 +21,9 @@ def aligned_cells(rows: list[list[Line]], rules: list[Rect]) -> tuple[list[Box],
     columns = _columns(rows[head:], rows[:head])
     if len(columns) < 2:
         return [], 0
-    header = _header([_boxes(row, columns) for row in rows[:head]], columns, rules)
+    steps = sorted(below[0].base - above[0].base for above, below in pairwise(rows[head:]) if len(below) > 1)
+    pitch = steps[len(steps) // 2] if steps else 0
+    header = _header([_boxes(row, columns) for row in rows[:head]], columns, rules, pitch)
     depth = max((box.row + box.rows for box in header), default=0)
     printed = [_boxes([part for line in row for part in _cut(line, columns, row)], columns) for row in rows[head:]]
     for number, row in enumerate(body := logical_rows(printed, across), depth):
@@ -128,12 +131,14 @@ def _boxes(row: list[Line], columns: list[Rect]) -> Row:
     return boxes
 
 
-def _header(printed: list[Row], columns: list[Rect], rules: list[Rect]) -> list[Box]:
+def _header(printed: list[Row], columns: list[Rect], rules: list[Rect], pitch: float) -> list[Box]:
     """Lines over the same columns are one heading. A heading over several columns stands above theirs."""
     boxes: list[Box] = []
     for number, row in enumerate(printed):
-        if number + 1 < len(printed):
-            _spread(row, printed[:number], printed[number + 1 :])
+        below = printed[number + 1 :]
+        is_ruled = below and any(row[0].lines[0].base < rule.top < below[0][0].lines[0].base for rule in rules)
+        if below and not is_ruled and _holds_groups(row, below, pitch):
+            _spread(row, [box for each in printed[:number] for box in each if box.first == box.last], below, columns)
         for box in row:
             above = [other for other in boxes if other.overlaps(box)]
             over = above[-1] if above else None
@@ -143,29 +148,50 @@ def _header(printed: list[Row], columns: list[Rect], rules: list[Rect]) -> list[
             else:
                 box.row = max((other.row + 1 for other in above), default=0)
                 boxes.append(box)
-            if number + 1 < len(printed) and box.first:
-                _widen(box, row, printed[number + 1 :], columns, rules)
+            if below and box.first:
+                _widen(box, row, below, columns, rules)
     depth = max((box.row + 1 for box in boxes), default=0)
     for box in boxes:
-        below = [other.row for other in boxes if other.overlaps(box) and other.row > box.row]
-        box.rows = min(below, default=depth) - box.row
+        lower = [other.row for other in boxes if other.overlaps(box) and other.row > box.row]
+        box.rows = min(lower, default=depth) - box.row
     return boxes
 
 
-def _spread(row: Row, above: list[Row], below: list[Row]) -> None:
-    """Where headings hang from the top, a column whose own begins lower stands under a neighbour's."""
-    earlier, later = ([box for each in rows for box in each] for rows in (above, below))
-    if all(any(box.overlaps(other) for other in later) for box in row):
-        return
+def _holds_groups(row: Row, below: list[Row], pitch: float) -> bool:
+    """It is as far from the next line as the body's rows are, or its neighbours show that headings hang from the top."""
+    line = row[0].lines[0]
+    step = below[0][0].lines[0].base - line.base
+    under = [other for other in below[0] if any(box.overlaps(other) for box in row)]
+    is_own_row = step > max(1.42 * line.size, 0.93 * pitch) and not any(other.text[0] in "([" for other in under)
+    return is_own_row or any(not any(box.overlaps(other) for each in below for other in each) for box in row)
+
+
+def _spread(row: Row, earlier: list[Box], below: list[Row], columns: list[Rect]) -> None:
+    """Over the columns beside it whose headings begin lower: all to its right, or those that it is centred on."""
+    later = [box for each in below for box in each]
     groups = [box for box in row if box.first and any(box.overlaps(other) for other in later)]
     is_flush = all(any(abs(box.lines[0].left - other.lines[0].left) < 1 for other in later) for box in groups)
-    for lower in sorted(later, key=lambda box: box.first):
-        if lower.first and not any(lower.overlaps(box) for box in (*row, *earlier)):
-            left = [box for box in groups if box.last == lower.first - 1]
-            right = [box for box in groups if box.first > lower.last and not is_flush]
-            nearest = max([*left, *right[:1]], key=lambda box: shared_width(box.lines[0], lower.lines[0]), default=None)
-            if nearest and not any(nearest.first > box.first > lower.first for box in row):
-                nearest.first, nearest.last = min(nearest.first, lower.first), max(nearest.last, lower.last)
+    free = {column for box in later for column in range(max(box.first, 1), box.last + 1)}
+    free -= {column for box in (*row, *earlier) for column in range(box.first, box.last + 1)}
+    if sum(bool(_OF_ALL_GROUPS.match(box.text)) for box in later) == 1 and _OF_ALL_GROUPS.match(max(later, key=lambda box: box.last).text):
+        free.discard(len(columns) - 1)
+    for box in groups:
+        line, low, high = box.lines[0], box.first, box.last
+        while low - 1 in free:
+            low -= 1
+        while high + 1 in free:
+            high += 1
+        spans = [(first, last) for first in range(low, box.first + 1) for last in range(box.last, high + 1)]
+        centred = [
+            (first, last)
+            for first, last in spans
+            if abs(columns[first].left + columns[last].right - line.left - line.right) < 3 * line.size
+        ]
+        if is_flush or (low == box.first and len(groups) > 1 and not centred):
+            box.last = high
+        elif centred:
+            box.first, box.last = max(centred, key=lambda span: span[1] - span[0])
+        free -= set(range(box.first, box.last + 1))
 
 
 def _carries_on(box: Box, over: Box, row: Row, rules: list[Rect]) -> bool:

@@ -23,9 +23,12 @@ def figure_labels(sheet: Sheet, text: set[Line]) -> Iterator[list[Line]]:
     free = [line for line in free if len(line.words) < _WORDS_OF_A_SENTENCE]
     marks = [*drawn.shapes, *drawn.images, *drawn.shades, *sheet.upright]
     marks = [mark for mark in marks if mark.height < 0.9 * sheet.frame.height]
-    rules = sheet.level if "table" in captions.values() else []
+    has_table = "table" in captions.values()
+    rules = sheet.level if has_table else []
     areas = [_above(caption, marks, bounds, free, rules) for caption, kind in captions.items() if kind == "figure"]
-    if "table" not in captions.values():
+    if has_table:  # rules and shading alone may be the table's
+        areas = [area for area in areas if area and any(map(area.holds, (*drawn.shapes, *drawn.images)))]
+    else:
         for cluster in _clusters(
             [shape for shape in drawn.shapes[:_MOST_SHAPES] if shape.height < 0.5 * sheet.frame.height]
         ):

@@ -42,11 +42,27 @@ Row = list[Box]
 
 
 def table_item(sheet: Sheet, extent: Rect, boxes: list[Box], header_rows: int) -> Item:
+    boxes = _disjoint(boxes)
     cells = [
         Cell(box.row, box.first, sheet.pieces(in_order(box.lines)), box.rows, box.last - box.first + 1) for box in boxes
     ]
     size = median(line.size for box in boxes for line in box.lines)
     return Item("table", [sheet.piece("", extent)], round(size, 1), cells=cells, header_rows=header_rows)
+
+
+def _disjoint(boxes: list[Box]) -> list[Box]:
+    """A cell spans only as far as the next begins, so that none hides another's text."""
+    begins: dict[tuple[int, int], Box] = {}
+    for box in boxes:
+        if (other := begins.setdefault((box.row, box.first), box)) is not box:
+            other.lines = other.lines + box.lines
+    taken = set(begins)
+    for (row, first), box in sorted(begins.items(), key=lambda each: each[0]):
+        box.last = next((column - 1 for column in range(first + 1, box.last + 1) if (row, column) in taken), box.last)
+        columns = range(first, box.last + 1)
+        box.rows = next((n for n in range(1, box.rows) if any((row + n, column) in taken for column in columns)), box.rows)
+        taken.update((row + n, column) for n in range(box.rows) for column in columns)
+    return list(begins.values())
 
 
 def in_order(lines: list[Line]) -> list[Line]:

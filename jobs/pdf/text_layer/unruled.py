@@ -138,6 +138,9 @@ def _is_a_table(boxes: list[Box], header_rows: int, is_bounded: bool, has_captio
     if not body or sum(bool(CONTENTS_LINE.search(box.text)) for box in boxes) > 1:
         return False
     labels = [box for box in boxes if not box.first]
+    starts = [line for box in labels for line in box.lines]
+    if 2 * sum(len(line.words) > 7 and line.text[0].islower() for line in starts) > len(starts) > 0:
+        return False  # a paragraph whose spaces were stretched
     # Abbreviations, or the fields of a title page.
     is_glossary = rows >= 4 and len(labels) >= 0.8 * rows and all(len(box.text) < 45 for box in labels)
     is_glossary = is_glossary and len({round(line.size) for box in boxes for line in box.lines}) == 1
