@@ -22,8 +22,8 @@ from schemas.facts import Fact
 from schemas.pdfs import UNREAD_SIGN
 
 _NOT_THE_PLAN = re.compile(
-    r"(?i)(?:^|> )[\d. ]*(?:introduction|background|(?:study |dose )?rationale)\b|(?:summary|overview|history) of changes"
-    r"|amendment history|revision history"
+    r"(?i)(?:^|> )[\d. ]*(?:introduction|background|(?:study |dose )?rationale)\b"
+    r"|(?:summary|overview|history) of changes|amendment history|revision history"
 )
 _UNREAD_NUMBER = re.compile(rf"{UNREAD_SIGN} ?\.?\d")
 

@@ -29,7 +29,8 @@ _ANNOUNCES = re.compile(
 _EXCEPTION = re.compile(r"except|not exclu|not (?:an? )?exclusion|\bnote\b")
 _LEAD_IN = re.compile(
     r"(?:other|additional|further|note).{0,40}(?:clusion|criteria).{0,40}\bappl(?:y|ies)\b.{0,30}"
-    r"|(?:.{0,120}\b(?:all|any|each|none)(?: one)? of the following|.{0,80}following (?:\w+ ){0,2}(?:criteria|requirements))"
+    r"|(?:.{0,120}\b(?:all|any|each|none)(?: one)? of the following"
+    r"|.{0,80}following (?:\w+ ){0,2}(?:criteria|requirements))"
     r"(?: \w{1,14}){0,16}\W{0,3}|n/?a\.?|none\.?|or|and|and/or|\W*"
 )
 _ABOUT_ENTRY = re.compile(

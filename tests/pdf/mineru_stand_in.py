@@ -24,7 +24,8 @@ def block(kind, words, box=(0.1, 0.2, 0.9, 0.3), **more):
 
 def main():
     if sys.argv[1:] == ["--version"]:
-        return print("MinerU version: 4.0.12\nPython version: 3.13.1")
+        print("MinerU version: 4.0.12\nPython version: 3.13.1")
+        return
     parser = argparse.ArgumentParser()
     parser.add_argument("command", choices=["parse"])
     parser.add_argument("inputs", nargs="+", type=Path)
@@ -33,7 +34,7 @@ def main():
     parser.add_argument("--tier", choices=["flash", "basic", "standard", "advanced"])
     parser.add_argument("--ocr-mode", choices=["auto", "txt", "ocr"])
     options = parser.parse_args()
-    with open(os.environ["STAND_IN_LOG"], "a") as log:
+    with Path(os.environ["STAND_IN_LOG"]).open("a") as log:
         print(len(options.inputs), options.ocr_mode, file=log)
     for file in options.inputs:
         script = re.search(rb"%script (\w+)", file.read_bytes())[1].decode()

@@ -158,7 +158,7 @@ def _header(printed: list[Row], columns: list[Rect], rules: list[Rect], pitch: f
 
 
 def _holds_groups(row: Row, below: list[Row], pitch: float) -> bool:
-    """It is as far from the next line as the body's rows are, or its neighbours show that headings hang from the top."""
+    """It is as far from the next line as the body's rows are, or the headings hang from the top."""
     line = row[0].lines[0]
     step = below[0][0].lines[0].base - line.base
     under = [other for other in below[0] if any(box.overlaps(other) for box in row)]
@@ -173,7 +173,9 @@ def _spread(row: Row, earlier: list[Box], below: list[Row], columns: list[Rect])
     is_flush = all(any(abs(box.lines[0].left - other.lines[0].left) < 1 for other in later) for box in groups)
     free = {column for box in later for column in range(max(box.first, 1), box.last + 1)}
     free -= {column for box in (*row, *earlier) for column in range(box.first, box.last + 1)}
-    if sum(bool(_OF_ALL_GROUPS.match(box.text)) for box in later) == 1 and _OF_ALL_GROUPS.match(max(later, key=lambda box: box.last).text):
+    if sum(bool(_OF_ALL_GROUPS.match(box.text)) for box in later) == 1 and _OF_ALL_GROUPS.match(
+        max(later, key=lambda box: box.last).text
+    ):
         free.discard(len(columns) - 1)
     for box in groups:
         line, low, high = box.lines[0], box.first, box.last

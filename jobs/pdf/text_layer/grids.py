@@ -54,13 +54,16 @@ def _disjoint(boxes: list[Box]) -> list[Box]:
     """A cell spans only as far as the next begins, so that none hides another's text."""
     begins: dict[tuple[int, int], Box] = {}
     for box in boxes:
+        box.last = max(box.first, box.last)
         if (other := begins.setdefault((box.row, box.first), box)) is not box:
             other.lines = other.lines + box.lines
     taken = set(begins)
     for (row, first), box in sorted(begins.items(), key=lambda each: each[0]):
         box.last = next((column - 1 for column in range(first + 1, box.last + 1) if (row, column) in taken), box.last)
         columns = range(first, box.last + 1)
-        box.rows = next((n for n in range(1, box.rows) if any((row + n, column) in taken for column in columns)), box.rows)
+        box.rows = next(
+            (n for n in range(1, box.rows) if any((row + n, column) in taken for column in columns)), box.rows
+        )
         taken.update((row + n, column) for n in range(box.rows) for column in columns)
     return list(begins.values())
 
