@@ -5,7 +5,7 @@ DEMO := .demo
 # Without its cached bytecode, every process compiles its imports again and starts twice as slowly.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: install demo test test-cluster test-fhir lint benchmark
+.PHONY: install demo test test-cluster test-fhir baseline lint benchmark
 
 install: $(UV)
 	@$(UV) sync --locked --inexact --quiet
@@ -27,6 +27,10 @@ demo: install
 
 test: install
 	$(BIN)/pytest --quiet --numprocesses 2 --dist loadgroup --ignore tests/cluster
+
+# Renews the development figures that `make test` holds the code to.
+baseline: install
+	RENEW_BASELINE=1 $(BIN)/pytest --quiet --numprocesses 2 --dist loadgroup tests/evaluation/test_baseline.py
 
 # Needs micromamba, Maven and Java 17. Its environment and its servers go into .cluster.
 test-cluster: $(UV)

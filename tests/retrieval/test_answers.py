@@ -313,10 +313,3 @@ def test_the_evaluation_counts_hits_misses_and_silences(home):
     gold = home.write("gold/questions.jsonl", "\ufeff" + "\r\n".join(lines))
     (result,) = home("eval", "--json", "--task", "answers", gold).json()["results"]
     assert [(figure["value"], figure["of"]) for figure in result["figures"]] == [(0.5, 2), (0.5, 2), (0, 2), (1, 1)]
-
-
-def test_real_label_questions_meet_the_targets(corpus, shared):
-    (result,) = corpus("eval", "--json", shared / "gold" / "label-questions").json()["results"]
-    figures = {figure["name"]: figure["value"] for figure in result["figures"]}
-    assert figures["right among the first three"] >= 0.9
-    assert figures["unanswerable, given no answer"] >= 0.85
