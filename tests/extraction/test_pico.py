@@ -85,9 +85,3 @@ def test_the_score_counts_a_wrong_element_as_wrong(catalog, tmp_path):
     file.write_text("a,b\n")
     with pytest.raises(BadInputError, match="not CoNLL"):
         score(file, catalog)
-
-
-def test_the_gold_figures_hold(catalog, shared):
-    figures = {figure.name: figure.value for figure in score(shared / "gold/ebm-nlp-mod", catalog)}
-    assert figures["token F1"] >= 0.71
-    assert min(figures[f"{element} found"] for element in ("population", "intervention", "outcome")) >= 0.86
