@@ -41,6 +41,8 @@ def prepared(home: Home, options: Namespace) -> Iterator[None]:
 def _writes(home: Home, options: Namespace) -> bool:
     given = vars(options)
     match options.command, given.get("name"), given.get("action"):
+        case "run", _, _:  # a mistyped path is refused, and should leave no new home behind
+            return all(path.exists() for path in options.paths)
         case "brief", _, _:
             return bool(given.get("fetch"))
         case "stage", "publish", _:  # a snapshot of one's own needs only keys that read the bucket
