@@ -18,6 +18,7 @@ class Item(NamedTuple):
     heading: str | None
 
 
+_ELIGIBILITY = re.compile(r"(?i)(?P<not>in)?eligibility (?:criteria|requirements)$")
 _CHANGES = re.compile(r"(?i)amendment|changes|revision|version history")
 _SUMMARY = re.compile(r"(?i)synopsis|summary|schema|appendi|checklist|sub-?study")
 _MENTIONS_CRITERIA = re.compile("clusion|CLUSION")
@@ -73,6 +74,8 @@ def _published(reading: Reading) -> Iterator[Item]:
             titles = (title for title in reversed(path.split(PATH_SEPARATOR)) if heading_kind(title))
             heading = next(titles, None) if _MENTIONS_CRITERIA.search(path) else None
             kind = section_kind = heading_kind(heading) if heading else None
+            if not kind and reading.document.is_protocol and (named_so := _ELIGIBILITY.search(path)):
+                kind, heading = "exclusion" if named_so["not"] else "inclusion", named_so[0]
         if block.block_type == "title" and (named := line_heading(block.text)):
             kind, heading = named, block.text.rstrip(": ")
         if block.block_type not in ("paragraph", "list_item") or not (kind or _may_state_criteria(block)):

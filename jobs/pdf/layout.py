@@ -20,7 +20,7 @@ BULLETS = "•●▪■□◦○◆◇♦❖➢➤►▶▸‣⁃✓✔∙"
 # • text; 12. text; (b) text; iv) text. A dash before a number is a minus.
 MARKER = re.compile(
     rf"(?P<bullet>[{BULLETS}] ?|[-–—·*] (?=[A-Za-z(]))"
-    r"|(?P<number>\(?\d{1,3}[.)] |\[\d{1,3}\] )"
+    r"|(?P<number>\(?\d{1,3}[.)] |\[\d{1,3}\] |[IE] ?\d\d\. )"
     r"|(?P<letter>\(?(?:[a-z]|[ivx]{2,4})[.)] |\(?[A-H]\) )"
 )
 SECTION_NUMBER = re.compile(

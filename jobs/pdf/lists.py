@@ -36,7 +36,7 @@ class Lists:
         if item.kind != "list_item":
             return 0, item.pieces
         marker = MARKER.match(item.text)
-        style = "" if not marker else marker["bullet"].strip() if marker["bullet"] else self._numbering(marker[0])
+        style = "1" if not marker else marker["bullet"].strip() if marker["bullet"] else self._numbering(marker[0])
         self._enter(_Level(style, first.left, first.page))
         if not marker or not marker["bullet"]:
             return len(self._levels), item.pieces

@@ -9,6 +9,7 @@ from jobs.pdf.layout import caption_kind
 
 _MARGIN = 0.14  # of the page's height
 _FEWEST_PAGES = 3
+_MOST_PARTS = 3  # left, centre and right
 _LEAST_SHARE = 0.3  # of the pages between its first and its last; left and right pages often differ
 _NUMBER = re.compile(r"\d{1,6}")
 _PAGE_NUMBER = re.compile(r"(?i)page \d+(?: of \d+)?|[ivx]{1,5}|- ?\d+ ?-")
@@ -55,13 +56,20 @@ def _peeled(edge: list[Printed], repeated: set[tuple[bool, str]]) -> list[Printe
         recurs = _PAGE_NUMBER.fullmatch(line.text) or not repeated.isdisjoint(_keys(line))
         return bool(recurs) and _is_in_margin(line) and not caption_kind(line.text)
 
-    body = next((line for line in edge if not is_head(line)), None)
+    def row_of(line: Printed) -> list[Printed]:
+        return [other for other in edge if _distance(line, other) < 0]
+
+    def is_in_table(line: Printed) -> bool:
+        """A table's header recurs too, under the running head."""
+        return len(row := row_of(line)) >= _MOST_PARTS and edge[0] not in row
+
+    body = next((line for line in edge if not is_head(line) or is_in_table(line)), None)
     if body is None:
         return [line for line in edge if _is_in_margin(line)]
-    peeled = edge[: edge.index(body)]
-    beside = [line for line in edge if _distance(line, body) < 0]
-    if all(_is_in_margin(line) for line in beside) and any(is_head(line) and len(line.text) > 8 for line in beside):
-        return [*peeled, *filter(is_head, beside)]  # a head that shares its line with a chapter's name
+    peeled, beside = edge[: edge.index(body)], row_of(body)
+    is_outermost = edge[0] in beside and len(beside) <= _MOST_PARTS and all(map(_is_in_margin, beside))
+    if is_outermost and any(is_head(line) and len(line.text) > 8 for line in beside):
+        return list(filter(is_head, beside))  # a head that shares its line with a chapter's name
     # What is set as close to the body as its own lines are belongs to it.
     while peeled and _distance(peeled[-1], body) < 0.45 * min(body.bottom - body.top, 0.015):
         body = peeled.pop()

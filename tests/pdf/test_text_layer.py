@@ -171,6 +171,12 @@ def test_a_table_that_goes_on_overleaf_is_one_table_citing_both_pages():
     assert "page 1" in found.locator and "page 2" in found.locator
 
 
+def test_a_header_that_recurs_under_the_running_head_stays():
+    pages = [text(50, 30, "Journal of Gout") + table(90, COLUMNS, ROWS[:3]) + lines(50, 300, LEFT + RIGHT)] * 3
+    found = texts(*pages)
+    assert "Event | Drug | Placebo | P value" in found[0] and not any("Journal" in each for each in found)
+
+
 def test_a_figures_labels_are_neither_prose_nor_a_table():
     curve = f"60 {HEIGHT - 190} m 200 {HEIGHT - 150} 300 {HEIGHT - 170} {WIDTH - 150} {HEIGHT - 100} c S\n"
     page = curve + table(200, COLUMNS, ROWS[:3], size=7) + lines(60, 260, ["Figure 1. Flares by month", PROSE, PROSE])

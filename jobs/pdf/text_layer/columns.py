@@ -1,6 +1,7 @@
 """The columns and header of a table that has no upright rules, from how its text lines up."""
 
 import re
+from bisect import bisect_right
 from collections.abc import Iterator
 from itertools import groupby, pairwise
 
@@ -10,7 +11,8 @@ from jobs.pdf.text_layer.lines import Line, line_of
 
 _MOST_HEADER_LINES = 8
 _OF_ALL_GROUPS = re.compile(r"(?i)p\b|total\b")  # as the last column
-_NUMBER = re.compile(rf"{VALUE.pattern}|[<>+−–-]?\d+[.·]\d")
+_DECIMAL = re.compile(r"[<>+−–-]?\d+[.·]\d+(?! ?[a-zμ])")
+_NUMBER = re.compile(f"{VALUE.pattern}|{_DECIMAL.pattern}")
 
 
 def aligned_cells(rows: list[list[Line]], rules: list[Rect]) -> tuple[list[Box], int]:
@@ -37,7 +39,12 @@ def _header_lines(rows: list[list[Line]], rules: list[float]) -> int:
     top, fullest = rows[: _MOST_HEADER_LINES + 1], max(map(len, rows))
     stub_end = min(row[1].left for row in rows if len(row) == fullest)
     is_bold = [all(line.font.bold for line in row) for row in top]
-    has_data = [row[0].right < stub_end and any(_NUMBER.match(line.text) for line in row[1:]) for row in top]
+    has_data = [
+        any(_NUMBER.match(line.text) for line in row[1:])
+        if row[0].right < stub_end
+        else sum(bool(_DECIMAL.match(line.text)) for line in row) > max(1, len(row) / 2)
+        for row in top
+    ]
     first_data = next((n for n in range(len(top)) if has_data[n] and not is_bold[n]), None)
     ruled = [
         n
@@ -122,6 +129,9 @@ def _boxes(row: list[Line], columns: list[Rect]) -> Row:
     for line in row:
         shared = [shared_width(column, line) for column in columns]
         under = [n for n, width in enumerate(shared) if width > 0] or [shared.index(max(shared))]
+        after = bisect_right(columns, (line.left + line.right) / 2, key=lambda column: column.right)
+        if 1 < after < len(columns) and _is_between(line, columns[after - 1], columns[after], row):
+            under = [after - 1, after]
         if boxes and under[-1] <= boxes[-1].last:
             if boxes[-1].first == under[0] or len(under) > 1:
                 boxes[-1].lines.append(line)
@@ -129,6 +139,14 @@ def _boxes(row: list[Line], columns: list[Rect]) -> Row:
             boxes[-1].last = under[0] - 1
         boxes.append(Box(max(under[0], boxes[-1].last + 1 if boxes else 0), under[-1], [line]))
     return boxes
+
+
+def _is_between(line: Line, left: Rect, right: Rect, row: list[Line]) -> bool:
+    """It is centred on two columns, and nothing else in its row stands in either."""
+    both = around([left, right])
+    is_centred = abs(both.left + both.right - line.left - line.right) < 0.3 * both.width
+    is_in_gutter = left.right < (line.left + line.right) / 2 < right.left
+    return is_centred and is_in_gutter and not any(shared_width(other, both) > 0 for other in row if other is not line)
 
 
 def _header(printed: list[Row], columns: list[Rect], rules: list[Rect], pitch: float) -> list[Box]:

@@ -48,7 +48,14 @@ def _is_marked(line: Line) -> bool:
         and (first.text == "o" or line.words[1].text[0].isalpha())
     ):
         return first.font != line.words[1].font or line.words[1].left - first.right > 0.5 * line.size
-    return MARKER.match(line.text) is not None
+    return MARKER.match(line.text) is not None or _is_numbered_clause(line)
+
+
+def _is_numbered_clause(line: Line) -> bool:
+    """3.1.2, and a tab."""
+    found = SECTION_NUMBER.match(line.text)
+    is_dotted = found and "." in found["number"] and len(line.words) > 1
+    return bool(is_dotted) and line.words[1].left - line.words[0].right > 0.5 * line.size
 
 
 def _look(line: Line, body: Body) -> str:
@@ -128,7 +135,7 @@ def _item(sheet: Sheet, lines: list[Line], body: Body, is_first: bool, left: flo
         kind = "heading"
     elif _is_marked(first):
         kind = "list_item"
-        if not MARKER.match(text):
+        if not MARKER.match(text) and not _is_numbered_clause(first):
             pieces[0].text = "◦ " if first.words[0].text == "o" else "• "
     face = f"{main.font.name} {look if kind == 'heading' else ''} {'capitals' * (kind == 'heading' and text.isupper())}"
     is_indented = len(lines) > 1 and first.left - lines[1].left > 0.6 * first.size
@@ -155,7 +162,10 @@ def _is_heading(text: str, lines: list[Line], look: str, body: Body) -> bool:
     if is_sentence and not (is_large and "bold" in look):
         return False
     if numbered and "." in numbered["number"]:  # 4.1 Selection
-        return bool(look) or (len(lines) == 1 and len(words.split()) <= 8 and not text.endswith(":"))
+        is_titled = all(word[0].isupper() or len(word) < 5 for word in words.split()) and not re.search(
+            r"[\d<>≤≥:]", words
+        )
+        return bool(look) or (len(lines) == 1 and len(words.split()) <= 8 and is_titled)
     if lines[0].size < (0.75 if "bold" in look else 0.93) * body.size:
         return False
     if numbered or look in ("italic", "other") or not look:
