@@ -46,7 +46,11 @@ maintained: list[datetime] = []
 
 
 class Nightly(Maintenance, frozen=True):
-    """The defaults, with history counted in nights."""
+    """The defaults, with time counted in nights."""
+
+    @property
+    def grace(self) -> timedelta:
+        return datetime.now(UTC) - maintained[-1] if maintained else timedelta(hours=self.grace_hours)
 
     @property
     def history(self) -> timedelta:
