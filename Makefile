@@ -18,7 +18,7 @@ demo: install
 	$(BIN)/med --home $(DEMO)/home run examples
 	@$(BIN)/med --home $(DEMO)/home brief examplamide --out $(DEMO)/briefing > /dev/null
 	@echo
-	@echo "The briefing is in $(abspath $(DEMO))/briefing/dossier.html. Then try:"
+	@echo "The dossier is in $(abspath $(DEMO))/briefing/dossier.html. Then follow docs/tutorial.md, or try:"
 	@echo '  source .venv/bin/activate'
 	@echo '  export MEDKG_HOME=$(DEMO)/home'
 	@echo '  med search "high potassium with examplamide"'

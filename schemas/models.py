@@ -23,7 +23,7 @@ class ModelSettings(Struct, frozen=True, forbid_unknown_fields=True):
 
 
 class EncoderSettings(ModelSettings, frozen=True):
-    model: str = ""  # by default SERVED_ENCODER with a server, and CPU_ENCODER without
+    model: str = ""  # with a server, the default is Qwen/Qwen3-Embedding-8B
     pooling: Literal["cls", "mean"] | None = None  # None: as a checkpoint's own files say, and the mean for ONNX
     query_prefix: str | None = None  # None: Qwen3-Embedding's instruction for that model, and nothing for others
     passage_prefix: str = ""

@@ -44,7 +44,9 @@ def declare(commands: Commands) -> None:
         help="check: one request to each source or adapter file; validate, add: an adapter file; schema: its JSON "
         "Schema; saved, forget: what `med ingest updates` repeats",
     ).required = False
-    sources.add_argument("names", nargs="+", default=[], metavar="NAME_OR_FILE").required = False
+    sources.add_argument(
+        "names", nargs="+", default=[], metavar="NAME_OR_FILE", help="sources to check, or an adapter's file to add"
+    ).required = False
 
 
 def day(text: str) -> date:

@@ -9,7 +9,7 @@ from schemas.stages import STAGE_NAMES
 
 def declare(commands: Commands) -> None:
     run = commands.add("run", "take in files, folders and archives, then run every stage that has work")
-    run.add_argument("paths", nargs="*", type=Path, metavar="PATH")
+    run.add_argument("paths", nargs="*", type=Path, metavar="PATH", help="with none, only pending work is done")
     run.add_argument(
         "--skip", action="append", default=[], choices=STAGE_NAMES, metavar="STAGE", help=", ".join(STAGE_NAMES)
     )

@@ -24,16 +24,18 @@ def declare(commands: Commands) -> None:
     _declare_list(listing)
 
     explain = add("explain", "say what failed, what is missing for it, and what to do")
-    explain.add_argument("id", metavar="ID")
+    explain.add_argument("id", metavar="ID", help="as the list shows it")
     explain.add_argument("--save", type=Path, metavar="FILE", help="write the input's bytes to this new file")
 
     retry = add("retry", "try these letters, or all open ones, again")
-    retry.add_argument("ids", nargs="*", metavar="ID")
+    retry.add_argument("ids", nargs="*", metavar="ID", help="with none, all that are open")
     _declare_choice(retry)
     retry.add_argument("--queue-only", action="store_true", help="leave the stages to the next run")
     retry.add_argument("--skip", action="append", default=[], choices=STAGE_NAMES, metavar="STAGE", help="as for run")
 
-    add("dismiss", "close letters that will not be mended").add_argument("ids", nargs="+", metavar="ID")
+    add("dismiss", "close letters that will not be mended").add_argument(
+        "ids", nargs="+", metavar="ID", help="as the list shows them"
+    )
 
 
 def _declare_choice(parser: ArgumentParser) -> None:

@@ -7,7 +7,7 @@ from cli.arguments.ingest import day
 
 def declare(commands: Commands) -> None:
     sql = commands.add("sql", "query the views with SQL; SHOW TABLES lists them", json=False)
-    sql.add_argument("query", metavar="QUERY")
+    sql.add_argument("query", metavar="QUERY", help="in DuckDB's SQL, or with --engine spark in Spark's")
     sql.add_argument("--format", choices=("table", "json", "csv", "parquet"), default="table")
     sql.add_argument("--as-of", type=run_or_moment, metavar="WHEN", help="a run's number from `med runs`, or a time")
     sql.add_argument("--engine", choices=("duckdb", "spark"), default="duckdb")
@@ -18,8 +18,8 @@ def declare(commands: Commands) -> None:
     spark.add("views", "print the SQL that defines the views in a session of your own", json=False)
 
     brief = commands.add("brief", "write a dossier on a drug, class, device or condition", json=False)
-    brief.add_argument("topic", nargs="+", metavar="TOPIC")
-    brief.add_argument("--out", type=Path, required=True, metavar="DIR")
+    brief.add_argument("topic", nargs="+", metavar="TOPIC", help="in ordinary words, such as: statins in diabetes")
+    brief.add_argument("--out", type=Path, required=True, metavar="DIR", help="the folder to write into")
     brief.add_argument("--fetch", action="store_true", help="first gather the topic from the live sources")
     brief.add_argument("--since", type=day, metavar="DATE", help="also show what has changed since this day")
     brief.add_argument("--tier", metavar="NAME", help="quote only what this licence tier may see, such as public")

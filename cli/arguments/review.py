@@ -33,10 +33,12 @@ def declare(commands: Commands) -> None:
     listing.add_argument("--limit", type=count, default=10, metavar="N", help="items of each queue (default 10)")
     _add_queue(listing)
 
-    actions.add("show", "show a fact in its context, with its decisions").add_argument("ids", nargs=1, metavar="ID")
+    actions.add("show", "show a fact in its context, with its decisions").add_argument(
+        "ids", nargs=1, metavar="ID", help="a fact's fact_id"
+    )
 
     correct = actions.add("correct", "give a fact other values, which its source must print")
-    correct.add_argument("ids", nargs=1, metavar="ID")
+    correct.add_argument("ids", nargs=1, metavar="ID", help="a fact's fact_id")
     correct.add_argument("changes", nargs="+", metavar="COLUMN=VALUE", help="with no value, the column is emptied")
     _add_decision(correct)
     for verdict, summary in _VERDICTS.items():
