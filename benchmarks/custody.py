@@ -60,20 +60,22 @@ def main() -> None:
         seconds = timed("purge", home, *purge)
         assert not remains(home, options.word)
         wanted, kills = med(home, "sql", ROWS), 0
-        for turn in range(options.kills):
+        while kills < options.kills:
             shutil.rmtree(copy)
-            if turn % 2:  # which purges again
-                kills += killed(chance.uniform(0.2, 1) * seconds, copy, "restore", place)
+            delay = chance.uniform(0.2, 1) * seconds
+            if kills % 2:  # which purges again
+                was_killed = killed(delay, copy, "restore", place)
                 subprocess.run([MED, "--home", str(copy), "restore", str(place)], capture_output=True)
                 med(copy, "purge", "--resume")
                 med(copy, "stage", "publish")
             else:
                 shutil.copytree(options.home, copy)
-                kills += killed(chance.uniform(0.2, 1) * seconds, copy, *purge)
+                was_killed = killed(delay, copy, *purge)
                 med(copy, *purge)
             assert (remains(copy, options.word), med(copy, "sql", ROWS)) == (set(), wanted)
             med(copy, "verify")
-        print(f"{kills} of {options.kills} were killed; all ended as an undisturbed purge does")
+            kills, seconds = (kills + 1, seconds * 1.05) if was_killed else (kills, delay)
+        print(f"{kills} were killed, and each ended as an undisturbed purge does")
 
 
 if __name__ == "__main__":
