@@ -1,8 +1,9 @@
 """Pseudo-relevance feedback: what the best passages so far have in common, as words and as a vector."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Mapping
 from functools import partial
+from heapq import nlargest
 from math import hypot, log
 
 import numpy as np
@@ -20,18 +21,24 @@ _SHARPNESS = 7  # a passage that scores a tenth less than the best counts half a
 
 def exemplars(numbers: Numbers, scores: Scores, snapshot: Snapshot) -> dict[int, float]:
     """From a ranking, the best passage of each of the first works, with its say."""
-    _, firsts = np.unique(snapshot.ranked.traits_of(numbers)["work"], return_index=True)
-    chosen = np.sort(firsts)[:_PASSAGES]
+    firsts: dict[int, int] = {}
+    for place, work in enumerate(snapshot.ranked.traits_of(numbers)["work"].tolist()):
+        firsts.setdefault(work, place)
+        if len(firsts) == _PASSAGES:
+            break
+    chosen = list(firsts.values())
     says = np.exp(_SHARPNESS * (scores[chosen] / scores[0] - 1))
     return dict(zip(numbers[chosen].tolist(), says.tolist(), strict=True))
 
 
 def shared_terms(chosen: Mapping[int, float], snapshot: Snapshot) -> Sum:
-    chunks, total = snapshot.rows("chunks", number=list(chosen)), Counter[str]()
+    chunks = list(snapshot.select("chunks", ("number", "start_char", "end_char"), number=list(chosen)))
+    total = defaultdict[str, float](float)
     for chunk, weights in zip(chunks, snapshot.each(partial(_telling_words, snapshot), chunks), strict=True):
-        if (length := hypot(*weights.values())) > 0:
-            total.update({word: chosen[chunk["number"]] * weight / length for word, weight in weights.items()})
-    best = sorted(total.items(), key=lambda item: (-item[1], item[0]))[:_TERMS]
+        say, length = chosen[chunk["number"]], hypot(*weights.values())
+        for word, weight in weights.items() if length else ():
+            total[word] += say * weight / length
+    best = [(word, total[word]) for word in nlargest(_TERMS, sorted(total), total.__getitem__)]
     return Sum(tuple(Term("text", word, weight) for word, weight in best if weight > 0))
 
 
@@ -48,7 +55,7 @@ def _telling_words(snapshot: Snapshot, chunk: Row) -> dict[str, float]:
 def closeness(chosen: Mapping[int, float], numbers: Numbers, snapshot: Snapshot) -> tuple[Numbers, Scores]:
     """Of each embedded chunk among the ascending `numbers` to the centre of the chosen."""
     numbers = numbers[snapshot.ranked.traits_of(numbers)["embedded"]]
-    embedded = np.intersect1d(numbers, list(chosen))
+    embedded = np.array(sorted(chosen.keys() & numbers.tolist()))
     if not len(embedded):
         return numbers, np.zeros(len(numbers), np.float32)
     centre = np.array([chosen[number] for number in embedded.tolist()], np.float32) @ snapshot.ranked.vectors(embedded)

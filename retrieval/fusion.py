@@ -22,10 +22,10 @@ class Ranking(NamedTuple):
     scores: Scores  # from 0 to 1, descending
     lists: Mapping[str, Found]
 
-    def components(self, place: int) -> dict[str, float]:
-        """Each retriever's own score, and 0 where the chunk is not in its list."""
+    def own_scores(self) -> dict[str, dict[int, float]]:
+        """Each retriever's, by chunk."""
         return {
-            name: round(float(scores[numbers == self.numbers[place]].sum()), 6)
+            name: dict(zip(numbers.tolist(), scores.tolist(), strict=True))
             for name, (numbers, scores) in self.lists.items()
         }
 
@@ -50,9 +50,9 @@ def rank(
         )
     ):
         # With words alone, a hit must have one of the query's.
-        known = np.isin(found[0], pool) | ("dense" in lists)
+        known = slice(None) if "dense" in lists else np.isin(found[0], pool)
         lists["term_feedback"] = found[0][known], found[1][known]
-        pool = np.union1d(pool, found[0][known])
+        pool = _union([pool, found[0][known]])
     if weights.vector_feedback and "dense" in lists:
         lists["vector_feedback"] = closeness(chosen, pool, snapshot)
     return fuse(snapshot, lists, intents, weights)
@@ -60,7 +60,7 @@ def rank(
 
 def fuse(snapshot: Snapshot, lists: Mapping[str, Found], intents: int, weights: Weights) -> Ranking:
     """The weighted mean of the scaled scores. A chunk that is not embedded goes by its words alone."""
-    numbers = np.unique(np.concatenate([np.zeros(0, np.int64), *(found for found, _ in lists.values())]))
+    numbers = _union([found for found, _ in lists.values()])
     traits = snapshot.ranked.traits_of(numbers)
     total, say = np.zeros(len(numbers)), np.zeros(len(numbers))
     for name, (found, scores) in lists.items():
@@ -74,8 +74,14 @@ def fuse(snapshot: Snapshot, lists: Mapping[str, Found], intents: int, weights: 
     return Ranking(numbers[order], fused[order], lists)
 
 
+def _union(lists: Sequence[Numbers]) -> Numbers:
+    """Ascending. For so few, `np.unique` takes several times as long."""
+    numbers = np.sort(np.concatenate([[-1], *lists]))
+    return np.asarray(numbers[1:][numbers[1:] != numbers[:-1]])
+
+
 def _scaled(scores: Scores, by_vector: bool) -> Scores:
     """From the cut-off, at 0, to the best, at 1. A list of matching words that was not cut starts from no match."""
     low = np.sort(scores)[-DEPTH:][0] if by_vector or len(scores) >= DEPTH else np.float32(0)
     spread = scores.max() - low
-    return ((scores - low) / spread).clip(_LEAST) if spread > 0 else np.ones_like(scores)
+    return np.maximum((scores - low) / spread, _LEAST) if spread > 0 else np.ones_like(scores)

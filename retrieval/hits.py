@@ -1,19 +1,20 @@
 """A chosen chunk as a caller sees it: joined with its neighbours, with its matching words and its facts."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import chain, groupby
 from operator import itemgetter
-from typing import Any
+from typing import Any, NamedTuple
 
 from msgspec import Struct
 
 from retrieval.filters import lowest_grade
+from retrieval.highlights import Marker
 from retrieval.intents import facet_names
 from retrieval.planning import Plan
 from retrieval.rows import Between, Row
 from retrieval.selection import Choice
 from retrieval.snapshot import Snapshot
-from retrieval.words import densest, matching_spans, terms_of
+from retrieval.words import densest
 from schemas.documents import CELL_SEPARATOR, PATH_SEPARATOR
 
 _MERGED_TOKENS = 1200
@@ -26,6 +27,7 @@ _FACT_VIEWS = {
     "eligibility": "thresholds",
     "recommendation": "recommendations",
 }
+_OF_DOCUMENT = ("source", "source_id", "work_id", "title", "year", "url", "retracted")
 _BOOKKEEPING = frozenset({"doc_id", "locator", "version_id", "activity_id", "flags"})
 
 
@@ -52,14 +54,34 @@ class Hit(Struct, kw_only=True, frozen=True):
     more_facts: int  # how many further rows the quote holds
 
 
-def hit_of(choice: Choice, plan: Plan, snapshot: Snapshot, grade_min: int | None) -> Hit:
-    (chunk,) = snapshot.rows("chunks", number=choice.number)
-    (document,) = snapshot.rows("documents", doc_id=chunk["doc_id"])
-    chunks = _with_neighbours(chunk, choice, snapshot)
+class _Around(NamedTuple):
+    """The rows of all the choices and their neighbours, which are quicker to read together."""
+
+    chunks: dict[int, Row]
+    documents: dict[str, Row]
+    facets: dict[str, list[Row]]  # by chunk
+
+
+def hits_of(choices: Sequence[Choice], plan: Plan, snapshot: Snapshot, grade_min: int | None) -> list[Hit]:
+    chunks = snapshot.rows(
+        "chunks", number=[number for choice in choices for number in (choice.number, *choice.beside)]
+    )
+    documents = snapshot.select("documents", _OF_DOCUMENT, doc_id={chunk["doc_id"] for chunk in chunks})
+    facets: dict[str, list[Row]] = {chunk["chunk_id"]: [] for chunk in chunks}
+    for facet in snapshot.select("facets", ("chunk_id", "facet_type", "fact_ids"), chunk_id=list(facets)):
+        facets[facet["chunk_id"]].append(facet)
+    around = _Around({row["number"]: row for row in chunks}, {row["doc_id"]: row for row in documents}, facets)
+    marker = Marker(plan, snapshot)
+    return snapshot.each(lambda choice: _hit(choice, around, marker, snapshot, grade_min), choices)
+
+
+def _hit(choice: Choice, around: _Around, marker: Marker, snapshot: Snapshot, grade_min: int | None) -> Hit:
+    chunk = around.chunks[choice.number]
+    chunks = _with_neighbours(chunk, [around.chunks[number] for number in choice.beside], snapshot)
     doc_id, start, end = chunk["doc_id"], chunks[0]["start_char"], chunks[-1]["end_char"]
     quote = snapshot.text(doc_id, start, end)
-    spans = _highlights(plan, snapshot, doc_id, start, quote)
-    facets = snapshot.rows("facets", chunk_id=[each["chunk_id"] for each in chunks])
+    spans = marker.spans(doc_id, start, quote)
+    facets = [facet for each in chunks for facet in around.facets[each["chunk_id"]]]
     kinds = sorted({facet["facet_type"] for facet in facets})
     # The facts that are shown begin at the line which the query is most about.
     focus = start + quote.rfind("\n", 0, densest(spans, quote)) + 1
@@ -67,10 +89,7 @@ def hit_of(choice: Choice, plan: Plan, snapshot: Snapshot, grade_min: int | None
         fact for kind in kinds for fact in _facts(snapshot, _FACT_VIEWS[kind], doc_id, (start, focus, end), grade_min)
     ]
     return Hit(
-        **{
-            name: document[name]
-            for name in ("doc_id", "source", "source_id", "work_id", "title", "year", "url", "retracted")
-        },
+        **around.documents[doc_id],
         chunk_id=chunk["chunk_id"],
         path=chunk["path"] if all(each["path"] == chunk["path"] for each in chunks) else _section(chunk),
         score=round(choice.score, 6),
@@ -86,10 +105,10 @@ def hit_of(choice: Choice, plan: Plan, snapshot: Snapshot, grade_min: int | None
     )
 
 
-def _with_neighbours(chunk: Row, choice: Choice, snapshot: Snapshot) -> list[Row]:
+def _with_neighbours(chunk: Row, beside: Sequence[Row], snapshot: Snapshot) -> list[Row]:
     """Prose that runs on in the same section."""
     merged = [chunk]
-    for other in snapshot.scan("chunks", number=choice.beside) if choice.beside else ():
+    for other in beside:
         same_section = _section(other) == _section(chunk)
         fits = sum(each["tokens"] for each in (*merged, other)) <= _MERGED_TOKENS
         if same_section and fits and not (_has_table(chunk, snapshot) or _has_table(other, snapshot)):
@@ -105,38 +124,11 @@ def _has_table(chunk: Row, snapshot: Snapshot) -> bool:
     return CELL_SEPARATOR in snapshot.text(chunk["doc_id"], chunk["start_char"], chunk["end_char"])
 
 
-def _highlights(plan: Plan, snapshot: Snapshot, doc_id: str, start: int, quote: str) -> list[tuple[int, int]]:
-    """The query's words, and other names of its concepts and of those below them."""
-    spans = matching_spans(
-        plan.terms
-        | {
-            term
-            for part in plan.parts
-            for other in part.other_words
-            if len(words := list(terms_of(other))) == 1
-            for term in words
-        },
-        quote,
-    )
-    if wanted := {concept.concept_id for concept in plan.concepts}:
-        for row in snapshot.select(
-            "mentions",
-            ("start_char", "end_char", "concept_id"),
-            doc_id=doc_id,
-            start_char=Between(start, start + len(quote)),
-        ):
-            first, last = row["start_char"] - start, row["end_char"] - start
-            is_meant = row["concept_id"] and not wanted.isdisjoint(snapshot.ancestors(row["concept_id"]))
-            if is_meant and last <= len(quote) and not any(left < last and first < right for left, right in spans):
-                spans.append((first, last))
-    return sorted(spans)
-
-
 def _facts(
     snapshot: Snapshot, view: str, doc_id: str, places: tuple[int, int, int], grade_min: int | None
 ) -> Iterator[dict[str, Any]]:
     start, focus, end = places
-    stretches = Between(focus, end - 1), Between(start, focus - 1)
+    stretches = [Between(first, last - 1) for first, last in ((focus, end), (start, focus)) if first < last]
     rows = chain.from_iterable(snapshot.scan(view, doc_id=doc_id, start_char=stretch) for stretch in stretches)
     graded = grade_min if view == "adverse_events" else None
     usable = (row for row in rows if not row["flags"] and not (graded and lowest_grade(row["grade"]) < graded))

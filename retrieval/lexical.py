@@ -146,6 +146,7 @@ class LexicalIndex:
         self.size = self._searcher.num_docs
         self.frequency: Callable[[str, str], int] = lru_cache(1 << 17)(self._searcher.doc_freq)
         self._scored = lru_cache(1 << 13)(self._query)  # queries share words, and each word is a query of every field
+        self._required = lru_cache(64)(self._clause)  # a query searches many times under the same conditions
 
     def best(self, match: Match, conditions: Sequence[Condition], limit: int) -> tuple[list[int], list[float]]:
         hits = self._searcher.search(self._meeting(self._scored(match), conditions), limit, count=False).hits
@@ -184,23 +185,22 @@ class LexicalIndex:
         return Query.term_query(self._schema, field, index_key(field, term), "freq")
 
     def _meeting(self, scored: Query, conditions: Sequence[Condition]) -> Query:
-        clauses = [
-            (
-                Occur.MustNot if isinstance(condition, Keys) and condition.absent else Occur.Must,
-                Query.const_score_query(self._condition(condition), 0.0),
-            )
-            for condition in conditions
-        ]
-        return Query.boolean_query([(Occur.Must, scored), *clauses]) if clauses else scored
+        return Query.boolean_query([(Occur.Must, scored), *map(self._required, conditions)]) if conditions else scored
+
+    def _clause(self, condition: Condition) -> tuple[Occur, Query]:
+        occur = Occur.MustNot if isinstance(condition, Keys) and condition.absent else Occur.Must
+        return occur, Query.const_score_query(self._condition(condition), 0.0)
 
     def _condition(self, condition: Condition) -> Query:
         match condition:
             case Years(first, last):
                 return Query.range_query(self._schema, "year", FieldType.Integer, first, last)
             case Keys(fields, keys):
+                # Not a `term_set_query`, which compiles an automaton in every search, for 0.2 ms.
                 choices = [
-                    Query.term_set_query(self._schema, field, [index_key(field, key) for key in keys])
+                    Query.term_query(self._schema, field, index_key(field, key), "basic")
                     for field in fields
+                    for key in keys
                 ]
             case Phrase():
                 choices = [self._term(term.field, term.text) for term in phrase_terms(condition)]

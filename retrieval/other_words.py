@@ -4,6 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from functools import cache
+from itertools import islice
 
 from msgspec import Struct
 
@@ -15,6 +16,7 @@ from retrieval.words import DATA, terms_of
 _WORD = re.compile(r"[^\W_]+(?:-[^\W_]+)*")
 _LONGEST = 6  # words
 _READ = 60  # words of a query
+_VOTES = 25  # definitions of an abbreviation
 
 
 class Abbreviation(Struct):
@@ -31,15 +33,12 @@ def long_key(words: str) -> str:
 def other_words(text: str, snapshot: Snapshot) -> Iterator[tuple[str, tuple[str, ...]]]:
     """Stretches of the text, none overlapping, each with what else it could be called."""
     words = list(_WORD.finditer(text))[:_READ]
+    has_term = [any(terms_of(word[0])) for word in words]
     at = 0
     while at < len(words):
         for last in range(min(at + _LONGEST, len(words)) - 1, at - 1, -1):
             written = text[words[at].start() : words[last].end()]
-            if (
-                long_key(words[at][0])
-                and long_key(words[last][0])
-                and (others := _others(written, last > at, snapshot))
-            ):
+            if has_term[at] and has_term[last] and (others := _others(written, last > at, snapshot)):
                 yield written, others
                 at = last
                 break
@@ -70,13 +69,10 @@ def _others(written: str, is_several: bool, snapshot: Snapshot) -> tuple[str, ..
 
 def _usual(snapshot: Snapshot, form: str, **key: str) -> list[str]:
     """The form that most definitions give, if most agree."""
-    found, _ = snapshot.page("abbreviations", None, 25, **key)
-    votes = Counter(long_key(row[form]) for row in found)
-    return [
-        next(row[form] for row in found if long_key(row[form]) == usual)
-        for usual, count in votes.most_common(1)
-        if 2 * count > len(found)
-    ]
+    forms = [row[form] for row in islice(snapshot.select("abbreviations", [form], **key), _VOTES)]
+    keys = {written: long_key(written) for written in set(forms)}
+    votes = Counter(map(keys.get, forms)).most_common(1) if forms else ()
+    return [next(each for each in forms if keys[each] == usual) for usual, count in votes if 2 * count > len(forms)]
 
 
 @cache

@@ -4,9 +4,8 @@ The words that found the document name its drug and condition, and recur all thr
 is the rest of the query, so within a document each part counts by how rare it is there.
 """
 
-from collections.abc import Iterator, Sequence
-from functools import partial
-from typing import NamedTuple
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,6 +15,7 @@ from retrieval.lexical import Condition, Keys
 from retrieval.matches import OWN_FIELDS, match_of
 from retrieval.planning import Part, Plan
 from retrieval.retrievers import Retrievers
+from retrieval.runs import Runs
 from retrieval.snapshot import Snapshot
 from retrieval.vectors import Numbers, Scores
 from retrieval.weights import Weights
@@ -23,11 +23,17 @@ from schemas.intents import Intent
 
 _KINDS: tuple[Intent, ...] = ("pico", "endpoint", "adverse_event", "dose", "eligibility", "contraindication")
 _SECTIONS = {kind: section_bits([kind]) for kind in _KINDS}
+_SUMMARY = intent_bits(["pico"])
+
+Features = dict[str, NDArray[Any]]
 
 
 class Passages(NamedTuple):
+    """The chunks of several documents, in the order of their numbers."""
+
     numbers: Numbers
-    features: dict[str, NDArray[np.floating]]
+    leads: Numbers  # the chunk by which the document of each was found
+    features: Features
 
     @property
     def specific(self) -> NDArray[np.bool_]:
@@ -35,16 +41,13 @@ class Passages(NamedTuple):
         return (self.features["words_beyond_title"] > 0) | (self.features["asked_for"] > 0)
 
     def likelihoods(self, weights: Weights) -> NDArray[np.float64]:
-        """Of holding the answer, as a share of the likeliest's."""
+        """Of holding the answer, as a share of the likeliest's in the same document."""
+        documents, overview = Runs(self.leads), self.features["early_in_pico"]
         logits = sum((weight * self.features[name] for name, weight in weights.passage), np.zeros(len(self.numbers)))
         # Where the title has all that is asked, the reader wants to know what the document is.
-        if (
-            self.features["title_has_all"].any()
-            and not self.specific.any()
-            and (overview := self.features["early_in_pico"]).any()
-        ):
-            return np.asarray(np.eye(1, len(logits), int(overview.argmax()))[0])
-        return np.asarray(np.exp(logits - logits.max()))
+        earliest = documents.highest(overview)
+        wants_overview = self.features["title_has_all"] & ~documents.highest(self.specific) & (earliest > 0)
+        return np.where(wants_overview, overview == earliest, np.exp(logits - documents.highest(logits)))
 
 
 def passages_of(
@@ -54,16 +57,17 @@ def passages_of(
     retrievers: Retrievers,
     conditions: Sequence[Condition],
     weights: Weights,
-) -> Iterator[Passages]:
-    """For each lead, the chunks of its document that meet the conditions."""
-    ranked, index = snapshot.ranked, snapshot.chunk_index
-    spans = [
-        np.arange(traits["siblings"]) + lead - int(traits["place"])
-        for lead, traits in zip(leads, ranked.traits_of(np.array(leads)), strict=True)
-    ]
-    numbers = np.sort(np.concatenate(spans))
-    traits = ranked.traits_of(numbers)
-    within = Keys(("doc_id",), frozenset(chunk["doc_id"] for chunk in snapshot.scan("chunks", number=leads)))
+) -> Passages:
+    """The chunks of the leads' documents that meet the conditions."""
+    ranked, index, ordered = snapshot.ranked, snapshot.chunk_index, np.sort(leads)
+    places, sizes = (ranked.traits_of(ordered)[name].astype(np.int64) for name in ("place", "siblings"))
+    numbers = np.concatenate(
+        [np.arange(first, first + size) for first, size in zip(ordered - places, sizes, strict=True)]
+    )
+    lead_of, traits = ordered.repeat(sizes), ranked.traits_of(numbers)
+    within = Keys(
+        ("doc_id",), frozenset(chunk["doc_id"] for chunk in snapshot.select("chunks", ["number"], number=leads))
+    )
 
     def matching(part: Part) -> tuple[list[int], list[float]]:
         return index.best(match_of(part, OWN_FIELDS, weights), [*conditions, within], len(numbers))
@@ -73,61 +77,59 @@ def passages_of(
         retrievers.attempt("bm25", lambda: snapshot.each(matching, plan.parts)) or ()
     ):
         matched[row, numbers.searchsorted(found)] = scores
-    passing = index.passing([*conditions, within]) if conditions else numbers
-    is_finding = np.array([part.is_finding for part in plan.parts], bool)
-    meanings = snapshot.each(partial(_by_meaning, snapshot, retrievers.vector), spans)
-    for span, meaning in zip(spans, meanings, strict=True):
-        places = numbers.searchsorted(span)
-        served = traits["intents"][places]
-        features = {**_by_words(matched[:, places], served, is_finding), "meaning": meaning, **_by_kind(served, plan)}
-        kept = np.isin(span, passing) if conditions else slice(None)
-        yield Passages(span[kept], {name: values[kept] for name, values in features.items()})
+    documents = Runs(lead_of)
+    features = {
+        **_by_words(matched, traits["intents"], plan, documents),
+        "meaning": _by_meaning(snapshot, retrievers.vector, numbers, traits["embedded"], documents),
+        **_by_kind(traits, plan, documents),
+    }
+    kept = np.isin(numbers, index.passing([*conditions, within])) if conditions else slice(None)
+    return Passages(numbers[kept], lead_of[kept], {name: values[kept] for name, values in features.items()})
 
 
-def _by_words(
-    matched: NDArray[np.float64], served: NDArray[np.uint16], is_finding: NDArray[np.bool_]
-) -> dict[str, NDArray[np.floating]]:
-    has = matched > 0
-    chunks = has.shape[1]
-    rarity = np.log((chunks + 1) / (has.sum(axis=1) + 0.5)) / np.log(2 * chunks + 2)
-    beyond_title = ~has[:, 0]
-    beyond_summary = beyond_title & ~has[:, served & intent_bits(["pico"]) > 0].any(axis=1)
-    strength, lists_events = np.sqrt(matched), served & _SECTIONS["adverse_event"] > 0
+def _by_words(matched: NDArray[np.float64], served: NDArray[np.uint16], plan: Plan, documents: Runs) -> Features:
+    """`matched` has a row for each part of the query."""
+    has, strength = matched > 0, np.sqrt(matched)
+    rare = strength * np.log((documents.sizes + 1) / (documents.total(has) + 0.5)) / np.log(2 * documents.sizes + 2)
+    in_title = documents.first(has)
+    beyond_title = rare * ~in_title
+    beyond_summary = beyond_title * ~documents.highest(has & (served & _SUMMARY > 0))
+    findings = np.array([part.is_finding for part in plan.parts], bool)
+    lists_events = served & _SECTIONS["adverse_event"] > 0
 
-    def evidence(counts: NDArray[np.floating]) -> NDArray[np.floating]:
-        return np.asarray(np.log1p(counts @ strength))
+    def evidence(by_part: NDArray[np.floating]) -> NDArray[np.floating]:
+        return np.asarray(np.log1p(by_part.sum(axis=0)))
 
     return {
-        "words": evidence(np.ones(len(has))),
-        "rare_words": evidence(rarity),
-        "words_beyond_title": evidence(rarity * beyond_title),
-        "words_beyond_summary": evidence(rarity * beyond_summary),
-        "title_has_all": np.full(chunks, float(not beyond_title.any())),
-        "any_word": np.sign(has.sum(axis=0) * 1.0),
-        "event_named": evidence(rarity * beyond_title * is_finding) * lists_events,
-        "event_words": evidence(rarity * beyond_summary) * lists_events,
+        "words": evidence(strength),
+        "rare_words": evidence(rare),
+        "words_beyond_title": evidence(beyond_title),
+        "words_beyond_summary": evidence(beyond_summary),
+        "title_has_all": in_title.all(axis=0),
+        "any_word": has.any(axis=0),
+        "event_named": evidence(beyond_title[findings]) * lists_events,
+        "event_words": evidence(beyond_summary) * lists_events,
     }
 
 
-def _by_meaning(snapshot: Snapshot, vector: Scores | None, span: Numbers) -> NDArray[np.floating]:
-    """Cosines in units of their spread, which suits any encoder."""
-    if vector is None or not snapshot.ranked.traits_of(span)["embedded"].all():
-        return np.zeros(len(span))
-    cosines = snapshot.ranked.cosines(vector, span)
-    return np.asarray((cosines - cosines.mean()) / (cosines.std() + 1e-6))
+def _by_meaning(
+    snapshot: Snapshot, vector: Scores | None, numbers: Numbers, embedded: NDArray[np.bool_], documents: Runs
+) -> NDArray[np.floating]:
+    """Cosines in units of their spread, which suits any encoder. A document that is partly embedded has none."""
+    cosines, is_whole = np.zeros(len(numbers)), ~documents.highest(~embedded)
+    if vector is not None and is_whole.any():
+        cosines[is_whole] = snapshot.ranked.cosines(vector, numbers[is_whole])
+    deviations = cosines - documents.total(cosines) / documents.sizes
+    return np.asarray(deviations / (np.sqrt(documents.total(deviations**2) / documents.sizes) + 1e-6))
 
 
-def _by_kind(served: NDArray[np.uint16], plan: Plan) -> dict[str, NDArray[np.floating]]:
-    cued = plan.cued
-    holds = served & np.array([intent_bits(cued), section_bits(cued), *_SECTIONS.values()], np.uint16)[:, None] > 0
+def _by_kind(traits: NDArray[np.void], plan: Plan, documents: Runs) -> Features:
+    bits = np.array([intent_bits(plan.cued), section_bits(plan.cued), *_SECTIONS.values()], np.uint16)
+    holds = traits["intents"] & bits[:, None] > 0
     # Primary outcomes, the usual dose and the highlights come first in their sections.
-    earliness = holds / holds.cumsum(axis=1).clip(1) ** 0.5
-    features = {
-        "asked_for": holds[0] * 1.0,
-        "in_asked_section": holds[1] * 1.0,
-    }
-    features["overview"] = np.eye(1, len(served))[0] * holds[2]
-    for kind, within, early in zip(_SECTIONS, holds[2:] * 1.0, earliness[2:], strict=True):
+    earliness = holds[2:] / np.sqrt(np.maximum(documents.count_so_far(holds[2:]), 1))
+    features = {"asked_for": holds[0], "in_asked_section": holds[1], "overview": holds[2] & (traits["place"] == 0)}
+    for kind, within, early in zip(_SECTIONS, holds[2:], earliness, strict=True):
         features |= {
             f"in_{kind}": within,
             f"early_in_{kind}": early,

@@ -3,8 +3,8 @@
 import heapq
 import json
 import sqlite3
-from collections.abc import Collection, Iterator, Mapping, Sequence
-from itertools import groupby, islice
+from collections.abc import Collection, Hashable, Iterator, Mapping, Sequence
+from itertools import groupby, islice, repeat
 from operator import itemgetter
 from pathlib import Path
 from threading import Lock
@@ -33,6 +33,7 @@ class Between(NamedTuple):
 
 
 Wanted = str | float | None | Between | Collection[str | int]
+_Tests = tuple[tuple[str, str], ...]  # columns, each with the SQL that follows its name
 
 
 class RowStore(Protocol):
@@ -49,6 +50,7 @@ class LayerRows:
         self._lock = Lock()  # threads share the connection's prepared statements
         self.hidden = frozenset(hidden)
         self._types: dict[str, dict[str, str]] = {}
+        self._statements: dict[Hashable, tuple[str, tuple[str, ...]]] = {}
 
     @classmethod
     def open(cls, file: Path, hidden: Collection[str] = ()) -> "LayerRows":
@@ -62,23 +64,16 @@ class LayerRows:
     def scan(
         self, table: str, where: Mapping[str, Wanted], from_document: str | None = None, only: Sequence[str] = ()
     ) -> Iterator[Row]:
-        condition, values = self._condition(table, where)
-        if from_document:  # rows are stored in the order of their documents
-            condition += f" AND rowid >= (SELECT rowid FROM {table} WHERE doc_id >= ? ORDER BY doc_id LIMIT 1)"
-            values.append(from_document)
-        names = ("doc_id", *only) if only else tuple(self._columns(table))
-        at, hidden = names.index("doc_id"), self.hidden
-        selected = ", ".join(f"[{name}]" for name in names) if only else "*"
-        # Where it gives the same order, the index on the place spares a sort of all rows before the first is read.
-        by_place = "start_char" in where and isinstance(where.get("doc_id"), str)
-        found = self._fetched(
-            f"SELECT {selected} FROM {table} WHERE {condition} ORDER BY {'start_char, ' * by_place}rowid", values
-        )
-        return (dict(zip(names, row, strict=False)) for row in found if row[at] not in hidden)
+        tests, values = _tests(where)
+        shape = table, tests, bool(from_document), tuple(only)
+        sql, names = self._statements.get(shape) or self._statements.setdefault(shape, self._statement(*shape))
+        found = self._fetched(sql, [*values, from_document] if from_document else values)
+        rows = map(dict, map(zip, repeat(names), found))
+        return (row for row in rows if row["doc_id"] not in self.hidden) if self.hidden else rows
 
     def count(self, table: str, where: Mapping[str, Wanted]) -> int:
-        condition, values = self._condition(table, where)
-        sql = f"SELECT count(*) FROM {table} WHERE {condition}"
+        tests, values = _tests(where)
+        sql = f"SELECT count(*) FROM {table} WHERE {self._condition(table, tests)}"
         ((total,),) = self._fetched(sql, values)
         if self.hidden:
             ((hidden,),) = self._fetched(f"{sql} AND doc_id IN {_EACH}", [*values, json.dumps(list(self.hidden))])
@@ -102,19 +97,29 @@ class LayerRows:
                 batch = cursor.fetchmany(size)
         yield from batch
 
-    def _condition(self, table: str, where: Mapping[str, Wanted]) -> tuple[str, list[Any]]:
-        columns = self._columns(table)
-        conditions, values = ["true"], []
-        for column, wanted in where.items():
-            test, given = _test(wanted)
+    def _statement(
+        self, table: str, tests: _Tests, from_document: bool, only: tuple[str, ...]
+    ) -> tuple[str, tuple[str, ...]]:
+        """With the names of its columns."""
+        condition = self._condition(table, tests)
+        if from_document:  # rows are stored in the order of their documents
+            condition += f" AND rowid >= (SELECT rowid FROM {table} WHERE doc_id >= ? ORDER BY doc_id LIMIT 1)"
+        names = ("doc_id", *only) if only else tuple(self._columns(table))
+        selected = ", ".join(f"[{name}]" for name in names)
+        # Where it gives the same order, the index on the place spares a sort of all rows before the first is read.
+        by_place = "start_char" in dict(tests) and ("doc_id", _IS) in tests
+        return f"SELECT {selected} FROM {table} WHERE {condition} ORDER BY {'start_char, ' * by_place}rowid", names
+
+    def _condition(self, table: str, tests: _Tests) -> str:
+        columns, conditions = self._columns(table), ["true"]
+        for column, test in tests:
             if columns[column] != LIST_TYPE:
                 conditions.append(f"[{column}] {test}")
             elif self._columns(index := list_index(table, column)):
                 conditions.append(f"rowid IN (SELECT row FROM {index} WHERE value {test})")
             else:
                 conditions.append(f"EXISTS (SELECT 1 FROM json_each({table}.[{column}]) WHERE value {test})")
-            values += given
-        return " AND ".join(conditions), values
+        return " AND ".join(conditions)
 
     def _columns(self, table: str) -> dict[str, str]:
         if table not in self._types:
@@ -123,25 +128,29 @@ class LayerRows:
 
 
 _EACH = "(SELECT value FROM json_each(?))"
+_IS = "IS ?"
+# By whether the low and the high end are given
+_RANGES = {(True, True): "BETWEEN ? AND ?", (True, False): ">= ?", (False, True): "<= ?", (False, False): "IS NOT NULL"}
 
 
 def list_index(table: str, column: str) -> str:
     return f"{table}_holding_{column}"
 
 
-def _test(wanted: Wanted) -> tuple[str, list[Any]]:
-    match wanted:
-        case Between(None, None):
-            return "IS NOT NULL", []
-        case Between(None, high):
-            return "<= ?", [high]
-        case Between(low, None):
-            return ">= ?", [low]
-        case Between(low, high):
-            return "BETWEEN ? AND ?", [low, high]
-        case str() | int() | float() | None:
-            return "IS ?", [wanted]
-    return f"IN {_EACH}", [json.dumps(list(wanted))]
+def _tests(where: Mapping[str, Wanted]) -> tuple[_Tests, list[Any]]:
+    """With the values for their placeholders."""
+    tests, values = [], list[Any]()
+    for column, wanted in where.items():
+        if wanted is None or isinstance(wanted, (str, int, float)):
+            tests.append((column, _IS))
+            values.append(wanted)
+        elif isinstance(wanted, Between):
+            tests.append((column, _RANGES[wanted.low is not None, wanted.high is not None]))
+            values += [end for end in wanted if end is not None]
+        else:
+            tests.append((column, f"IN {_EACH}"))
+            values.append(json.dumps(list(wanted)))
+    return tuple(tests), values
 
 
 class SnapshotRows:

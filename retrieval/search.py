@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from retrieval.access import Access
 from retrieval.filters import conditions_of
-from retrieval.hits import Hit, hit_of
+from retrieval.hits import Hit, hits_of
 from retrieval.lexical import Condition, Phrase
 from retrieval.planning import Plan, plan_query
 from retrieval.request import MAX_HITS, Filters, SearchRequest, checked_query
@@ -58,7 +58,7 @@ def _search(
     retrievers = Retrievers(snapshot, settings, plan, weights)
     chosen = Selection(snapshot, retrievers, plan, conditions, weights)
     wanted = max(request.top_k, RERANKED * request.reranker)
-    hits = snapshot.each(lambda choice: hit_of(choice, plan, snapshot, filters.grade_min), islice(chosen, wanted))
+    hits = hits_of(list(islice(chosen, wanted)), plan, snapshot, filters.grade_min)
     if request.reranker:
         hits = retrievers.attempt("reranker", lambda: reranked(hits, plan.text, settings.reranker)) or hits
     warnings += (f"searched without {name}: {cause}" for name, cause in retrievers.failures.items())

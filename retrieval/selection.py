@@ -1,6 +1,7 @@
 """Walks down the ranking, and chooses the passages that become hits."""
 
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice
 from operator import attrgetter
 from typing import NamedTuple
@@ -51,11 +52,11 @@ class Selection:
         while batch := list(islice(leads, _BATCH)):
             numbers = np.array([lead.number for lead in batch])
             long = numbers[self._traits(numbers, "siblings") > 1].tolist()
-            passages = dict(zip(long, self.passages(long), strict=True)) if long else {}
+            likely = self._likely(long) if long else {}
             for lead in batch:
                 while waiting and waiting[-1].score > lead.score:
                     yield waiting.pop()
-                best, *further = self._within(lead, passages[lead.number]) if lead.number in passages else [lead]
+                best, *further = self._within(lead, likely[lead.number]) if lead.number in likely else [lead]
                 waiting = sorted([*further, *waiting], key=attrgetter("score"))
                 yield best
         yield from reversed(waiting)
@@ -70,18 +71,19 @@ class Selection:
         # A long label can fill a retriever's list alone, so each further round asks again without the works seen.
         ceiling, found = 1.0, self._ranking((), feedback=True)
         while len(found.numbers):
-            served = self._traits(found.numbers, "intents")
+            served, own = self._traits(found.numbers, "intents"), found.own_scores()
             for place, work in enumerate(self._traits(found.numbers, "work").tolist()):
                 if work not in seen:
                     seen.add(work)
-                    score = ceiling * float(found.scores[place])
-                    yield Choice(int(found.numbers[place]), score, found.components(place), int(served[place]))
+                    number, score = int(found.numbers[place]), ceiling * float(found.scores[place])
+                    components = {name: round(scores.get(number, 0.0), 6) for name, scores in own.items()}
+                    yield Choice(number, score, components, int(served[place]))
             if all(len(numbers) < DEPTH for numbers, _ in found.lists.values()):
                 return
             ceiling *= float(found.scores[-1])
             found = self._ranking([tagged("work", seen, absent=True)])
 
-    def passages(self, leads: Sequence[int]) -> Iterator[Passages]:
+    def passages(self, leads: Sequence[int]) -> Passages:
         return passages_of(leads, self._plan, self._snapshot, self._retrievers, self._conditions, self._weights)
 
     def _traits(self, numbers: Numbers | Sequence[int], name: str) -> NDArray[np.integer]:
@@ -94,18 +96,23 @@ class Selection:
                 (intents,) = self._traits([min(passing)], "intents").tolist()
                 yield Choice(min(passing), NAMED_SCORE, {"identifier": 1.0}, intents)
 
-    def _within(self, lead: Choice, passages: Passages) -> Iterator[Choice]:
+    def _likely(self, leads: Sequence[int]) -> dict[int, dict[int, float]]:
+        """For each lead, the likelihoods of its document's chunks that may answer, the highest first."""
+        passages, likely = self.passages(leads), defaultdict[int, dict[int, float]](dict)
+        likelihoods = passages.likelihoods(self._weights)
+        enough = np.flatnonzero(likelihoods >= np.where(passages.specific, _LIKELY, _NEIGHBOUR))
+        order = enough[np.argsort(-likelihoods[enough], kind="stable")]
+        columns = (column[order].tolist() for column in (passages.leads, passages.numbers, likelihoods))
+        for lead, number, likelihood in zip(*columns, strict=True):
+            likely[lead][number] = likelihood
+        return likely
+
+    def _within(self, lead: Choice, likely: Mapping[int, float]) -> Iterator[Choice]:
         """The likeliest passage; then any that may answer too, and whose facets differ from those of each before."""
         if "identifier" in lead.components and not self._plan.asks_more:
             yield lead
             return
-        likelihoods, specific, shown = passages.likelihoods(self._weights), passages.specific, set[int]()
-        likely = {
-            int(passages.numbers[at]): float(likelihoods[at])
-            for at in np.argsort(-likelihoods, kind="stable")
-            if likelihoods[at] >= (_LIKELY if specific[at] else _NEIGHBOUR)
-        }
-        served = self._traits(list(likely), "intents").tolist()
+        served, shown = self._traits(list(likely), "intents").tolist(), set[int]()
         for place, (number, likelihood) in enumerate(likely.items()):
             facets = served[place] & facet_bits()
             if not place or (facets and facets not in shown):

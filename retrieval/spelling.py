@@ -1,8 +1,11 @@
 """Mends a misspelled drug name."""
 
 import re
-from collections.abc import Container, Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping, Sequence
 from functools import cache, lru_cache
+
+import numpy as np
+from numpy.typing import NDArray
 
 from ontology.catalog import Catalog
 from ontology.licences import may_see
@@ -17,6 +20,26 @@ _TWO_SLIPS_FROM = 9  # letters; in a shorter word, two changes lead to too many 
 # A corpus has misspellings too, but in few chunks, and the right name is many times as common.
 _MOST_USES = 20
 _COMMONER = 10
+
+
+class _Names:
+    def __init__(self, names: Iterable[str]) -> None:
+        self._known = dict.fromkeys(names)
+        self._listed = list(self._known)
+        self._letters = _letters(self._listed)
+
+    def __contains__(self, word: str) -> bool:
+        return word in self._known
+
+    def nearest(self, word: str, slips: int) -> list[str]:
+        from rapidfuzz import process
+        from rapidfuzz.distance import OSA
+
+        # A slip takes away one letter at most and adds one, which rules out nearly all names at a glance.
+        alike = np.flatnonzero(np.bitwise_count(self._letters ^ _letters([word])) <= 2 * slips)
+        names = [self._listed[at] for at in alike.tolist()]
+        near = process.extract(word, names, scorer=OSA.distance, score_cutoff=slips, limit=None)
+        return [name for name, distance, _ in near if distance == near[0][1]]
 
 
 @lru_cache(maxsize=1)
@@ -45,12 +68,7 @@ def _corrected(word: str, snapshot: Snapshot) -> str | None:
     uses = 0 if f"{word}e" in names or word.removesuffix("e") in names else _uses(word, snapshot)
     if word in names or uses > _MOST_USES:
         return None
-    from rapidfuzz import process
-    from rapidfuzz.distance import OSA
-
-    slips = 2 if len(word) >= _TWO_SLIPS_FROM else 1
-    near = process.extract(word, names.keys(), scorer=OSA.distance, score_cutoff=slips, limit=None)
-    nearest = [name for name, distance, _ in near if distance == near[0][1]]
+    nearest = names.nearest(word, 2 if len(word) >= _TWO_SLIPS_FROM else 1)
     drugs = {
         frozenset(drug.concept_id for drug in snapshot.catalog.with_key(name_key(name))) or name for name in nearest
     }
@@ -60,9 +78,15 @@ def _corrected(word: str, snapshot: Snapshot) -> str | None:
     return name if index_words(name) == index_words(word) or _uses(name, snapshot) >= uses * _COMMONER else None
 
 
-def _known_names(snapshot: Snapshot) -> dict[str, None]:
+def _known_names(snapshot: Snapshot) -> _Names:
     labelled = _single_words(name for row in snapshot.scan("label_names") for name in row["names"])
-    return dict.fromkeys([*snapshot.drug_names, *labelled])
+    return _Names([*snapshot.drug_names, *labelled])
+
+
+def _letters(words: Sequence[str]) -> NDArray[np.uint32]:
+    """A bit for each letter that the word has."""
+    codes = np.array(words, "S31").view(np.uint8).reshape(-1, 31)  # each is padded, so all have the padding's bit
+    return np.asarray(np.bitwise_or.reduce(np.uint32(1) << (codes & 31), axis=1))
 
 
 def _single_words(names: Iterable[str]) -> list[str]:

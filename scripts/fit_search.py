@@ -126,7 +126,7 @@ def _examples(
             chunks, text = snapshot.rows("chunks", doc_id=doc_id), snapshot.text(doc_id)
             right = [any(words in text[at["start_char"] : at["end_char"]] for words in record.words) for at in chunks]
             if any(right):
-                yield next(selection.passages([chunks[0]["number"]])).features, right
+                yield selection.passages([chunks[0]["number"]]).features, right
 
 
 if __name__ == "__main__":
