@@ -10,6 +10,7 @@ from retrieval.access import owner_access
 from retrieval.answers import AnswerRequest, answer
 from retrieval.answers.reply import Answer, Interpretation
 from retrieval.opening import open_snapshot
+from schemas.documents import is_registry_record
 from schemas.home import Home
 
 _WIDEST = 110
@@ -75,7 +76,7 @@ def _parts(found: Answer) -> tuple[str, list[str], list[str]]:
 
         (row,) = found.facts
         result = f"{estimate(row)}: {comparison(row)}" if row["arms"] else estimate(row)
-        if found.doc_id.startswith("ctgov:"):  # whose quote says the same at length
+        if is_registry_record(found.doc_id):  # whose quote says the same at length
             return result, above, below
         below.insert(0, f"As extracted: {result}")
     return words, above, below

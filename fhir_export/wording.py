@@ -6,6 +6,7 @@ from extraction.registry.probability import filed_as_p_value
 from fhir_export.codes import CODINGS
 from fhir_export.elements import decimal, one_line
 from retrieval.rows import Row
+from schemas.documents import is_registry_record
 
 RETRACTED = "RETRACTED: "
 NO_OUTCOME = "Outcome not identified"
@@ -15,7 +16,7 @@ _LONGEST_LABEL = 160  # beyond this an analysis's description is a paragraph of 
 
 
 def is_registered(row: Row) -> bool:
-    return str(row["doc_id"]).startswith("ctgov:")
+    return is_registry_record(row["doc_id"])
 
 
 def number(effect: Row, column: str) -> Decimal:

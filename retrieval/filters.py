@@ -10,7 +10,7 @@ from retrieval.lexical import Condition, Keys, Years
 from retrieval.request import DocumentType, Filters
 from retrieval.rows import Row
 from retrieval.snapshot import Snapshot
-from schemas.documents import LABEL_SOURCES
+from schemas.documents import LABEL_SOURCES, PDF_ARTICLE, PDF_GUIDELINE, PDF_LABEL
 from schemas.identity import digest
 
 _SOURCES: dict[DocumentType, tuple[str, ...]] = {
@@ -20,6 +20,7 @@ _SOURCES: dict[DocumentType, tuple[str, ...]] = {
     "guideline": ("guideline",),
     "device": ("gudid",),
 }
+_PDF_TYPES: dict[DocumentType, str] = {"imrad": PDF_ARTICLE, "spl": PDF_LABEL, "guideline": PDF_GUIDELINE}
 _ROMAN = {"I": "1", "II": "2", "III": "3", "IV": "4", "V": "5"}
 _PHASES = {"0": "EARLY_PHASE1", "EARLY1": "EARLY_PHASE1", "NA": "NA"} | {
     written: f"PHASE{number}" for roman, number in list(_ROMAN.items())[:4] for written in (number, roman)
@@ -45,7 +46,9 @@ def conditions_of(filters: Filters, access: Access, snapshot: Snapshot, warnings
         warnings += (f"filter source: nothing is stored from {source!r}" for source in unknown)
         yield tagged("source", sources)
     if filters.doc_types:
-        yield tagged("source", (source for kind in filters.doc_types for source in _SOURCES[kind]))
+        sourced = tagged("source", (source for kind in filters.doc_types for source in _SOURCES[kind]))
+        printed = tagged("pdf", (_PDF_TYPES[kind] for kind in filters.doc_types if kind in _PDF_TYPES))
+        yield sourced._replace(keys=sourced.keys | printed.keys)
     if (filters.year_from, filters.year_to) != (None, None):
         years = Years(filters.year_from or 0, 9999 if filters.year_to is None else filters.year_to)
         if years.first > years.last:
@@ -104,6 +107,7 @@ def chunk_tags(document: Row, chunk: Row) -> list[str]:
         f"source:{document['source']}",
         f"work:{work_key(document['work_id'])}",
         f"terms:{terms}",
+        *(f"pdf:{kind}" for kind in (document["document_types"] if document["source"] == "pdf" else ())),
         *(f"study:{study_id}" for study_id in chunk["study_ids"] or ()),
         *(f"phase:{phase}" for phase in chunk["phases"] or ()),
         *(f"grade:{grade}" for grade in set(map(lowest_grade, chunk["grades"] or ()))),

@@ -2,16 +2,16 @@
 
 import re
 from collections.abc import Iterator
+from operator import attrgetter
 
 from msgspec import Struct
 
 from ontology.identifiers import Identifier
-from ontology.words import name_key
 from retrieval.snapshot import Snapshot
+from retrieval.trial_acronyms import acronyms_in
 
 _SET_ID = re.compile(r"\b[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}\b", re.IGNORECASE)
-_ACRONYM = re.compile(r"\b([A-Za-z][\w-]{3,})(?=( (?:trial|study)\b)?)")
-_NAMESAKES = 2
+_NAMESAKES = 2  # an acronym that more trials share names none
 _PAPER_SCHEMES = ("pmid", "pmcid", "doi")
 
 
@@ -35,23 +35,11 @@ def named_documents(query: str, identifiers: list[Identifier], snapshot: Snapsho
     for written in _SET_ID.findall(query):
         ids = {written, written.lower(), written.upper()}
         yield named("set_id", written.lower(), written, snapshot.rows("documents", source_id=ids))
-    for found in _ACRONYM.finditer(query):
-        # Many are ordinary words, so it takes capitals or "trial". One that several trials share names none.
-        written = found[1]
-        if found[2] or not written[1:].islower():
-            called = snapshot.rows("trial_names", names=written.lower().replace("-", " "))
-            if 0 < len(called) <= _NAMESAKES and (found[2] or not _is_a_term(written, snapshot)):
-                yield named("acronym", written, written, called)
+    for (start, end), trials, is_certain in sorted(acronyms_in(query, snapshot), key=attrgetter("span")):
+        if is_certain and len(trials) <= _NAMESAKES:
+            yield named("acronym", query[start:end], query[start:end], trials)
     # A bare number could be anything, unless it is the whole query and a document has it as its id.
     if not identifiers and not _SET_ID.search(query) and " " not in query and re.search("[0-9:]", query):
         by_column = (snapshot.rows("documents", **{column: query}) for column in ("doc_id", "source_id", "pmid"))
         if (whole := named("id", query, query, *by_column)).doc_ids:
             yield whole
-
-
-def _is_a_term(written: str, snapshot: Snapshot) -> bool:
-    """Some trials are called after their condition or device, as HFpEF or TAVI."""
-    return (
-        bool(snapshot.catalog.with_key(name_key(written)))
-        or snapshot.count("abbreviations", short_key=written.lower()) > _NAMESAKES
-    )

@@ -8,10 +8,11 @@ from itertools import islice
 
 from msgspec import Struct
 
-from ontology.word_lists import english_words, rows
+from ontology.word_lists import english_words
 from ontology.words import spelled
+from retrieval.phrasing import rewordings
 from retrieval.snapshot import Snapshot
-from retrieval.words import DATA, terms_of
+from retrieval.words import terms_of
 
 _WORD = re.compile(r"[^\W_]+(?:-[^\W_]+)*")
 _LONGEST = 6  # words
@@ -78,7 +79,6 @@ def _usual(snapshot: Snapshot, form: str, **key: str) -> list[str]:
 @cache
 def _synonyms() -> dict[str, list[str]]:
     found: defaultdict[str, list[str]] = defaultdict(list)
-    for asked, same, *_ in rows("synonyms.tsv", DATA):
-        for words in asked.split(", "):
-            found[long_key(words)] += filter(None, same.split(", "))
+    for asked, same, _ in rewordings():
+        found[long_key(asked)] += same
     return dict(found)

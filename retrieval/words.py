@@ -25,6 +25,7 @@ _SPLITTER = tantivy.TextAnalyzerBuilder(tantivy.Tokenizer.simple()).build()
 _RAISED_DIGIT = re.compile("[⁰¹²³⁴-⁹]")
 _ACCENTED = re.compile("[À-ž]")
 _TOKEN = re.compile(r"[0-9]+\.[0-9]+|[^\W_⁰¹²³⁴-⁹]+")
+_WHOLE_TOKEN = re.compile(rf"(?<![^\W_])(?!(?<=[0-9]\.)[0-9])(?:{_TOKEN.pattern})")  # not the second 3 of 3.3
 
 
 def index_words(text: str) -> list[str]:
@@ -60,7 +61,7 @@ def matching_spans(terms: Collection[str], text: str) -> list[tuple[int, int]]:
     for term in terms:
         opening, at = term[:-1] if len(term) > 3 else term, -1
         while (at := folded.find(opening, at + 1)) >= 0:
-            if not folded[at - 1 : at].isalnum() and (word := _TOKEN.match(text, at)) and _term(word[0]) == term:
+            if (word := _WHOLE_TOKEN.match(text, at)) and _term(word[0]) == term:
                 spans.add(word.span())
     return sorted(spans)
 

@@ -76,6 +76,15 @@ class Document(Struct, kw_only=True):
         return self.source == "pdf" and kind in self.document_types
 
 
+def registry_record(study_id: str) -> str:
+    """The `doc_id` of a trial's own record."""
+    return f"ctgov:{study_id}"
+
+
+def is_registry_record(doc_id: str) -> bool:
+    return doc_id.startswith(registry_record(""))
+
+
 def is_label_row(document: Mapping[str, Any]) -> bool:
     """As `Document.is_label`, for a row of the view."""
     return document["source"] in LABEL_SOURCES or (

@@ -13,6 +13,7 @@ from api.operations.operation import NotFoundError, Reader, operation
 from api.operations.paging import NextCursor, PageRequest, given, page
 from ontology.identifiers import normalise
 from retrieval.rows import Row
+from schemas.documents import is_registry_record
 from schemas.facts import Arm, OutcomeType, Study, StudyCondition, StudyIntervention
 from schemas.links import Relation
 
@@ -171,7 +172,7 @@ def _rank(row: Row) -> tuple[int, bool, bool, bool]:
     """Never by a result's size or significance."""
     return (
         _OUTCOME_ORDER.get(row.get("outcome_type", ""), len(_OUTCOME_ORDER)),
-        not row["doc_id"].startswith("ctgov:"),
+        not is_registry_record(row["doc_id"]),
         not row.get("is_aggregate"),
         not row.get("serious"),
     )

@@ -9,6 +9,7 @@ from api.operations.operation import Reader
 from api.workspace.names import kind_of
 from retrieval.rows import Between, Row, Wanted
 from retrieval.snapshot import Snapshot
+from schemas.documents import registry_record
 
 _LONGEST_TITLE = 1000
 
@@ -31,7 +32,7 @@ def studies_by_role(snapshot: Snapshot, concept_ids: Collection[str]) -> dict[st
 def studies_with_event(snapshot: Snapshot, concept_ids: Collection[str]) -> set[str]:
     """Whose own record has someone affected by it, in any arm."""
     rows = snapshot.select("adverse_events", ("study_id",), concept_id=concept_ids, affected=Between(1))
-    return {row["study_id"] for row in rows if row["doc_id"] == f"ctgov:{row['study_id']}"}
+    return {row["study_id"] for row in rows if row["doc_id"] == registry_record(row["study_id"])}
 
 
 def commonest(reader: Reader, table: str, study_ids: Collection[str], limit: int, **where: str) -> list[Neighbour]:

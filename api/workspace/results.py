@@ -12,6 +12,7 @@ from api.workspace.layout import Piece, blocks_between, caption_of, table_around
 from api.workspace.neighbours import one_of_each_work
 from retrieval.rows import Row
 from retrieval.snapshot import Snapshot
+from schemas.documents import is_registry_record, registry_record
 
 _OUTCOMES = 40  # of a document; the rest are counted, and left to the document's own page
 _EFFECTS = 12  # of an outcome
@@ -56,7 +57,7 @@ def outcomes_of(reader: Reader, study_id: str) -> list[Account]:
     """The registry's account first."""
     snapshot, sieve = reader.snapshot, FactSieve(reader)
     grouped = defaultdict[str, defaultdict[object, list[Row]]](lambda: defaultdict(list))
-    record = f"ctgov:{study_id}"
+    record = registry_record(study_id)
     for fact in (*snapshot.scan("arm_results", doc_id=record), *snapshot.scan("effects", study_id=study_id)):
         if sieve.is_readable(fact):
             grouped[fact["doc_id"]][fact["outcome_id"] or (fact["outcome"], fact["time_frame"])].append(fact)
@@ -107,7 +108,7 @@ def _outcome(snapshot: Snapshot, facts: list[Row]) -> Outcome:
 
 
 def _estimate(snapshot: Snapshot, row: Row) -> Estimate:
-    is_registry = row["doc_id"].startswith("ctgov:")
+    is_registry = is_registry_record(row["doc_id"])
     table = None if is_registry else table_around(snapshot, row["doc_id"], [(row["start_char"], row["end_char"])])
     return Estimate(row, table, table and caption_of(snapshot, table.block))
 

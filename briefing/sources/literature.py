@@ -8,7 +8,8 @@ from typing import Literal, NamedTuple
 
 from briefing.citations import Citations, document_kind
 from briefing.topic import DRUGS, Requirement, Topic
-from retrieval.answers.vocabulary import plain, sections
+from retrieval.answers.vocabulary import sections
+from retrieval.phrasing import plain
 from retrieval.rows import Row
 from retrieval.snapshot import Snapshot
 from schemas.documents import LABEL_SOURCES

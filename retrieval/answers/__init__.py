@@ -5,7 +5,8 @@ from retrieval.answers.reply import MOST_ANSWERS
 from retrieval.answers.reply import AnswerReply as AnswerReply
 from retrieval.answers.reply import AnswerRequest as AnswerRequest
 from retrieval.answers.steps import Inquiry
-from retrieval.answers.vocabulary import fillers, synonyms
+from retrieval.answers.vocabulary import synonyms
+from retrieval.phrasing import fillers
 from retrieval.request import checked_query
 from retrieval.snapshot import Snapshot
 from retrieval.spelling import corrections_of, mended

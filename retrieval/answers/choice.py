@@ -4,7 +4,7 @@ import re
 
 from retrieval.answers.features import CROSS_REFERENCE
 from retrieval.answers.ranking import Ranked, Ranking, readable
-from retrieval.answers.vocabulary import TOKEN
+from retrieval.phrasing import TOKEN
 
 Choice = tuple[Ranking, Ranked]
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from retrieval.access import Access
 from retrieval.answers.forms import in_form
 from retrieval.answers.question import Span, concept_named, is_medicine, renamed
-from retrieval.answers.vocabulary import lower_case, plain, word_runs
+from retrieval.phrasing import lower_case, plain, word_runs
 from retrieval.rows import Row, SnapshotRows
 from schemas.concepts import Concept
 

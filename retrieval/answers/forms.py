@@ -5,7 +5,8 @@ from itertools import takewhile
 
 from ontology.word_lists import words
 from retrieval.answers.question import Span
-from retrieval.answers.vocabulary import TOKEN, routes
+from retrieval.answers.vocabulary import routes
+from retrieval.phrasing import TOKEN
 from retrieval.rows import Row
 
 _RELEASE = frozenset({"er", "xr", "xl", "sr", "cr", "la", "extended", "delayed", "release", "suspension", "solution"})

@@ -8,7 +8,8 @@ from msgspec import Struct
 from ontology.catalog import Catalog
 from ontology.word_lists import english_words, words
 from ontology.words import name_key
-from retrieval.answers.vocabulary import plain, routes, sections
+from retrieval.answers.vocabulary import routes, sections
+from retrieval.phrasing import plain
 from retrieval.rows import SnapshotRows
 from schemas.concepts import Concept
 from schemas.documents import LABEL_SOURCES, is_label_row

@@ -11,7 +11,8 @@ from ontology.linking.candidates import ranked_candidates
 from ontology.word_lists import english_words
 from retrieval.access import Access
 from retrieval.answers.patients import Patient, patient_in
-from retrieval.answers.vocabulary import TOKEN, Synonyms, Topic, fillers, lower_case, plain, stems, synonyms, topics
+from retrieval.answers.vocabulary import Synonyms, Topic, stems, synonyms, topics
+from retrieval.phrasing import TOKEN, fillers, lower_case, plain
 from schemas.concepts import FINDINGS, Concept, Family
 
 Span = tuple[int, int]

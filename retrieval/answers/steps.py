@@ -22,7 +22,7 @@ from retrieval.request import Filters, SearchRequest
 from retrieval.rows import Row
 from retrieval.snapshot import Snapshot
 from schemas.concepts import FINDINGS
-from schemas.documents import LABEL_SOURCES
+from schemas.documents import is_label_row, is_registry_record
 from schemas.settings import Settings
 
 _HITS = 10
@@ -47,7 +47,7 @@ class Inquiry:
     def _by_name(self) -> AnswerReply | None:
         """A question that names its trial or document is answered from that, or not at all."""
         found = named_documents(self._text, find_identifiers(self._text), self._snapshot)
-        named = [each for each in found if each.scheme != "acronym"]  # `trials_in` also knows those in titles
+        named = [each for each in found if each.scheme != "acronym"]  # `trials_in` also takes the less certain
         if lacking := [each.value for each in named if not each.doc_ids]:
             return AnswerReply(interpretation=Interpretation(), reason=f"{', '.join(lacking)} is not in this corpus.")
         spans = [(at := self._text.find(each.words), at + len(each.words)) for each in named]
@@ -94,7 +94,7 @@ class Inquiry:
         wants_trials = of_trials.asks("effect size", "trial", "primary outcome")
         labels, reasons = labels_for(self._text, self._drugs, self._snapshot)
         names_event = not labels and any(term.family in FINDINGS for term in of_trials.terms)
-        names_outcome = names_event or (of_trials.asks("effect") and bool(of_trials.terms))
+        names_outcome = names_event or (of_trials.asks("effect") and bool(of_trials.terms or not labels))
         may_use_trials = wants_trials or (names_outcome and not is_for_label)
         reply = self._from_labels(labels) if labels else _replied([], "label", of_labels)
         if may_use_trials and not self._unknown_trials:
@@ -118,11 +118,11 @@ class Inquiry:
         found = search(self._snapshot, self._settings, SearchRequest(self._text, _HITS, filters=filters), self._access)
         self._warnings += (warning for warning in found.warnings if warning.startswith("searched without"))
         # A label speaks only for its own drug, and a registry record's sentences of what its trial hopes for.
-        barred = ("ctgov", *(() if _WHICH_DRUG.search(self._text) and not self._drugs else LABEL_SOURCES))
+        takes_labels = bool(_WHICH_DRUG.search(self._text)) and not self._drugs
         readings = []
         for hit in found.hits:
-            if not hit.retracted and hit.source not in barred:
-                (document,) = self._snapshot.rows("documents", doc_id=hit.doc_id)
+            (document,) = self._snapshot.rows("documents", doc_id=hit.doc_id)
+            if not (hit.retracted or is_registry_record(hit.doc_id)) and (takes_labels or not is_label_row(document)):
                 reading = read_document(self._snapshot, document, self._access, hit.start_char, hit.end_char)
                 readings += [reading] if all(name in reading.text for name in self._unknown_trials) else []
         answers = from_hits(self._text, question, readings, self._scores, self._snapshot, self._top_k)

@@ -6,14 +6,12 @@ from pathlib import Path
 from typing import Literal, NamedTuple, cast
 
 from ontology.word_lists import rows
-from retrieval.words import DATA as SEARCH_DATA
+from retrieval.phrasing import plain, rewordings
 from retrieval.words import index_words
 
 DATA = Path(__file__).parent / "data"
-TOKEN = re.compile(r"[^\W_]+")
 TopicKind = Literal["fact", "value", "group", "section", "hint"]
 
-_LONGEST_NAME = 6  # words
 # CYP3A4, CYP 3A4, 3A4 and CYP3A are written for one another.
 _ENZYME = re.compile(r"\b(?:cyp ?-?)?(?:(3a)(?:4/5|4|5)?|([12][a-e][0-9]{1,2}))\b")
 _SIGN = re.compile("[<≤>≥]")
@@ -45,26 +43,6 @@ def _respelled(lower: str) -> str:
     return _BRITISH.sub(lambda found: "iz" if found[0] == "is" else "e", lower)
 
 
-def plain(text: str) -> str:
-    return " ".join(TOKEN.findall(text.lower()))
-
-
-def lower_case(text: str) -> str:
-    """Of the same length, which `str.lower` does not promise."""
-    return "".join(letter.lower()[0] for letter in text)
-
-
-def word_runs(text: str) -> list[tuple[tuple[int, int], str]]:
-    """Each run of words that could be a name, with its place, the longest first."""
-    tokens = list(TOKEN.finditer(lower_case(text)))
-    return [
-        ((run[0].start(), run[-1].end()), " ".join(token[0] for token in run))
-        for length in range(_LONGEST_NAME, 0, -1)
-        for first in range(len(tokens) - length + 1)
-        if (run := tokens[first : first + length])[0][0] not in fillers() and run[-1][0] not in fillers()
-    ]
-
-
 @cache
 def topics(file: str = "topics.tsv") -> list[Topic]:
     return [
@@ -85,16 +63,10 @@ def routes() -> dict[str, str]:
 
 
 @cache
-def fillers() -> frozenset[str]:
-    return frozenset(word for (line,) in rows("fillers.txt", DATA) for word in line.split())
-
-
-@cache
 def synonyms() -> dict[str, Synonyms]:
     """By the words that ask, in the singular and the plural."""
-    found = {}
-    for asked, *columns in rows("synonyms.tsv", SEARCH_DATA):
-        same, wider = (tuple(map(stems, filter(None, column.split(", ")))) for column in [*columns, ""][:2])
-        for words in map(plain, asked.split(", ")):
-            found[words] = found[f"{words}s"] = Synonyms(same, wider)
-    return found
+    return {
+        plain(asked) + plural: Synonyms(tuple(map(stems, same)), tuple(map(stems, wider)))
+        for asked, same, wider in rewordings()
+        for plural in ("", "s")
+    }

@@ -1,6 +1,7 @@
 """Planning, filters and the choice of passages, on one small home without vectors."""
 
 import json
+from types import SimpleNamespace
 
 import msgspec
 import pytest
@@ -10,6 +11,8 @@ from retrieval.filters import lowest_grade
 from retrieval.intents import intents_of
 from retrieval.request import SearchRequest
 from retrieval.search import search
+from retrieval.trial_acronyms import acronyms_in
+from retrieval.words import matching_spans
 from schemas.settings import Settings
 from tests.conftest import Med
 from tests.records import adverse_events, article, citation, citations, hazard_ratio, label, outcome, study
@@ -166,6 +169,38 @@ def test_an_acronym_names_its_trial_only_in_capitals_or_before_trial(ask):
         for query in ("PETREL nausea", "the petrel trial", "petrel")
     ]
     assert named == [[("ctgov:NCT99999001",)], [("ctgov:NCT99999001",)], []]
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("What was the primary result of MAKE-BELIEVE?", [("MAKE-BELIEVE", True)]),
+        ("MAKE-BELIEVE", [("MAKE-BELIEVE", True)]),
+        ("deaths in DO-IT", [("DO-IT", True)]),
+        ("the make-believe trial", [("make-believe", True)]),
+        ("results of MADE", [("MADE", True)]),
+        ("can I do it when it is made", []),
+        ("WHAT IS IT MADE OF", []),
+        ("the best study", []),
+        ("EMPA-KIDNEY", []),
+        ("dapa-hf deaths", [("dapa-hf", False)]),
+        ("DAPA HF deaths", [("DAPA HF", True)]),
+        ("EECP for angina", []),
+    ],
+)
+def test_what_counts_as_an_acronym(text, expected):
+    names = ["make believe", "believe", "do it", "made", "best", "empa", "dapa hf", "eecp"]
+    defined = {"eecp": "external counterpulsation", "dapa-hf": "Dapagliflozin in Heart Failure"}
+    snapshot = SimpleNamespace(
+        rows=lambda *_, **__: [{"names": [name]} for name in names],
+        select=lambda *_, short_key: [{"long": defined[short_key]}] * 3 if short_key in defined else [],
+        catalog=SimpleNamespace(with_key=lambda _: []),
+    )
+    assert [(text[slice(*found.span)], found.is_certain) for found in acronyms_in(text, snapshot)] == expected
+
+
+def test_a_number_is_not_marked_inside_a_decimal():
+    assert matching_spans(["3"], "3.3 in grade 3, or 0.3.") == [(13, 14)]
 
 
 def test_the_corpus_teaches_its_abbreviations(ask):
