@@ -8,6 +8,7 @@ medkg also links the abstracts, extracts their facts and stores them in Delta ta
 
 import argparse
 import gzip
+import json
 import os
 import subprocess
 import sys
@@ -18,6 +19,7 @@ from pathlib import Path
 
 from schemas.models import EncoderSettings
 
+_MED = Path(sys.executable).with_name("med")
 _TXTAI = """
 import json, sys
 from txtai import Embeddings
@@ -39,15 +41,21 @@ def main() -> None:
         for count in (5, options.abstracts):
             file = Path(folder, f"{count}.jsonl")
             file.write_bytes(b"".join(islice(lines, count)))
-            ours = _seconds(Path(sys.executable).with_name("med"), "--home", f"{folder}/medkg-{count}", "run", file)
-            theirs = _seconds(options.python, "-c", _TXTAI, EncoderSettings().model, file, f"{folder}/txtai-{count}")
-    print(f"{count:,} abstracts: medkg {ours:.1f} s, txtai {theirs:.1f} s; {theirs / ours:.2f} times as fast")
+            ours, report = _timed(_MED, "--home", f"{folder}/medkg-{count}", "run", "--json", file)
+            theirs, _ = _timed(options.python, "-c", _TXTAI, EncoderSettings().model, file, f"{folder}/txtai-{count}")
+    stages = {stage["stage"]: stage["seconds"] for stage in json.loads(report)["stages"]}
+    print(", ".join(f"{name} {seconds:.1f} s" for name, seconds in stages.items()))
+    print(
+        f"{count:,} abstracts: medkg {ours:.1f} s, of which embedding {stages['embed']:.1f}; txtai {theirs:.1f} s; "
+        f"{theirs / ours:.2f} times as fast"
+    )
 
 
-def _seconds(*command: str | Path) -> float:
-    started = time.perf_counter()
-    subprocess.run(command, check=True, capture_output=True, env=os.environ | {"HF_HUB_DISABLE_TELEMETRY": "1"})
-    return time.perf_counter() - started
+def _timed(*command: str | Path) -> tuple[float, bytes]:
+    """Its seconds and its output."""
+    started, quiet = time.perf_counter(), os.environ | {"HF_HUB_DISABLE_TELEMETRY": "1"}
+    done = subprocess.run(command, check=True, capture_output=True, env=quiet)
+    return time.perf_counter() - started, done.stdout
 
 
 if __name__ == "__main__":

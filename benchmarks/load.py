@@ -1,10 +1,11 @@
 """Search under open-loop load: latency at each rate, where it saturates, and a run while a snapshot is published.
 
-    python benchmarks/load.py HOME [--rates 50 100 150 200 250] [--seconds 20] [--workers 1 2]
+    python -m benchmarks.load HOME [--rates 50 100 150 200 250] [--seconds 20] [--workers 1 2] [--publishing]
 
-It starts `med serve` on a copy of HOME, with an API key. Requests arrive at random (Poisson) times whether or not
-earlier ones are answered, and each is timed from when it was due. Queries are runs of 3 to 10 words from the home's
-titles and passages, and none is sent twice. The client shares the machine. CPU time is read from /proc (Linux).
+It starts `med serve` with an API key: on HOME, or on a copy for `--publishing`. Requests arrive at random (Poisson)
+times whether or not earlier ones are answered, and each is timed from when it was due. Queries are runs of 3 to 10
+words from the home's titles and passages, and none is sent twice. The client shares the machine. CPU time is read from
+/proc (Linux).
 """
 
 import asyncio
@@ -39,12 +40,37 @@ MED = Path(sys.executable).with_name("med")
 KEY, STORED_KEY = issue_key(ServiceSettings(), "load", "public")
 WORD = re.compile(r"[A-Za-z][\w-]+")
 NEW_DOCUMENTS = 200
-HEADER = "run            sent/s  served/s  p50 ms  p95 ms  p99 ms  refused  their p95 ms  errors  CPU ms/served"
+GOAL_SECONDS = 0.45  # at p95
+HEADER = "run            sent/s  served/s  p50 ms  p95 ms  p99 ms  refused  their p95 ms  errors  CPU ms  client's"
 
 
 class Outcome(NamedTuple):
     status: int  # 0 for no reply
     seconds: float
+
+
+class Run(NamedTuple):
+    rate: float
+    served_rate: float
+    served: list[float]  # the seconds of each, ascending
+    refused: list[float]
+    errors: int
+    cpu_ms: float  # for each that was served
+    client_cpu_ms: float
+
+    def row(self, name: str) -> str:
+        times = "".join(f"{percentile(self.served, rank):>8}" for rank in (50, 95, 99))
+        return (
+            f"{name:<14}{self.rate:>7.1f} {self.served_rate:>9.1f}{times}{len(self.refused):>9,}"
+            f"{percentile(self.refused, 95):>14}{self.errors:>8,}{self.cpu_ms:>8.1f}{self.client_cpu_ms:>10.1f}"
+        )
+
+    @property
+    def keeps_up(self) -> bool:
+        return (
+            not (self.refused or self.errors)
+            and sum(seconds > GOAL_SECONDS for seconds in self.served) <= len(self.served) / 20
+        )
 
 
 def distinct_queries(snapshot: Snapshot) -> Iterator[str]:
@@ -60,12 +86,12 @@ def distinct_queries(snapshot: Snapshot) -> Iterator[str]:
 
 
 @contextmanager
-def serving(home: Path, workers: int) -> Iterator[tuple[str, int]]:
+def serving(home: Path, scratch: Path, workers: int) -> Iterator[tuple[str, int]]:
     settings = msgspec.to_builtins(find_home(str(home)).settings)
     tier = {"texts": ["non_commercial", "restricted"], "requests_per_minute": 10**7}
     settings["service"] |= {"keys": {"load": STORED_KEY}, "tiers": {"public": tier}, "audit_log": None}
-    (config := home / "load.yaml").write_bytes(msgspec.yaml.encode(settings))
-    with (log := home / "serve.log").open("w") as errors:
+    (config := scratch / "load.yaml").write_bytes(msgspec.yaml.encode(settings))
+    with (log := scratch / "serve.log").open("w") as errors:
         command = [MED, "--home", home, "--config", config, "serve", "--port", "0", "--workers", str(workers)]
         with subprocess.Popen(command, stderr=errors) as server:
             try:
@@ -95,9 +121,9 @@ async def send(client: aiohttp.ClientSession, query: str, due: float) -> Outcome
 
 async def run(
     client: aiohttp.ClientSession, pid: int, queries: Iterator[str], rate: float, goes_on: Callable[[float], bool]
-) -> str:
-    """One row of the table. `goes_on` is given the seconds so far."""
-    chance, sent, cpu = random.Random(rate), [], cpu_seconds(pid)
+) -> Run:
+    """`goes_on` is given the seconds so far."""
+    chance, sent, cpu, own_cpu = random.Random(rate), [], cpu_seconds(pid), time.process_time()
     due = started = time.perf_counter()
     while goes_on(due - started):
         await asyncio.sleep(max(0, due - time.perf_counter()))
@@ -106,12 +132,9 @@ async def run(
     outcomes = await asyncio.gather(*sent)
     served = sorted(outcome.seconds for outcome in outcomes if outcome.status == 200)
     refused = sorted(outcome.seconds for outcome in outcomes if outcome.status in (429, 503))
-    return (
-        f"{len(sent) / (due - started):>7.1f} {len(served) / (time.perf_counter() - started):>9.1f}"
-        f"{percentile(served, 50):>8}{percentile(served, 95):>8}{percentile(served, 99):>8}"
-        f"{len(refused):>9,}{percentile(refused, 95):>14}{len(sent) - len(served) - len(refused):>8,}"
-        f"{(cpu_seconds(pid) - cpu) * 1000 / max(len(served), 1):>15.1f}"
-    )
+    rates = len(sent) / (due - started), len(served) / (time.perf_counter() - started)
+    costs = (1000 * spent / max(len(served), 1) for spent in (cpu_seconds(pid) - cpu, time.process_time() - own_cpu))
+    return Run(*rates, served, refused, len(sent) - len(served) - len(refused), *costs)
 
 
 def percentile(ordered: list[float], rank: int) -> str:
@@ -140,22 +163,35 @@ async def publish(client: aiohttp.ClientSession, home: Path, texts: list[str]) -
     return seconds
 
 
-async def measure(address: str, pid: int, home: Path, queries: Iterator[str], options: Namespace) -> None:
+async def measure(address: str, pid: int, home: Path, queries: Iterator[str], options: Namespace) -> list[Run]:
     headers, timeout = {"Authorization": f"Bearer {KEY}"}, aiohttp.ClientTimeout(30)
     connector = aiohttp.TCPConnector(limit=0)  # a request never waits for a connection
     async with aiohttp.ClientSession(address, connector=connector, headers=headers, timeout=timeout) as client:
-        await run(client, pid, queries, 20, lambda seconds: seconds < 3)
+        await run(client, pid, queries, 100, lambda seconds: seconds < 3)
         print(HEADER)
+        runs = []
         for rate in options.rates:
-            row = await run(client, pid, queries, rate, lambda seconds: seconds < options.seconds)
-            print(f"{'distinct':<14}{row}", flush=True)
+            runs.append(await run(client, pid, queries, rate, lambda seconds: seconds < options.seconds))
+            print(runs[-1].row("distinct"), flush=True)
         # Search then only looks in its cache, which leaves the service's own cost: key, logs, JSON and gzip.
-        row = await run(client, pid, repeat("heart failure mortality"), 250, lambda seconds: seconds < 5)
-        print(f"{'one query':<14}{row}", flush=True)
-        texts = [". ".join(islice(queries, 10)) for _ in range(NEW_DOCUMENTS)]
-        publishing = asyncio.create_task(publish(client, home, texts))
-        print(f"{'publishing':<14}{await run(client, pid, queries, options.rates[0], lambda _: not publishing.done())}")
-        print(f"{NEW_DOCUMENTS} new documents were in use {publishing.result():.1f} s after `med run` began")
+        repeated = await run(client, pid, repeat("heart failure mortality"), 250, lambda seconds: seconds < 3)
+        print(repeated.row("one query"), flush=True)
+        if options.publishing:
+            texts = [". ".join(islice(queries, 10)) for _ in range(NEW_DOCUMENTS)]
+            publishing = asyncio.create_task(publish(client, home, texts))
+            print(
+                (await run(client, pid, queries, options.rates[0], lambda _: not publishing.done())).row("publishing")
+            )
+            print(f"{NEW_DOCUMENTS} new documents were in use {publishing.result():.1f} s after `med run` began")
+        return runs
+
+
+def summary(runs: list[Run]) -> str:
+    busiest = max(runs, key=lambda each: each.served_rate)
+    most = f"{busiest.served_rate:.0f} a second at most, at {busiest.cpu_ms:.1f} ms of CPU each"
+    if best := max((each for each in runs if each.keeps_up), key=lambda each: each.rate, default=None):
+        return f"{best.rate:.0f} a second at a p95 of {percentile(best.served, 95)} ms; {most}"
+    return f"no rate that was tried kept p95 under {GOAL_SECONDS * 1000:.0f} ms; {most}"
 
 
 def main() -> None:
@@ -164,21 +200,25 @@ def main() -> None:
     parser.add_argument("--rates", type=float, nargs="+", default=[50, 100, 150, 200, 250])
     parser.add_argument("--seconds", type=float, default=20)
     parser.add_argument("--workers", type=int, nargs="+", default=sorted({1, os.cpu_count() or 1}))
+    parser.add_argument("--publishing", action="store_true", help="also while `med run` adds documents")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
-        home = Path(shutil.copytree(options.home, Path(folder, "home")))
-        # Or the run under load would also do whatever was pending.
-        subprocess.run([MED, "--home", home, "run", "--skip", "embed"], stdout=subprocess.DEVNULL, check=True)
+        home, runs = options.home.resolve(), []
+        if options.publishing:
+            home = Path(shutil.copytree(home, Path(folder, "home")))
+            # Or the run under load would also do whatever was pending.
+            subprocess.run([MED, "--home", home, "run", "--skip", "embed"], stdout=subprocess.DEVNULL, check=True)
         snapshot = LocalSnapshot(home / "snapshot")
         print(f"{snapshot.manifest.chunks:,} chunks, {snapshot.manifest.vectors:,} embedded; {os.cpu_count()} cores")
         # Made beforehand, so that the client has little to do under load.
         queries = distinct_queries(snapshot)
-        needed = int(sum(options.rates) * options.seconds + 5000) * len(options.workers)
+        needed = int(sum(options.rates) * options.seconds + 500 + 4500 * options.publishing) * len(options.workers)
         queries = chain(list(islice(queries, needed)), queries)
         for workers in options.workers:
-            with serving(home, workers) as (address, pid):
+            with serving(home, Path(folder), workers) as (address, pid):
                 print(f"\nmed serve --workers {workers}")
-                uvloop.run(measure(address, pid, home, queries, options))
+                runs += uvloop.run(measure(address, pid, home, queries, options))
+    print(summary(runs))
 
 
 if __name__ == "__main__":

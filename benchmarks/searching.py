@@ -6,8 +6,6 @@ Needs `uv sync --group benchmarks`. Each side encodes the query with medkg's enc
 """
 
 import argparse
-import subprocess
-import sys
 import tempfile
 import time
 from collections.abc import Callable
@@ -49,9 +47,10 @@ def main() -> None:
     def ours(query: str, **options: object) -> object:
         return search(snapshot, _SETTINGS, SearchRequest(query, **options), owner_access(()))
 
-    _time("medkg", ours, queries)
+    own = _time("medkg", ours, queries)
     _time("medkg, filtered", partial(ours, filters=Filters(source="ctgov", year_from=2015)), queries)
-    _time("medkg, reranked", partial(ours, reranker=True), queries[: 3 * _WARM_UP])
+    _time("medkg, reranked", partial(ours, reranker=True), queries[:25], 5)
+    _recall(snapshot, queries[: 2 * _WARM_UP])
     with tempfile.TemporaryDirectory() as folder:
         table = lancedb.connect(folder).create_table("chunks", _chunks(snapshot))
         table.create_index("text", config=FTS())
@@ -67,33 +66,31 @@ def main() -> None:
         def nearest(query: str, factor: int | None = None) -> set[int]:
             return set(refined(table.search(encode(query)), factor)["number"].to_pylist())
 
-        _time("LanceDB, exact vectors", theirs, queries[: 3 * _WARM_UP])
-        exact = {query: nearest(query) for query in queries[: 2 * _WARM_UP]}
+        unindexed = _time("LanceDB, exact vectors", theirs, queries[:65], 5)
+        exact = {query: nearest(query) for query in queries[:_WARM_UP]}
         table.create_index("vector", config=IvfPq())
-        for factor in (None, 20, 100):
+        indexed = []
+        for factor in (None, 100):
             recall = np.mean([len(nearest(query, factor) & right) / 10 for query, right in exact.items()])
-            _time(
-                f"LanceDB, IVF-PQ, refine factor {factor}: vector recall {recall:.2f}",
-                partial(theirs, factor=factor),
-                queries,
-            )
-    command = [Path(sys.executable).with_name("med"), "--home", home.folder, "search"]
-    _time(
-        "med search, cold",
-        lambda query: subprocess.run([*command, query], capture_output=True, check=True),
-        queries[:22],
-        2,
+            name = f"LanceDB, IVF-PQ, refine factor {factor}: vector recall {recall:.2f}"
+            indexed.append(_time(name, partial(theirs, factor=factor), queries))
+    peers = zip(("as it comes", "with IVF-PQ", "with IVF-PQ refined"), (unindexed, *indexed), strict=True)
+    print(
+        f"{own:.1f} ms; LanceDB",
+        "; ".join(f"{name} {p95:.1f} ms (ours is {own / p95:.2f} of it)" for name, p95 in peers),
     )
-    _recall(snapshot, queries)
 
 
-def _time(name: str, ask: Callable[[str], object], queries: list[str], warm_up: int = _WARM_UP) -> None:
+def _time(name: str, ask: Callable[[str], object], queries: list[str], warm_up: int = _WARM_UP) -> float:
+    """Gives the p95."""
     times = []
     for query in queries:
         started = time.perf_counter()
         ask(query)
         times.append(1000 * (time.perf_counter() - started))
-    print(f"{name:<56}", *(f"{value:8.1f}" for value in np.percentile(times[warm_up:], [50, 95])), flush=True)
+    median, high = np.percentile(times[warm_up:], [50, 95])
+    print(f"{name:<56} {median:8.1f} {high:8.1f}", flush=True)
+    return float(high)
 
 
 def _chunks(snapshot: Snapshot) -> pa.Table:
