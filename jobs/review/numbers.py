@@ -59,7 +59,7 @@ def follow_numbers(fact: Fact, changed: Collection[str]) -> None:
 
 def _as_printed(value: float | None, quote: str) -> str | None:
     places = [] if value is None else places_of_number(value, quote)
-    return quote[slice(*places[0])] if places else None
+    return min((quote[slice(*place)] for place in places), key=lambda words: words[0].isalpha(), default=None)
 
 
 def _follow_p_value(effect: Effect, has_operator: bool) -> None:
@@ -78,9 +78,13 @@ def _follow_p_value(effect: Effect, has_operator: bool) -> None:
 
 
 def _follow_cell(fact: Fact, changed: Collection[str], column: str, names: tuple[str, ...]) -> None:
-    if set(names).isdisjoint(changed):
-        return
+    cell = getattr(fact, column) or ""
+    if {*names, "at_risk"}.isdisjoint(changed) or (not cell and isinstance(fact, AdverseEvent)):
+        return  # the registry's events have no cell, and readers then word their counts
     numbers = [value for name in names if (value := getattr(fact, name)) is not None]
+    is_emptied = any(getattr(fact, name) is None for name in names if name in changed)
+    if not is_emptied and "at_risk" not in changed and all(places_of_number(value, cell) for value in numbers):
+        return
     # A number that was extracted may be printed in a way that is not read here. The corrected ones are all found.
     if not (places := [found for value in numbers if (found := places_of_number(value, fact.quote))]):
         setattr(fact, column, None)

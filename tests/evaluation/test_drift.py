@@ -28,7 +28,9 @@ def test_a_report_is_kept_and_the_next_names_what_drifted(med):
     first = med("drift", med.write("gold/doses/dev.jsonl", DOSE_GOLD % 5).parent)
     assert (first.code, "This is the first report" in first.out) == (0, True), first.err
 
-    med.add("new.xml", papers(200, "Enalapril in asthma: asthma with enalapril (HR 1.7{}, 95% CI 1.6 to 1.9)."))
+    med.add(
+        "new.xml", papers(200, "It was worse (HR 1.7{}, 95% CI 1.6 to 1.9).").replace("Paper", "Enalapril in asthma")
+    )
     second = med("drift", med.write("gold/doses/dev.jsonl", DOSE_GOLD % 6).parent, "--json", "--out", med.folder)
     said = "\n".join(second.json()["alerts"])
     assert second.code == 1
@@ -38,7 +40,7 @@ def test_a_report_is_kept_and_the_next_names_what_drifted(med):
     assert "searches share only" in said
     assert "have not changed" not in said
     page = " ".join((med.folder / "report.md").read_text().split())
-    assert ("| pubmed | 50 (+25) |" in page, "| asthma | 1 |" in page) == (True, True)
+    assert ("| pubmed | 50 (+25) |" in page, "| asthma | 26 (+25) |" in page) == (True, True)
 
     assert med("drift", "--dry-run", "--json").json()["alerts"] == []
     assert med.column(

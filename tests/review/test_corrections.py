@@ -55,7 +55,11 @@ def test_the_numbers_that_a_text_prints(text, printed, not_printed):
         ("stroke", {"value": "0.5", "ci_low": ""}, {"value_text": "0.5", "ci_low_text": None, "flags": []}),
         ("dose", {"unit": "mcg", "frequency_per_day": ""}, {"unit": "ug", "frequency_text": None}),
         ("dose", {"drug": "hepatic"}, {"concept_id": None}),
-        ("event", {"affected": "20", "arm": "enalapril"}, {"affected": 20, "arm": "Enalapril", "group_id": "EG000"}),
+        (
+            "event",
+            {"affected": "20", "arm": "enalapril"},
+            {"affected": 20, "arm": "Enalapril", "group_id": "EG000", "cell_text": None},
+        ),
         ("event", {"term": "asthma"}, {"term": "Asthma", "concept_id": "MONDO:0004979"}),
         ("limit", {"high": "", "low": "2.5", "low_inclusive": "True"}, {"high_inclusive": None, "low_inclusive": True}),
         ("link", {"concept_id": "MESH:D006333"}, {"concept_id": "MONDO:0005252", "flags": [], "family": "condition"}),
