@@ -78,12 +78,13 @@ def _follow_p_value(effect: Effect, has_operator: bool) -> None:
 
 
 def _follow_cell(fact: Fact, changed: Collection[str], column: str, names: tuple[str, ...]) -> None:
-    cell = getattr(fact, column) or ""
-    if {*names, "at_risk"}.isdisjoint(changed) or (not cell and isinstance(fact, AdverseEvent)):
-        return  # the registry's events have no cell, and readers then word their counts
+    # A row without a cell, such as the registry's count of an event, is worded by its readers.
+    if not (cell := getattr(fact, column)):
+        return
     numbers = [value for name in names if (value := getattr(fact, name)) is not None]
-    is_emptied = any(getattr(fact, name) is None for name in names if name in changed)
-    if not is_emptied and "at_risk" not in changed and all(places_of_number(value, cell) for value in numbers):
+    typed = [getattr(fact, name) for name in names if name in changed]
+    has_old_denominator = "at_risk" in changed and "/" in cell
+    if not has_old_denominator and all(value is not None and places_of_number(value, cell) for value in typed):
         return
     # A number that was extracted may be printed in a way that is not read here. The corrected ones are all found.
     if not (places := [found for value in numbers if (found := places_of_number(value, fact.quote))]):

@@ -1,3 +1,5 @@
+from datetime import UTC, datetime
+
 from msgspec import structs
 
 import jobs.extract
@@ -92,3 +94,13 @@ def test_corrections_add_up_and_reopening_withdraws_them(own, desk):
         "reject",
         "reopen",
     ]
+
+
+def test_the_views_before_a_decision_can_be_read_and_a_purge_takes_it(own, desk):
+    before = datetime.now(UTC).isoformat()
+    decide(desk, "effects", "value = 0.62", "reject")
+    apply_decisions(desk.home)
+    query = "SELECT value FROM effects WHERE doc_id = 'pubmed:1'"
+    assert (own.sql(query), own("sql", query, "--as-of", before, "--format=json").json()) == ([], [{"value": 0.62}])
+    assert own("purge", "pubmed:1", "--yes").code == 0
+    assert own.sql("SELECT * FROM review_decisions") == own.sql("SELECT * FROM stored_review_marks") == []
