@@ -39,7 +39,7 @@ LICENSED = "atc_code,atc_name,ddd,uom,adm_r,note\nV,Secretwording agents,NA,NA,N
 
 @pytest.fixture(scope="module")
 def pods(tmp_path_factory, minio, spark, shared, catalog):
-    """A home with rows in every view, and with rows that the views must hide."""
+    """A home with rows in nearly every view, and with rows that the views must hide."""
     pods, live = Pods(tmp_path_factory.mktemp("pods"), minio), Replay()
     pods.keeps_disk = True
     pods.env |= spark.env | live.variables | variables(all__requests_per_second=500)
@@ -58,6 +58,14 @@ def pods(tmp_path_factory, minio, spark, shared, catalog):
     recommendation["specificRecommendations"] = recommendation["specificRecommendations"][:2]
     real = [pods.write("uspstf.json", recommendation), *(shared / "sources" / name for name in REAL)]
     pods.done("run", "--skip=embed", "--skip=publish", ROOT / "examples", *real)
+    ids = json.loads(
+        pods.done(
+            "sql", "SELECT fact_id FROM effects WHERE value > 0 AND len(flags) = 0 ORDER BY 1", "--format=json"
+        ).out
+    )
+    pods.done("review", "reject", ids[0]["fact_id"], "--author=ada")
+    pods.done("review", "correct", ids[1]["fact_id"], "p_value=", "--author=ada")
+    pods.done("drift")
     return pods
 
 
@@ -108,8 +116,11 @@ def test_every_view_has_the_same_rows_in_both_engines(session):
         expected = ours.batches(f"SELECT * FROM {view}").read_all()
         assert table.schema.names == expected.schema.names, view
         assert rows(table) == rows(expected), view
-    assert [view for view, table in found.items() if not table] == []
+    # This home has no PDF and no language model.
+    empty = {view for view, table in found.items() if not table and "pdf" not in view}
+    assert empty == {"suggestions", "table_digests", "model_calls"}
     assert "Secretwording agents" in found["concepts"]["label"].to_pylist()
+    assert [state for state in found["effects"]["review"].to_pylist() if state] == ["corrected"]
     assert 0.75 not in found["effects"]["value"].to_pylist()
     assert True in found["documents"]["retracted"].to_pylist()
 
