@@ -9,7 +9,7 @@ resources:
   - service.yaml
   - api
 images:
-  - {name: medkg-api, newName: ghcr.io/example/medkg-api, newTag: 0.2.0}
+  - {name: medkg-api, newName: ghcr.io/example/medkg-api, newTag: 0.3.0}
 configMapGenerator:
   - name: medkg-settings
     namespace: medkg

@@ -6,4 +6,4 @@ nameSuffix: -canary
 labels:
   - {pairs: {medkg.io/track: canary}, includeSelectors: true}
 images:
-  - {name: medkg-api, newName: ghcr.io/example/medkg-api, newTag: 0.2.0}
+  - {name: medkg-api, newName: ghcr.io/example/medkg-api, newTag: 0.3.0}

@@ -1,7 +1,7 @@
 # For apache-airflow/airflow 1.22.0, as the release `airflow` in the namespace airflow.
 airflowVersion: 3.4.1
 defaultAirflowRepository: ghcr.io/example/medkg-airflow
-defaultAirflowTag: 0.2.0
+defaultAirflowTag: 0.3.0
 uid: 10001
 gid: 10001
 securityContexts:
@@ -12,10 +12,10 @@ securityContexts:
 executor: LocalExecutor
 allowPodLaunching: false # accounts.yaml grants it, in the namespace medkg alone
 env:
-  - {name: MEDKG_DAGS_JOBS_IMAGE, value: "ghcr.io/example/medkg-jobs:0.2.0"}
-  - {name: MEDKG_DAGS_SPARK_IMAGE, value: "ghcr.io/example/medkg-spark:0.2.0"}
-  - {name: MEDKG_DAGS_GPU_IMAGE, value: "ghcr.io/example/medkg-gpu:0.2.0"}
-  - {name: MEDKG_DAGS_MINERU_IMAGE, value: "ghcr.io/example/medkg-mineru:0.2.0"}
+  - {name: MEDKG_DAGS_JOBS_IMAGE, value: "ghcr.io/example/medkg-jobs:0.3.0"}
+  - {name: MEDKG_DAGS_SPARK_IMAGE, value: "ghcr.io/example/medkg-spark:0.3.0"}
+  - {name: MEDKG_DAGS_GPU_IMAGE, value: "ghcr.io/example/medkg-gpu:0.3.0"}
+  - {name: MEDKG_DAGS_MINERU_IMAGE, value: "ghcr.io/example/medkg-mineru:0.3.0"}
   - {name: MEDKG_DAGS_ENCODER, value: served} # gpu with a sparse model; local with no GPU at all
   - {name: AIRFLOW_CONN_KUBERNETES_DEFAULT, value: '{"conn_type": "kubernetes", "extra": {"in_cluster": true}}'}
 scheduler:
