@@ -43,7 +43,7 @@ class Runner:
 
     def __init__(self, home: Home) -> None:
         self._home = home
-        self._most = home.settings.run.workers or default_workers()
+        self._most = worker_count(home)
         self._idle: list[Worker] = []
         self._busy: dict[Worker, Task] = {}
         self._culprits = self._false_starts = 0
@@ -140,6 +140,10 @@ def _parts(task: Task, place: int | None) -> list[Task]:
     blamed = [Task(task.activity, task.work.part([rest.pop(place)]), True)] if place is not None else []
     halves = (half for half in (rest[: len(rest) // 2], rest[len(rest) // 2 :]) if half)
     return blamed + [Task(task.activity, task.work.part(half), not blamed and len(half) == 1) for half in halves]
+
+
+def worker_count(home: Home) -> int:
+    return home.settings.run.workers or default_workers()
 
 
 def default_workers() -> int:

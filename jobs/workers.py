@@ -9,13 +9,15 @@ import sys
 import threading
 import traceback
 from collections import Counter
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from multiprocessing.connection import Connection
 from typing import NamedTuple
 
 from jobs.stage import Batch, Pulse, Stage
 from lakehouse.batches import Work
 from lakehouse.ledger import Activity, commit
+from schemas.errors import MedkgError
 from schemas.home import Home
 
 # A batch holds a million small objects, and at Python's default the collector takes a quarter of its time.
@@ -93,6 +95,42 @@ class Worker:
     def _death(self, cause: str) -> Death:
         self.stop()
         return Death(cause, self._pulse.number - 1 if self._pulse.number else None, self._pulse.beats > 0)
+
+
+@contextmanager
+def aside(work: Callable[[], None], at_once: bool) -> Iterator[None]:
+    """Does `work` in another process while the block runs; or, if not `at_once`, here when it has ended."""
+    if not at_once:
+        yield
+        work()
+        return
+    ours, theirs = _SPAWN.Pipe()
+    process = _SPAWN.Process(target=_do_once, args=(work, theirs))
+    process.start()
+    theirs.close()
+    try:
+        yield
+        try:
+            error = ours.recv()
+        except (EOFError, OSError):
+            process.join(5)
+            raise MedkgError(f"a worker ended with exit code {process.exitcode}; run again to resume") from None
+        if error:
+            raise error
+    finally:
+        process.kill()
+        process.join()
+        ours.close()
+
+
+def _do_once(work: Callable[[], None], connection: Connection) -> None:
+    _follow_parent()
+    try:
+        work()
+        connection.send(None)
+    except Exception as error:
+        error.add_note(f"In a worker:\n{traceback.format_exc()}")
+        connection.send(error)
 
 
 def _cause(exit_code: int | None) -> str:

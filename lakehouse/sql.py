@@ -23,6 +23,7 @@ from schemas.review import REVIEW_STAGE, Decision
 WORKING_MEMORY = "600MB"  # for our own passes over whole tables; DuckDB spills what is more to disk
 
 STORED_TABLES = {f"stored_{table.name}": kind for kind, table in TABLES.items()}
+_LEDGER_VIEWS = ("winning_attempts", "current_versions", "live_attempts", "dead_letters")  # each after its sources
 _COMMENT = re.compile(r"--.*")
 # What DuckDB puts before the message of an error in reading S3.
 _PYTHON_TRACEBACK = re.compile(r"(?s).*Traceback \(most recent call last\):\n(?: [^\n]*\n)+[\w.]+: ")
@@ -96,6 +97,7 @@ class Views:
         """With `attempts`, the stages' files that hold no rows of theirs are left out."""
         self._lake, self._attempts = lake if attempts is None else lake.frozen(), attempts
         self._defined: set[str] = set()
+        self._is_pinned = False
         self.connection = duckdb.connect(
             config={
                 "autoinstall_known_extensions": False,
@@ -144,6 +146,21 @@ class Views:
     def stream(self, sql: str, parameters: object = None) -> Iterator[dict[str, Any]]:
         for batch in self.batches(sql, parameters):
             yield from batch.to_pylist()
+
+    def pin_ledger(self) -> None:
+        """Works the views of the ledger out once. All others join with them, and they are the costly part of each."""
+        for name in () if self._is_pinned else _LEDGER_VIEWS:
+            self.query(
+                f"CREATE TABLE pinned_{name} AS FROM {name}; CREATE OR REPLACE VIEW {name} AS FROM pinned_{name}"
+            )
+        self._is_pinned = True
+
+    def keep_to(self, attempts: Collection[str]) -> None:
+        """From here on, as if made with these `attempts`."""
+        self._attempts = attempts
+        for name in self._defined & STORED_TABLES.keys():
+            if STORED_TABLES[name] in STAGE_TABLES:
+                self.connection.execute(f"CREATE OR REPLACE VIEW {name} AS {self._scan(STORED_TABLES[name])}")
 
     def define(self, names: Iterable[str]) -> None:
         for name in names:

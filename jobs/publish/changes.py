@@ -24,9 +24,11 @@ _LATEST_ENCODER = "SELECT arg_max(model, attempt_id) FROM live_attempts WHERE st
 # A layer that is not this many times larger than the new one is written into it. Layers then stay few, and a document
 # is written again only each time that the snapshot around it has grown by a fraction.
 _GROWTH = 4
+_COUNTS = "counts 1"  # raised whenever a layer's counts of facts would be others
 # What a document owes to others is fixed first, since the views are then narrowed to the documents of the new layer.
 CONTEXT_TABLES = ("chosen_attempts", "all_works", "all_study_documents", "document_trials", "earlier_attempts")
 _CONTEXT = """
+    CREATE TABLE chosen_attempts AS FROM live_attempts;
     CREATE TABLE earlier_attempts AS
         SELECT doc_id, attempt_id FROM winning_attempts ANTI JOIN chosen_attempts USING (version_id)
         WHERE stage IN ('extract', 'review');
@@ -47,6 +49,9 @@ _FINGERPRINTS = """
     ) USING (doc_id)
     LEFT JOIN document_trials USING (doc_id)
 """
+_CHOSEN_ATTEMPTS = """
+    SELECT attempt_id FROM chosen_attempts UNION SELECT attempt_id FROM earlier_attempts SEMI JOIN chosen USING (doc_id)
+"""
 
 
 class Changes(NamedTuple):
@@ -65,14 +70,15 @@ def latest_encoder(views: Views) -> str | None:
 
 
 def recipe_of(catalog: Catalog) -> str:
-    return ", ".join([catalog.path.name, *(f"{table.name} {table.version}" for table in derived_tables())])
+    return ", ".join([catalog.path.name, _COUNTS, *(f"{table.name} {table.version}" for table in derived_tables())])
 
 
 def take_fingerprints(views: Views) -> None:
     """Makes the context tables, and `fingerprints`: each changes whenever its document's rows in the snapshot could."""
-    views.query("CREATE TABLE chosen_attempts AS SELECT * FROM live_attempts")
-    pin_attempts(views)
+    views.pin_ledger()
     views.query(_CONTEXT)
+    for view in ("works", "study_documents"):
+        views.query(f"CREATE OR REPLACE VIEW {view} AS SELECT * FROM all_{view}")
     views.query(_FINGERPRINTS)
 
 
@@ -107,11 +113,15 @@ def find_changes(wanted: Mapping[str, str], live: LocalSnapshot | None, now: str
     return Changes(kept, {doc_id: (wanted[doc_id], since.get(doc_id, now)) for doc_id in written}, removed)
 
 
+def skip_other_files(views: Views) -> None:
+    """Of narrowed views: they open only the files that may hold their documents' rows."""
+    views.keep_to([attempt for (attempt,) in views.query(_CHOSEN_ATTEMPTS).fetchall()])
+
+
 def narrow(views: Views, doc_ids: Sequence[str]) -> None:
     """From here on, the views show only these documents."""
     views.query("CREATE TABLE chosen AS SELECT unnest(from_json(?, '[\"VARCHAR\"]')) AS doc_id", [json.dumps(doc_ids)])
-    views.query(
-        "CREATE OR REPLACE TABLE chosen_attempts AS SELECT * FROM chosen_attempts SEMI JOIN chosen USING (doc_id)"
-    )
+    views.query("CREATE OR REPLACE TABLE chosen_attempts AS FROM chosen_attempts SEMI JOIN chosen USING (doc_id)")
+    pin_attempts(views)
     for view in ("works", "study_documents"):
         views.query(f"CREATE OR REPLACE VIEW {view} AS SELECT * FROM all_{view} SEMI JOIN chosen USING (doc_id)")

@@ -10,7 +10,8 @@ from retrieval.rows import Between, Row, SnapshotRows
 _START = itemgetter("start_char")
 
 
-def add_context(chunks: Sequence[Row], document: Row, written: SnapshotRows) -> None:
+def add_context(chunks: Sequence[Row], document: Row, written: SnapshotRows) -> set[str]:
+    """Gives the concepts that the whole document is about."""
     doc_id = document["doc_id"]
     mentions = [
         row for row in written.select("mentions", ("start_char", "concept_id"), doc_id=doc_id) if row["concept_id"]
@@ -25,10 +26,7 @@ def add_context(chunks: Sequence[Row], document: Row, written: SnapshotRows) -> 
     names = {
         name for row in subjects for name in (row.get("name"), row.get("acronym"), *row.get("other_names", ())) if name
     }
-    shared = {
-        "subjects": {row["concept_id"] for row in subjects if row.get("concept_id")},
-        "names": " ; ".join(sorted(names)),
-    }
+    shared = {"names": " ; ".join(sorted(names))}
     for chunk in chunks:
         span, own = (chunk["start_char"], chunk["end_char"]), facets[chunk["chunk_id"]]
         chunk |= shared | {
@@ -37,6 +35,7 @@ def add_context(chunks: Sequence[Row], document: Row, written: SnapshotRows) -> 
             "facets": " ".join(facet["summary"] for facet in own),
             "facet_types": [facet["facet_type"] for facet in own],
         }
+    return {row["concept_id"] for row in subjects if row.get("concept_id")}
 
 
 def _study_subjects(doc_id: str, written: SnapshotRows) -> list[Row]:

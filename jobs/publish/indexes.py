@@ -49,19 +49,20 @@ class IndexedChunk(NamedTuple):
 def indexed_chunks(views: Views, written: SnapshotRows, first: int, encoder: str | None) -> Iterator[IndexedChunk]:
     """Numbers them from `first`."""
     ancestors = cache(written.catalog.ancestors)
+
+    def classes_of(concepts: set[str]) -> set[str]:
+        return set[str]().union(*map(ancestors, concepts))
+
     sql = resources.files("jobs.publish").joinpath("chunks.sql").read_text("utf-8")
     numbered = enumerate(views.stream(sql, {"encoder": encoder}), first)
     for doc_id, chunks in groupby(numbered, lambda at: at[1]["doc_id"]):
         (document,) = written.rows("documents", doc_id=doc_id)
         work, order = work_key(document["work_id"]), int(digest(doc_id)[:8], 16) << 32
         siblings = list(chunks)
-        add_context([chunk for _, chunk in siblings], document, written)
+        subjects = classes_of(add_context([chunk for _, chunk in siblings], document, written))
         for place, (number, chunk) in enumerate(siblings):
-            classes = {
-                field: {above for concept in chunk[source] or () for above in ancestors(concept)}
-                for field, source in (("classes", "concepts"), ("subjects", "subjects"))
-            }
-            keys = {"concepts": chunk["concepts"] or (), "tags": chunk_tags(document, chunk), **classes}
+            concepts, tags = chunk["concepts"], chunk_tags(document, chunk)
+            keys = {"concepts": concepts, "tags": tags, "classes": classes_of(set(concepts)), "subjects": subjects}
             intents = served_intents(chunk["path"], tuple(chunk["facet_types"] or ()))
             chunk |= {"number": number, "embedded": bool(chunk["vector"])}
             yield IndexedChunk(

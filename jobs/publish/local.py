@@ -5,17 +5,31 @@ import secrets
 import shutil
 import sqlite3
 from datetime import UTC, datetime
+from functools import partial
 from pathlib import Path
 
 import msgspec
+from adbc_driver_manager import Error as AdbcError
 from filelock import FileLock
 
 from jobs.catalog import open_catalog
-from jobs.publish.changes import Changes, find_changes, fingerprints, latest_encoder, narrow, recipe_of, watermark
-from jobs.publish.coverage import count_coverage
+from jobs.publish.changes import (
+    Changes,
+    find_changes,
+    fingerprints,
+    latest_encoder,
+    narrow,
+    recipe_of,
+    skip_other_files,
+    watermark,
+)
+from jobs.publish.copying import copy_views
+from jobs.publish.coverage import coverage_of, document_counts, keep_fact_counts, kept_fact_counts
 from jobs.publish.derived import derived_tables
 from jobs.publish.indexes import trial_entries, write_chunks
-from jobs.publish.rows import copy_views, derive, open_rows, stamp_documents
+from jobs.publish.rows import derive, move_tables, open_rows, stamp_documents
+from jobs.runner import worker_count
+from jobs.workers import aside
 from lakehouse.sql import WORKING_MEMORY, Views
 from lakehouse.store import Lakehouse
 from ontology.catalog import Catalog
@@ -40,29 +54,38 @@ from schemas.errors import MedkgError
 from schemas.home import Home
 
 _LOCK_FILE = "publish.lock"
+_WORTH_A_PROCESS = 1000  # documents, whose derived tables take longer than a process takes to start
 
 
 def publish_locally(home: Home, lake: Lakehouse, rebuild: bool) -> Manifest | None:
     folder, catalog = home.snapshot_folder, open_catalog(home)
     live, recipe = read_manifest(folder), recipe_of(catalog)
-    if live and not rebuild and (live.watermark, live.recipe) == (watermark(Views(lake)), recipe):
+    views = _pinned_views(lake)
+    if live and not rebuild and (live.watermark, live.recipe) == (watermark(views), recipe):
         return None
     folder.mkdir(parents=True, exist_ok=True)
     with FileLock(folder / _LOCK_FILE):
-        live = read_manifest(folder)
+        if (latest := read_manifest(folder)) != live:  # another has published meanwhile, perhaps a later state
+            live, views = latest, _pinned_views(lake)
         _clear_unfinished(folder)
         try:
             if not live or live.catalog != catalog.path.name:
                 take_catalog(catalog, folder)
-            manifest = _build(Views(lake, WORKING_MEMORY), folder, catalog, recipe, None if rebuild else live)
+            manifest = _build(views, folder, catalog, recipe, None if rebuild else live, worker_count(home))
             _swap(manifest, live, folder)
         except BaseException as error:
             _clear_unfinished(folder)  # a full disk should not stay full
             # tantivy gives the system's errors as ValueError.
-            if isinstance(error, OSError | sqlite3.OperationalError) or "os error" in str(error):
+            if isinstance(error, OSError | sqlite3.OperationalError | AdbcError) or "os error" in str(error):
                 raise MedkgError(f"could not publish to {folder}: {error}; run again to resume") from error
             raise
     return manifest
+
+
+def _pinned_views(lake: Lakehouse) -> Views:
+    views = Views(lake, WORKING_MEMORY)
+    views.pin_ledger()
+    return views
 
 
 def _clear_unfinished(folder: Path) -> None:
@@ -77,20 +100,20 @@ def _begun(part: Path) -> str:
     return part.name.removeprefix("layer-")
 
 
-def _build(views: Views, folder: Path, catalog: Catalog, recipe: str, live: Manifest | None) -> Manifest:
+def _build(views: Views, folder: Path, catalog: Catalog, recipe: str, live: Manifest | None, workers: int) -> Manifest:
     now = datetime.now(UTC)
     published_at, name = now.isoformat(timespec="milliseconds"), f"{now:%Y%m%dT%H%M%S%f}-{secrets.token_hex(3)}"
     wanted = fingerprints(views)
-    state, encoder, coverage = watermark(views), latest_encoder(views), count_coverage(views)
+    state, encoder, counts = watermark(views), latest_encoder(views), document_counts(views)
     reusable = live is not None and (live.recipe, live.encoder) == (recipe, encoder)
     changes = find_changes(wanted, LocalSnapshot(folder) if reusable else None, published_at)
     if live and changes.kept:
-        shutil.copytree(folder / live.generation, folder / name)
+        _share_files(folder / live.generation, folder / name)
     else:
         (folder / name).mkdir()
         (folder / name / DRUG_NAMES_FILE).write_text("\n".join(drug_names(catalog)), "utf-8")
     hidden = dict(changes.kept)
-    layer = _write_layer(views, changes, folder / name, catalog, encoder)
+    layer = _write_layer(views, changes, folder / name, catalog, encoder, workers)
     if changes.written or not hidden:
         hidden[layer] = set()
     (folder / name / HIDDEN_FILE).write_bytes(msgspec.json.encode({at.folder: ids for at, ids in hidden.items()}))
@@ -106,38 +129,65 @@ def _build(views: Views, folder: Path, catalog: Catalog, recipe: str, live: Mani
         catalog=catalog.path.name,
         recipe=recipe,
         layers=list(hidden),
-        coverage=coverage,
+        coverage=coverage_of([*counts, *kept_fact_counts(views, {folder / at.folder: hidden[at] for at in hidden})]),
     )
 
 
-def _write_layer(views: Views, changes: Changes, generation: Path, catalog: Catalog, encoder: str | None) -> Layer:
+def _write_layer(
+    views: Views, changes: Changes, generation: Path, catalog: Catalog, encoder: str | None, workers: int
+) -> Layer:
     folder = generation.with_name(f"layer-{generation.name}")
     folder.mkdir()
     doc_ids, first = sorted(changes.written), sum(layer.chunks for layer in changes.kept)
     removed = changes.removed if changes.kept else ()
     narrow(views, doc_ids)
-    with open_rows(folder / ROWS_FILE) as database:
-        copy_views(views, database)
+    if changes.kept:
+        skip_other_files(views)
+    copy_views(views, rows := folder / ROWS_FILE)
+    with open_rows(rows) as database:
         stamp_documents(database, changes.written)
-        written = SnapshotRows([LayerRows(database)], catalog)
-        with write_index(generation / CHUNK_INDEX, removed) as index:
-            chunks = write_chunks(views, database, written, index, folder, first, encoder)
-        with write_index(generation / TRIAL_INDEX, removed) as index:
-            for entry in trial_entries(written):
-                index.add(entry)
+    # Both halves read those rows, so each writes its tables to a file of its own.
+    derived, chunked = folder / "derived.sqlite", folder / "chunks.sqlite"
+    at_once = workers > 1 and len(doc_ids) >= _WORTH_A_PROCESS
+    with aside(partial(_derive_tables, rows, derived, catalog.path), at_once):
+        keep_fact_counts(views, folder)
+        with open_rows(chunked, reading=rows) as database:
+            written = SnapshotRows([LayerRows(database)], catalog)
+            with write_index(generation / CHUNK_INDEX, removed) as index:
+                chunks = write_chunks(views, database, written, index, folder, first, encoder)
+            with write_index(generation / TRIAL_INDEX, removed) as index:
+                for entry in trial_entries(written):
+                    index.add(entry)
+    for part in (chunked, derived):
+        move_tables(part, rows)
+    return Layer(folder.name, first, chunks)
+
+
+def _derive_tables(rows: Path, file: Path, catalog: Path) -> None:
+    with open_rows(file, reading=rows) as database:
+        written = SnapshotRows([LayerRows(database)], Catalog.open(catalog))
+        doc_ids = [state["doc_id"] for state in written.scan("states")]
         for table in derived_tables():
             derive(table, database, written, doc_ids)
-    return Layer(folder.name, first, chunks)
 
 
 def take_catalog(catalog: Catalog, folder: Path) -> None:
     """Readers need nothing but the snapshot."""
     own = folder / catalog.path.name
     own.unlink(missing_ok=True)
+    _link(catalog.path, own)
+
+
+def _share_files(generation: Path, successor: Path) -> None:
+    """tantivy adds and replaces files and changes none. Its locks and the hidden documents are a generation's own."""
+    shutil.copytree(generation, successor, ignore=shutil.ignore_patterns("*.lock", HIDDEN_FILE), copy_function=_link)
+
+
+def _link(source: str | Path, target: str | Path) -> None:
     try:
-        own.hardlink_to(catalog.path)
-    except OSError:  # on another disk
-        shutil.copyfile(catalog.path, own)
+        os.link(source, target)
+    except OSError:  # on another disk, or on one without links
+        shutil.copyfile(source, target)
 
 
 def _swap(manifest: Manifest, live: Manifest | None, folder: Path) -> None:

@@ -9,10 +9,9 @@ from typing import Any, NamedTuple
 
 from jobs.publish.derived import DerivedTable
 from jobs.publish.history import HISTORY_SQL
-from lakehouse.sql import Views
 from lakehouse.tables import FACT_VIEWS, record_schema
 from retrieval.access import text_terms
-from retrieval.rows import LIST_TYPE, TEXT_PART, SnapshotRows, list_index
+from retrieval.rows import LIST_TYPE, SnapshotRows, list_index
 
 
 class RowTable(NamedTuple):
@@ -67,7 +66,7 @@ ROW_TABLES = {
     # More than half of all rows; how each was linked is left to SQL.
     "mentions": _facts("mentions", "* EXCLUDE (locator, matched_name, reasons, candidates, version_id)"),
 }
-_SQLITE_TYPES = {
+SQLITE_TYPES = {
     **dict.fromkeys(("VARCHAR", "string"), "TEXT"),
     **dict.fromkeys(("BIGINT", "int64"), "INTEGER"),
     **dict.fromkeys(("DOUBLE", "double"), "REAL"),
@@ -75,16 +74,26 @@ _SQLITE_TYPES = {
     **dict.fromkeys(("VARCHAR[]", "list<item: string>"), LIST_TYPE),
     "binary": "BLOB",
 }
+# No journal: until the swap nobody reads the file, and a broken one is thrown away.
+DRAFT_PRAGMAS = tuple(
+    f"PRAGMA {setting}"
+    for setting in (
+        "page_size = 16384",
+        "journal_mode = OFF",
+        "synchronous = OFF",
+        "cache_size = -65536",
+        "analysis_limit = 2000",
+    )
+)
 
 
 @contextmanager
-def open_rows(file: Path) -> Iterator[sqlite3.Connection]:
-    with closing(sqlite3.connect(file, detect_types=sqlite3.PARSE_DECLTYPES)) as database:
-        # No journal: until the swap nobody reads the file, and a broken one is thrown away.
-        database.executescript(
-            "PRAGMA page_size = 16384; PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; PRAGMA cache_size = -65536;"
-            "PRAGMA analysis_limit = 2000"
-        )
+def open_rows(file: Path, reading: Path | None = None) -> Iterator[sqlite3.Connection]:
+    """New tables go to `file`. Those of `reading` are seen too, and several processes may read them at once."""
+    with closing(sqlite3.connect(file.as_uri(), uri=True, detect_types=sqlite3.PARSE_DECLTYPES)) as database:
+        database.executescript("; ".join(DRAFT_PRAGMAS))
+        if reading:
+            database.execute("ATTACH ? AS copied", [f"{reading.as_uri()}?immutable=1&mode=ro"])
         yield database
         database.commit()
 
@@ -96,35 +105,41 @@ def write_table(
     rows: Iterable[Sequence[Any]],
     indexed: Sequence[str] = (),
 ) -> None:
-    database.execute(f"CREATE TABLE {table} ({', '.join(f'[{name}] {kind}' for name, kind in columns.items())})")
+    database.execute(table_statement(table, columns))
     database.executemany(f"INSERT INTO {table} VALUES ({', '.join('?' * len(columns))})", rows)
+    for statement in index_statements(table, columns, indexed):
+        database.execute(statement)
+
+
+def table_statement(table: str, columns: Mapping[str, str]) -> str:
+    return f"CREATE TABLE {table} ({', '.join(f'[{name}] {kind}' for name, kind in columns.items())})"
+
+
+def index_statements(table: str, columns: Mapping[str, str], indexed: Sequence[str]) -> Iterator[str]:
     for column in ("doc_id", *indexed):
         if columns[column] == LIST_TYPE:
             index = list_index(table, column)
-            database.execute(f"CREATE TABLE {index} (value TEXT, row INTEGER, PRIMARY KEY (value, row)) WITHOUT ROWID")
-            database.execute(
+            yield f"CREATE TABLE {index} (value TEXT, row INTEGER, PRIMARY KEY (value, row)) WITHOUT ROWID"
+            yield (
                 f"INSERT OR IGNORE INTO {index} SELECT item.value, {table}.rowid "
                 f"FROM {table}, json_each({table}.[{column}]) AS item ORDER BY 1, 2"
             )
         else:
             place = next((f", {name}" for name in ("start_char", "part") if column == "doc_id" and name in columns), "")
-            database.execute(f"CREATE INDEX {table}_by_{column} ON {table} ([{column}]{place})")
-    database.execute(f"ANALYZE {table}")
+            yield f"CREATE INDEX {table}_by_{column} ON {table} ([{column}]{place})"
+    yield f"ANALYZE {table}"
 
 
-def copy_views(views: Views, database: sqlite3.Connection) -> None:
-    for table, (sql, indexed) in ROW_TABLES.items():
-        columns = {name: _SQLITE_TYPES[kind] for name, kind, *_ in views.query(f"DESCRIBE {sql}").fetchall()}
-        selected = ", ".join(
-            f'to_json("{name}")' if kind == LIST_TYPE else f'"{name}"' for name, kind in columns.items()
-        )
-        write_table(database, table, columns, _fetched(views, f"SELECT {selected} FROM ({sql})"), indexed)
-    parts = (
-        (doc_id, start // TEXT_PART, text[start : start + TEXT_PART])
-        for doc_id, text in _fetched(views, "SELECT doc_id, text FROM live_documents ORDER BY doc_id")
-        for start in range(0, len(text), TEXT_PART)
-    )
-    write_table(database, "texts", {"doc_id": "TEXT", "part": "INTEGER", "text": "TEXT"}, parts)
+def move_tables(source: Path, file: Path) -> None:
+    """With their indexes and statistics, which SQLite copies into an empty table without sorting."""
+    with open_rows(file, reading=source) as database:
+        made = "SELECT type, name, sql FROM copied.sqlite_schema WHERE name NOT LIKE 'sqlite%' ORDER BY rowid"
+        schema = database.execute(made).fetchall()
+        for *_, statement in schema:
+            database.execute(statement)
+        for table in (*(name for kind, name, _ in schema if kind == "table"), "sqlite_stat1"):
+            database.execute(f"INSERT INTO main.{table} SELECT * FROM copied.{table}")
+    source.unlink()
 
 
 def stamp_documents(database: sqlite3.Connection, states: Mapping[str, tuple[str, str]]) -> None:
@@ -143,7 +158,7 @@ def stamp_documents(database: sqlite3.Connection, states: Mapping[str, tuple[str
 
 
 def derive(table: DerivedTable, database: sqlite3.Connection, written: SnapshotRows, doc_ids: Sequence[str]) -> None:
-    fields = {field.name: _SQLITE_TYPES[str(field.type)] for field in record_schema(table.record)}
+    fields = {field.name: SQLITE_TYPES[str(field.type)] for field in record_schema(table.record)}
     kept = [
         (name, kind)
         for name, (column, kind) in zip(table.record.__struct_fields__, fields.items(), strict=True)
@@ -155,9 +170,3 @@ def derive(table: DerivedTable, database: sqlite3.Connection, written: SnapshotR
         for row in table.rows(written, doc_id)
     )
     write_table(database, table.name, {"doc_id": "TEXT"} | fields, rows, table.indexed)
-
-
-def _fetched(views: Views, sql: str) -> Iterator[tuple[Any, ...]]:
-    rows = views.query(sql)
-    while batch := rows.fetchmany(500):
-        yield from batch

@@ -15,7 +15,7 @@ class DerivedTable(NamedTuple):
     version: int  # raised whenever the same document would give other rows; the snapshot is then rebuilt
     record: type[Struct]  # without `doc_id`, which is added
     indexed: tuple[str, ...]
-    rows: Callable[[SnapshotRows, str], Iterable[Struct]]  # may read only that document's rows, and the catalog
+    rows: Callable[[SnapshotRows, str], Iterable[Struct]]  # reads only the catalog and its rows, not its chunks
 
 
 def derived_tables() -> list[DerivedTable]:

@@ -16,10 +16,11 @@ from msgspec import Struct
 
 from inference.sparse import TERM
 from jobs.progress import progress
-from jobs.publish.changes import narrow, pin_attempts
+from jobs.publish.changes import narrow
+from jobs.publish.copying import copy_views
 from jobs.publish.derived import derived_tables
 from jobs.publish.indexes import IndexedChunk, indexed_chunks, trial_entries, write_chunk_rows
-from jobs.publish.rows import ROW_TABLES, copy_views, derive, open_rows, stamp_documents
+from jobs.publish.rows import ROW_TABLES, derive, open_rows, stamp_documents
 from lakehouse.sql import WORKING_MEMORY, Views
 from lakehouse.store import Lakehouse
 from ontology.catalog import Catalog
@@ -85,22 +86,22 @@ def load_batch(load: Load, number: int) -> None:
         views.connection.from_arrow(table).create(name)
     catalog = fetch_catalog(load.home, server, revision, load.catalog)
     marks = {"batch": number, "since": revision.number, "until": FOREVER}
-    with tempfile.TemporaryDirectory() as folder, open_rows(Path(folder) / "rows.sqlite") as database:
-        sources = _sources(load, views, database, catalog, number << _CHUNK_BITS)
-        server.load(
-            (revision.index(kind), f"{number}-{place}", source | marks) for place, (kind, source) in enumerate(sources)
-        )
+    wanted = dict(views.query("SELECT doc_id, fingerprint FROM fingerprints ORDER BY doc_id").fetchall())
+    narrow(views, list(wanted))
+    with tempfile.TemporaryDirectory() as folder:
+        copy_views(views, file := Path(folder) / "rows.sqlite")
+        with open_rows(file) as database:
+            sources = enumerate(_sources(load, views, wanted, database, catalog, number << _CHUNK_BITS))
+            server.load(
+                (revision.index(kind), f"{number}-{place}", source | marks) for place, (kind, source) in sources
+            )
     server.request("PUT", path, {"kind": "batch", "batch": number, "done": True})
 
 
 def _sources(
-    load: Load, views: Views, database: sqlite3.Connection, catalog: Catalog, first: int
+    load: Load, views: Views, wanted: dict[str, str], database: sqlite3.Connection, catalog: Catalog, first: int
 ) -> Iterator[tuple[str, Json]]:
     """The batch is made into a layer of rows, as a local snapshot's is, and sent from there."""
-    wanted = dict(views.query("SELECT doc_id, fingerprint FROM fingerprints ORDER BY doc_id").fetchall())
-    pin_attempts(views)
-    narrow(views, list(wanted))
-    copy_views(views, database)
     stamp_documents(database, {doc_id: (fingerprint, load.published_at) for doc_id, fingerprint in wanted.items()})
     written, chunk_rows, entries = SnapshotRows([LayerRows(database)], catalog), [], Counter[str]()
     for chunk in indexed_chunks(views, written, first, load.encoder):
