@@ -1,7 +1,7 @@
 """A document as the extractors read it: sentences, tables and linked mentions, and the way to cite them."""
 
 from bisect import bisect_left
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from functools import cached_property, lru_cache
 from typing import NotRequired, TypedDict
@@ -42,7 +42,7 @@ class Reading:
         self.study_id = study_id  # the one trial that the document is the record or a report of
         self._cells = cells
         self._sentences: dict[int, list[Sentence]] = {}
-        self._cited: Counter[str] = Counter()
+        self._cited: dict[str, int] = {}
 
     def sentences(self, block: Block) -> list[Sentence]:
         """Of any block but a table."""
@@ -75,9 +75,9 @@ class Reading:
     def cite(self, block: Block, start: int, end: int, *says: object) -> Provenance:
         """`says` is the kind of fact and its values. With the block's place it makes the id, which offsets never do."""
         fact_id = digest(self.document.doc_id, block.locator, *says)
-        self._cited[fact_id] += 1
+        count = self._cited[fact_id] = self._cited.get(fact_id, 0) + 1
         return {
-            "fact_id": fact_id if self._cited[fact_id] == 1 else digest(fact_id, self._cited[fact_id]),
+            "fact_id": fact_id if count == 1 else digest(fact_id, count),
             "study_id": self.study_id,
             "start_char": start,
             "end_char": end,

@@ -82,15 +82,17 @@ def _trial_terms(drug: TrialDrug, catalog: Catalog) -> Iterator[Term]:
         return
     heads = _bare_names(drug.name)
     names = list(dict.fromkeys([*heads, *(name for other in drug.other_names for name in _bare_names(other))]))
-    known = {name: concept for name in names if (concept := _drug_named(name, catalog))}
     possible = {name: synonym for name in names if (synonym := _new_name(name, catalog))}
+    if not heads or not possible:
+        return
+    known = {name: concept for name in names if (concept := _drug_named(name, catalog))}
     # A list that holds anything else, such as the maker's address, is not a list of names.
     lists = [heads, *map(_bare_names, drug.other_names)]
     doubted = {name for listed in lists if set(listed) - known.keys() - possible.keys() for name in listed}
     new = {name: synonym for name, synonym in possible.items() if synonym.kind != "brand" or name not in doubted}
-    mentioned = {m.concept_id for text in names for m in link_name(text, catalog, _DRUGS) if m.concept_id}
-    if not heads or any(head not in known and head not in new for head in heads):
+    if any(head not in known and head not in new for head in heads):
         return
+    mentioned = {m.concept_id for text in names for m in link_name(text, catalog, _DRUGS) if m.concept_id}
     ids = {concept.concept_id for concept in known.values()}
     if len(ids) == 1 and mentioned <= ids:
         # An unknown word with a drug for its other name may be a regimen; a development code is that drug.

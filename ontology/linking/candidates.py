@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from enum import IntEnum
+from functools import lru_cache
 from typing import NamedTuple
 
 from ontology.catalog import Catalog
@@ -16,6 +17,9 @@ _PLAIN_SYNONYM = 2
 _GENE_SYMBOL_LETTERS = 4
 # Where one name serves several families: the substance before its class, the disease before the sign.
 _FAMILY_RANKS: dict[Family, int] = {"drug_class": 1, "phenotype": 1, "procedure": 2, "device": 2, "other": 3}
+
+# For names that come up again and again, as a common concept's do with each spelling of it.
+known_key = lru_cache(1 << 16)(name_key)
 
 
 class Closeness(IntEnum):
@@ -55,15 +59,17 @@ class Candidate(NamedTuple):
 def ranked_candidates(written: str, catalog: Catalog, in_prose: bool) -> list[Candidate]:
     """In prose, words may stand side by side by chance, so less is allowed than in a field that holds one name."""
     key = name_key(written)
+    if not (concepts := catalog.with_key(key)):
+        return []
     found = []
     generic = in_prose and is_generic(written)
-    for concept in catalog.with_key(key):
+    for concept in concepts:
         users_only = in_prose and (generic or concept.family == "other")
         matches = [
             (closeness, name)
             for name in concept.synonyms
             if not users_only or name.vocabulary in concept.user_tables
-            if name_key(name.text) == key and (closeness := _closeness(written, name, concept, in_prose)) is not None
+            if known_key(name.text) == key and (closeness := _closeness(written, name, concept, in_prose)) is not None
         ]
         if matches:
             closeness, name = min(matches, key=lambda match: (_rank(*match)[0], match[0], _rank(*match)))
@@ -120,6 +126,7 @@ def is_generic(written: str) -> bool:
     return len(parts) == 1 and parts[0] in words("generic_names.txt") and not is_abbreviation(written)
 
 
+@lru_cache(1 << 15)
 def is_abbreviation(text: str) -> bool:
     """COPD, HFpEF, T2DM and Ca are; Jardiance, BI 10773 and HYPERTENSION are not."""
     letters, capitals = sum(map(str.isalpha, text)), sum(map(str.isupper, text))

@@ -1,7 +1,7 @@
 """The phrases that negate a mention, or put it in the past or in doubt."""
 
-from collections import defaultdict
 from functools import cache
+from itertools import accumulate
 from typing import NamedTuple
 
 import msgspec
@@ -11,17 +11,19 @@ from schemas.concepts import Assertion
 
 
 class Cue(NamedTuple):
-    words: list[str]
+    phrase: str
     assertion: Assertion
     precedes: bool
 
 
 @cache
-def cues_by_first_word() -> dict[str, list[Cue]]:
-    """Longest first."""
-    cues = defaultdict(list)
+def cue_openings() -> dict[str, Cue | None]:
+    """Each cue by its phrase, and None for words that only begin one. Every word is followed by a space."""
+    openings: dict[str, Cue | None] = {}
     for name, side, phrases in rows("assertion_cues.tsv"):
         assertion: Assertion = msgspec.convert(name, Assertion)
         for phrase in phrases.split("|"):
-            cues[phrase.split()[0]].append(Cue(phrase.split(), assertion, side == "before"))
-    return {word: sorted(found, key=lambda cue: -len(cue.words)) for word, found in cues.items()}
+            *parts, whole = accumulate(f"{word} " for word in phrase.split())
+            openings = dict.fromkeys(parts) | openings
+            openings[whole] = openings.get(whole) or Cue(phrase, assertion, side == "before")
+    return openings

@@ -2,14 +2,11 @@
 
 import re
 from bisect import bisect_left
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from itertools import pairwise
 from types import MappingProxyType
 
-import numpy as np
-
 from ontology.catalog import Catalog
-from ontology.key_filter import Keys, build_filter, passing
 from ontology.linking.abbreviations import definitions
 from ontology.linking.assertions import assertions
 from ontology.linking.candidates import is_generic
@@ -19,12 +16,12 @@ from ontology.linking.context import defined_readings, drug_induced, settled
 from ontology.linking.coordination import first_conjuncts
 from ontology.linking.neighbours import in_place
 from ontology.linking.proper_names import without_proper_names
-from ontology.linking.readings import Reading, Senses, lexicon_of, stated_reading
+from ontology.linking.readings import Lexicon, Reading, Senses, lexicon_of, stated_reading
 from ontology.linking.set_phrases import within_set_phrases
 from ontology.linking.spans import Span, hidden_names, longest, without_finer
-from ontology.linking.tokens import Tokens, tokenize
+from ontology.linking.tokens import tokenize, wanted
 from ontology.word_lists import words
-from ontology.words import WORD, name_key, spelled
+from ontology.words import spelled
 from schemas.concepts import FINDINGS, Assertion, Mention
 
 NO_NAMES: Mapping[str, str] = MappingProxyType({})
@@ -43,18 +40,16 @@ def link(
     tokens = tokenize(text)
     keys = tokens.run_keys()
     lexicon = lexicon_of(catalog)
-    found = tokens.spans(passing(keys.ravel(), catalog.key_filter))
-    found = [(start, end) for start, end in found if lexicon[text[start:end]] and not _is_list(text, start, end)]
-    senses_of = {written: lexicon[written] for written in {text[start:end] for start, end in found}}
+    found, senses_of = _known(text, tokens.spans(keys, catalog.key_filter), lexicon)
 
     stated = stated_readings(stated_names, catalog)
-    for start, end in _spans_of(stated_names, tokens, keys):
+    for start, end in wanted(stated_names).spans(tokens, keys) if stated else ():
         if reading := stated.get(spelled(text[start:end])):
             senses_of[text[start:end]] = (reading,)
             found.append((start, end))
 
-    parts = within_set_phrases(text, tokens, keys, found)
-    found = [span for span in found if span not in parts or senses_of[text[slice(*span)]][0].is_users]
+    if parts := within_set_phrases(text, tokens, keys, found):
+        found = [span for span in found if span not in parts or senses_of[text[slice(*span)]][0].is_users]
     found = without_finer(text, found, senses_of, catalog)
     likely = {written for written, senses in senses_of.items() if senses[0].is_linked}
     spans = longest(text, found, likely, {written for written in likely if senses_of[written][0].is_extra})
@@ -64,7 +59,7 @@ def link(
     hidden = hidden_names(text, spans, found, senses_of)
 
     if defined := defined_readings(text, definitions(text), spans, readings, catalog):
-        uses = [(start, end) for start, end in _spans_of(defined, tokens, keys) if text[start:end] in defined]
+        uses = [(start, end) for start, end in wanted(defined).spans(tokens, keys) if text[start:end] in defined]
         readings.update((short, reading) for short, reading in defined.items() if reading)
         spans = longest(text, spans + uses, readings.keys() | defined.keys())
         spans = [(start, end) for start, end in spans if defined.get(text[start:end], True)]
@@ -135,24 +130,23 @@ def stated_readings(stated_names: Mapping[str, str], catalog: Catalog) -> dict[t
     return {spelled(name): stated_reading(name, concept) for name, concept in concepts if concept}
 
 
-def _spans_of(names: Iterable[str], tokens: Tokens, keys: Keys) -> list[Span]:
-    """Where the names may stand; the caller compares the words."""
-    names = list(names)
-    if not names:
-        return []
-    wanted = np.array([name_key(name) for name in names], dtype=np.int64)
-    longest = max(len(WORD.findall(name)) for name in names)
-    return tokens.spans(passing(keys[:longest].ravel(), build_filter(wanted)))
-
-
-def _is_list(text: str, start: int, end: int) -> bool:
-    """An index has "pancreatitis, chronic", which is not meant in "pancreatitis, chronic cough and fever"."""
-    return "," in text[start:end] and _LIST_GOES_ON.match(text, end - 1) is not None
+def _known(text: str, spans: list[Span], lexicon: Lexicon) -> tuple[list[Span], dict[str, Senses]]:
+    """The spans that name something, and the senses of their spellings."""
+    found, senses_of = [], {}
+    for span in spans:
+        written = text[span[0] : span[1]]
+        # An index has "pancreatitis, chronic", which is not meant in "pancreatitis, chronic cough and fever".
+        if (senses := lexicon[written]) and not ("," in written and _LIST_GOES_ON.match(text, span[1] - 1)):
+            found.append(span)
+            senses_of[written] = senses
+    return found, senses_of
 
 
 def _without_salts(text: str, spans: list[Span], readings: dict[str, Reading]) -> list[Span]:
     """In "carvedilol sulfate" the second word is no drug of its own."""
     salts = {written for written in readings if written.lower() in words("salts.txt")}
+    if not salts:
+        return spans
     return spans[:1] + [
         (start, end)
         for (before, before_end), (start, end) in pairwise(spans)

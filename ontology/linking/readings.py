@@ -23,7 +23,7 @@ _DEVELOPMENT_CODE = re.compile(r"[A-Z][A-Za-z]{1,4}[ ‐‑-]?(?:\d[ ,‐‑-]?)
 # From this length an abbreviation is as distinctive as a word.
 _DISTINCT_LETTERS = 5
 _MOST_CANDIDATES = 5
-_MOST_REMEMBERED = 30_000
+_MOST_REMEMBERED = 100_000
 
 
 class Reading(Struct, frozen=True, gc=False):

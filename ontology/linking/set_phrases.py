@@ -2,20 +2,18 @@
 
 from functools import cache
 
-import numpy as np
-
-from ontology.key_filter import Keys, build_filter, passing
-from ontology.linking.tokens import Tokens
+from ontology.key_filter import Keys
+from ontology.linking.tokens import Tokens, Wanted, wanted
 from ontology.word_lists import rows
-from ontology.words import name_key, spelled
+from ontology.words import spelled
 
 
 def within_set_phrases(text: str, tokens: Tokens, keys: Keys, spans: list[tuple[int, int]]) -> set[tuple[int, int]]:
     """The spans that are a mere part of such a phrase."""
-    phrases, key_filter = _phrases()
+    phrases, sought = _phrases()
     phrase_at = {
         offset: (start, end)
-        for start, end in tokens.spans(passing(keys.ravel(), key_filter))
+        for start, end in sought.spans(tokens, keys)
         if spelled(text[start:end]) in phrases
         for offset in range(start, end)
     }
@@ -25,6 +23,6 @@ def within_set_phrases(text: str, tokens: Tokens, keys: Keys, spans: list[tuple[
 
 
 @cache
-def _phrases() -> tuple[frozenset[tuple[str, ...]], bytes]:
+def _phrases() -> tuple[frozenset[tuple[str, ...]], Wanted]:
     phrases = [phrase for (phrase,) in rows("set_phrases.txt")]
-    return frozenset(map(spelled, phrases)), build_filter(np.array(list(map(name_key, phrases)), dtype=np.int64))
+    return frozenset(map(spelled, phrases)), wanted(phrases)

@@ -16,10 +16,10 @@ _NEGATING_PREFIXES = ("non-", "non ", "non‐")
 
 def longest(text: str, spans: list[Span], likely: Container[str], extra: Container[str] = ()) -> list[Span]:
     """Of overlapping spans the longest is kept, but a doubtful one never hides a likely one, nor an extra any other."""
-    written = ((text[start:end], start, end) for start, end in spans)
+    kept, contested = _by_overlap(spans)
+    written = ((text[start:end], start, end) for start, end in contested)
     ranked = sorted([(name not in likely, name in extra, start - end, start) for name, start, end in written])
     taken = bytearray(len(text))
-    kept = []
     for _, _, shortness, start in ranked:
         end = start - shortness
         if taken.find(1, start, end) < 0:
@@ -29,11 +29,29 @@ def longest(text: str, spans: list[Span], likely: Container[str], extra: Contain
     return kept
 
 
+def _by_overlap(spans: list[Span]) -> tuple[list[Span], list[Span]]:
+    """Those that touch no other, and the rest."""
+    alone: list[Span] = []
+    contested: list[Span] = []
+    reach = 0
+    for span in sorted(spans):
+        if span[0] >= reach:
+            alone.append(span)
+        else:
+            if alone and alone[-1][1] > span[0]:
+                contested.append(alone.pop())
+            contested.append(span)
+        if span[1] > reach:
+            reach = span[1]
+    return alone, contested
+
+
 def without_finer(text: str, spans: list[Span], senses_of: dict[str, Senses], catalog: Catalog) -> list[Span]:
     """MeSH has no "acute myocardial infarction", so once it leads, the words that it does have are the mention."""
-    coded = sorted(span for span in spans if _is_led_finding(senses_of[text[slice(*span)]][0]))
-    if not coded:
+    led = {written for written, senses in senses_of.items() if _is_led_finding(senses[0])}
+    if not led:
         return spans
+    coded = sorted(span for span in spans if text[slice(*span)] in led)
 
     def is_finer(span: Span) -> bool:
         written = text[slice(*span)]

@@ -2,24 +2,27 @@
 
 import re
 import struct
+from collections.abc import Collection
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ontology.key_filter import Keys
-from ontology.linking.cues import cues_by_first_word
+from ontology.key_filter import Keys, build_filter, passing
+from ontology.linking.cues import cue_openings
 from ontology.word_lists import words
-from ontology.words import KEY_MASK, MAX_WORDS, SUPERSCRIPTS, WORD, WORD_PATTERN, word_key
+from ontology.words import KEY_MASK, MAX_WORDS, SUPERSCRIPTS, WORD, WORD_PATTERN, name_key, word_key
 
 # The pieces cover the text, so their sizes add up to offsets. A word takes its space along, which halves their number.
-_PIECE = re.compile(rf"(?:{WORD_PATTERN}) ?|[\W_{SUPERSCRIPTS}]+")
+# The first choice only saves time: most words are plain, and a test of Unicode's classes is slow.
+_PIECE = re.compile(rf"[A-Za-z]++ |(?:{WORD_PATTERN}) ?|[\W_{SUPERSCRIPTS}]+")
 # No name runs across a sentence's end, a line's or a table cell's.
 _BOUNDARY = re.compile(r"[\n|;?!=<>]|[.:]\s")
 _BOUNDARY_KEY = word_key("endofsentenceorcell")
 _FIELDS = np.dtype([("key", "<i8"), ("size", "<i4"), ("width", "<i4"), ("ends_clause", "?"), ("starts_cue", "?")])
 _PACK = struct.Struct("<qii??").pack
 _MOST_REMEMBERED = 200_000
+_SMALLEST_FILTER = 1024  # keys
 
 
 class _Pieces(dict[str, bytes]):
@@ -31,7 +34,7 @@ class _Pieces(dict[str, bytes]):
         if WORD.match(piece):
             word = piece.rstrip(" ")
             lower = word.lower()
-            flags = (lower in words("clause_ends.txt"), lower in cues_by_first_word())
+            flags = (lower in words("clause_ends.txt"), f"{lower} " in cue_openings())
             self[piece] = _PACK(word_key(word), len(piece), len(word), *flags)
         elif _BOUNDARY.search(piece):
             self[piece] = _PACK(_BOUNDARY_KEY, len(piece), 0, True, False)
@@ -48,6 +51,7 @@ class Tokens(NamedTuple):
     offsets: NDArray[np.int64]  # where each piece starts, then the end of the text
     fields: NDArray[np.void]
     keyed: NDArray[np.intp]  # the pieces that count in a key: not fillers, nor punctuation within a sentence
+    stops: NDArray[np.intp]  # where in `keyed` each sentence or cell ends
 
     def run_keys(self) -> Keys:
         """Row n, column i holds the key of the n + 1 words from keyed piece i."""
@@ -60,13 +64,15 @@ class Tokens(NamedTuple):
         runs &= KEY_MASK
         return runs
 
-    def spans(self, runs: NDArray[np.intp]) -> list[tuple[int, int]]:
-        """The offsets of runs, given as flat positions in `run_keys`, that start and end at the edges of words."""
-        extra, first = np.divmod(runs, max(len(self.keyed), 1))
+    def spans(self, run_keys: Keys, key_filter: bytes) -> list[tuple[int, int]]:
+        """The offsets of the runs that pass the filter, and start and end at the edges of words."""
+        runs = passing(run_keys.ravel(), key_filter)
+        if not len(runs):
+            return []
+        extra, first = np.divmod(runs, len(self.keyed))
         width, size = self.fields["width"], self.fields["size"]
         # A run across a sentence's end, or the text's, has no name's key, but may pass a filter by chance.
-        ends = np.append(np.flatnonzero(width[self.keyed] == 0), len(self.keyed))
-        inside = first + extra < ends[ends.searchsorted(first)]
+        inside = first + extra < self.stops[self.stops.searchsorted(first)]
         first, last = self.keyed[first[inside]], self.keyed[(first + extra)[inside]]
         joined_before = (first > 0) & (width[first - 1] == size[first - 1])
         following = np.minimum(last + 1, len(width) - 1)
@@ -81,4 +87,24 @@ def tokenize(text: str) -> Tokens:
     fields = np.frombuffer(b"".join(map(_pieces.__getitem__, pieces)), dtype=_FIELDS)
     offsets = np.zeros(len(pieces) + 1, dtype=np.int64)
     fields["size"].cumsum(out=offsets[1:])
-    return Tokens(pieces, offsets, fields, np.flatnonzero(fields["key"]))
+    (keyed,) = fields["key"].nonzero()
+    (stops,) = np.append(fields["width"][keyed] == 0, True).nonzero()
+    return Tokens(pieces, offsets, fields, keyed, stops)
+
+
+class Wanted(NamedTuple):
+    """A few names to look for, besides the catalog's."""
+
+    key_filter: bytes
+    most_words: int
+
+    def spans(self, tokens: Tokens, run_keys: Keys) -> list[tuple[int, int]]:
+        """Where they may stand; the caller compares the words."""
+        return tokens.spans(run_keys[: self.most_words], self.key_filter)
+
+
+def wanted(names: Collection[str]) -> Wanted:
+    keys = np.array(list(map(name_key, names)), dtype=np.int64)
+    # Repeats make the filter roomier, at no cost worth counting, so that no run passes it by chance.
+    key_filter = build_filter(np.resize(keys, max(len(keys), _SMALLEST_FILTER)))
+    return Wanted(key_filter, max(len(WORD.findall(name)) for name in names))

@@ -1,6 +1,5 @@
 import time
 
-import numpy as np
 import pytest
 
 from ontology.linking.fields import link_name
@@ -187,7 +186,7 @@ def test_what_a_loaded_vocabulary_changes(catalog_of, added, text, expected):
 def test_no_run_of_words_crosses_a_cell():
     text = "renal failure | gout"
     tokens = tokenize(text)
-    spans = tokens.spans(np.arange(tokens.run_keys().size))
+    spans = tokens.spans(tokens.run_keys(), b"\xff")  # a filter that passes every key
     assert [text[start:end] for start, end in spans] == ["renal", "failure", "gout", "renal failure"]
 
 
