@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime
 from hashlib import sha256
 from pathlib import Path
@@ -43,10 +44,18 @@ class Intake(Struct):
 def ingest(home: Home, paths: Iterable[Path]) -> Intake:
     lake = Lakehouse(home.lakehouse_uri)
     intake = Intake()
-    with progress("ingest") as bar:
-        for pack in _packs(read_paths(paths, home.settings.limits, home.folder), intake.skipped):
-            store_pack(home, lake, pack, intake)
+    skipped: Counter[str] = Counter()
+    # Unpacking and storing are mostly native code, so one pack is stored while the next is read.
+    with progress("ingest") as bar, ThreadPoolExecutor(1) as storing:
+        earlier = None
+        for pack in _packs(read_paths(paths, home.settings.limits, home.folder), skipped):
+            if earlier:
+                earlier.result()
+            earlier = storing.submit(store_pack, home, lake, pack, intake)
             bar.update(len(pack))
+        if earlier:
+            earlier.result()
+    intake.skipped.update(skipped)
     return intake
 
 

@@ -7,6 +7,7 @@ from schemas.limits import JSON_DEPTH, JSON_VALUES
 
 _NOT_STRUCTURE = bytes(set(range(256)) - set(b'[]{}",'))
 _AS_LISTS = bytes.maketrans(b"{}", b"[]")
+_ESCAPED = re.compile(rb'\\[\\"]')
 _STRING = re.compile(rb'"[^"]*+"')
 _PLACE = re.compile(r"(?:JSON is malformed: )?(?P<cause>.*?) \(byte (?P<byte>\d+)\)")
 TOO_DEEP = f"too deep: the JSON is nested over {JSON_DEPTH} levels; no record of a known format is"
@@ -20,8 +21,7 @@ def check_json(content: bytes) -> None:
         raise BadInputError(explain_json(error, content)) from error
     if len(content) <= 2 * JSON_DEPTH:
         return
-    if b"\\" in content:
-        content = content.replace(b"\\\\", b"").replace(b'\\"', b"")
+    content = _ESCAPED.sub(b"", content)
     structure = _STRING.sub(b"", content.translate(_AS_LISTS, _NOT_STRUCTURE).replace(b'""', b""))
     if structure.count(b",") + structure.count(b"[") > JSON_VALUES:
         raise BadInputError(f"too large: the record has over {JSON_VALUES:,} values; split it")
