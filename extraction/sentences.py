@@ -12,7 +12,7 @@ from schemas.limits import SENTENCE_CHARACTERS
 # sentencex runs on past a quote or bracket left open, and over stops that it takes for an abbreviation's.
 _FULL_STOP = re.compile(
     r"\([^()]{0,999}+\)|\[[^\[\]]{0,999}+\]"  # a stop within brackets is passed over
-    r"|(?P<stop>\.(?<=[a-z]{3}\.|..[0-9%)\]]\.) (?=[A-Z][A-Za-z]+,? [a-z]))"
+    r"|\.(?<=[a-z]{3}\.|..[0-9%)\]]\.)(?P<stop> )(?=[A-Z][A-Za-z]+,? [a-z])"
 )
 _LONGEST_BRACKET = 1000  # characters; a bracket that is open for longer was never closed
 

@@ -1,8 +1,11 @@
-"""Reads a compiled catalog. Nothing is loaded until it is asked for, so opening one costs a few milliseconds."""
+"""Reads a compiled catalog. Nothing is loaded until it is asked for, so opening one costs a few milliseconds.
+
+The concepts that look-ups return are shared, and must not be changed.
+"""
 
 import sqlite3
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cached_property, lru_cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
@@ -16,12 +19,18 @@ if TYPE_CHECKING:
     import pyarrow as pa
 
 _decode = msgspec.msgpack.Decoder(Concept).decode
+_RECENT_LOOK_UPS = 2048
+
+
+def _concepts(database: sqlite3.Connection, query: str, *values: object) -> tuple[Concept, ...]:
+    return tuple([_decode(record) for (record,) in database.execute(query, values)])
 
 
 class Catalog:
     def __init__(self, path: Path, database: sqlite3.Connection) -> None:
         self.path = path
         self._database = database
+        self._concepts = lru_cache(_RECENT_LOOK_UPS)(partial(_concepts, database))
 
     @classmethod
     def open(cls, path: Path, shared: bool = False) -> Self:
@@ -51,7 +60,7 @@ class Catalog:
 
     def with_key(self, key: int) -> list[Concept]:
         query = "SELECT record FROM names JOIN concepts USING (number) WHERE key = ? ORDER BY number"
-        return [_decode(record) for (record,) in self._database.execute(query, (key,))]
+        return list(self._concepts(query, key))
 
     def search(self, query: str, limit: int = 10) -> list[Concept]:
         """Concepts with that code or name; then those with a name that holds every word of it, shortest first."""
@@ -100,7 +109,7 @@ class Catalog:
             "WHERE curie IN (?1, ?2) AND is_cross_reference <= ?3 "
             "GROUP BY number ORDER BY min(is_cross_reference), concept_id != ?1, number"
         )
-        return [_decode(record) for (record,) in self._database.execute(query, (code, curie(code), cross_references))]
+        return list(self._concepts(query, code, curie(code), cross_references))
 
     def _holding_words(self, query: str, limit: int) -> list[Concept]:
         import pyarrow.compute as pc
@@ -111,10 +120,7 @@ class Catalog:
             holds = pc.match_substring(names, word, ignore_case=True)
             names, numbers = names.filter(holds), numbers.filter(holds)
         shortest = numbers.take(pc.sort_indices(pc.utf8_length(names))).unique()[:limit]
-        rows = (
-            self._database.execute("SELECT record FROM concepts WHERE number = ?", (n,)) for n in shortest.to_pylist()
-        )
-        return [_decode(row.fetchone()[0]) for row in rows]
+        return [self._concepts("SELECT record FROM concepts WHERE number = ?", n)[0] for n in shortest.to_pylist()]
 
     def _part(self, name: str) -> bytes:
         return bytes(self._database.execute("SELECT content FROM parts WHERE name = ?", (name,)).fetchone()[0])

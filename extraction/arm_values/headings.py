@@ -16,7 +16,7 @@ _SIZE = re.compile(
 _LEVEL = r"(?:[1-5]|IV|I{1,3})\b"
 # All Grades, Grade ≥3, CTC Grades 3/4, Grade 3 or higher
 GRADE = re.compile(
-    r"(?:\bNCI[- ])?(?:\bCTC(?:AE)? )?(?:\b(?:all|any)[- ](?:CTC )?(?:grades?|severit(?:y|ies))\b"
+    r"(?=[ncag≥>])(?:\bNCI[- ])?(?:\bCTC(?:AE)? )?(?:\b(?:all|any)[- ](?:CTC )?(?:grades?|severit(?:y|ies))\b"
     rf"|(?:[≥>] ?=? ?|\bat least )?\b(?:grades?|gr\.?) ?(?:[≥>≤<] ?=? ?)?{_LEVEL}"
     rf"(?: ?(?:[-–−‑/,&+]|to|or|and|and/or|through) ?(?:grades? )?{_LEVEL}){{0,4}}"
     r"(?:\+| (?:or|and) (?:higher|greater|above|more|worse))?)",
@@ -43,7 +43,8 @@ VISIT = re.compile(
 )
 # What sets arms against each other, or tests them
 COMPARISON = re.compile(
-    r"\b(?:p[- ‐‑]?val(?:ue)?s?|(?<!sex )differences?|diff|ratios? \(?(?:9[0-9]|of|to|vs)|vs|versus|compar(?:ed|ison)"
+    r"\b(?=\w)(?:p[- ‐‑]?val(?:ue)?s?|(?<!sex )differences?|diff|ratios? \(?(?:9[0-9]|of|to|vs)|vs|versus"
+    r"|compar(?:ed|ison)"
     r"|(?:hazard|odds|risk|rate|win|mean|incidence) ratios?|relative risk|risk reduction|effect|significance|sig"
     r"|statistics?|t[- ]test|anova|chi|interaction|placebo[- ](?:subtracted|corrected|adjusted)|between[- ‐]groups?"
     r"|coefficient|estimate$|cohen|minus|log[- ]rank|(?-i:a?HR|a?OR|a?RR|IRR|ARR|RRR|NNT|NNH|S?MD|RD|ETD|ES))\b"

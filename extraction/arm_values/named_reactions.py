@@ -9,7 +9,7 @@ from extraction.arm_values.reactions import Reaction
 from extraction.arm_values.sections import ADVERSE_REACTIONS, HARMS
 from extraction.reading import Reading
 from extraction.sentences import Sentence
-from ontology.words import name_key
+from ontology.linking.candidates import known_key
 
 INDICATIONS = "34067-9"
 
@@ -32,13 +32,14 @@ _DIFFERENTIAL = re.compile(cues("differential"))
 _TREATMENT = re.compile(rf"\b{cues('treatment')}$", re.IGNORECASE)
 # Patients with …, a history of …, treatment of …
 _BACKGROUND = re.compile(
-    r"\b(?:(?:patients?|subjects?|adults?|children|adolescents|women|men|those|individuals|people|population|persons"
-    r"|infants)(?: \([^()]{1,30}\))? (?:with(?:out)?|who have|(?:being )?treated for|at (?:\w+ )?risk (?:of|for))"
+    r"\b(?=\w)(?:(?:patients?|subjects?|adults?|children|adolescents|women|men|those|individuals|people|population"
+    r"|persons|infants)(?: \([^()]{1,30}\))? (?:with(?:out)?|who have|(?:being )?treated for"
+    r"|at (?:\w+ )?risk (?:of|for))"
     rf"|{cues('background')})\b",
     re.IGNORECASE,
 )
 _DENIAL = re.compile(
-    r"\b(?:no|not(?! only| limited)|neither|nor|none|without|never)\b(?<!with or without)(?<!with and without)",
+    r"\b(?=[nw])(?:no|not(?! only| limited)|neither|nor|none|without|never)\b(?<!with or without)(?<!with and without)",
     re.IGNORECASE,
 )
 # Where the reach of a denial or of "patients with" ends
@@ -117,21 +118,23 @@ def treated_conditions(reading: Reading, found: Sequence[tuple[Sentence, Sequenc
         text = sentence.text
         # In a title or as a short form, the indication says which trial is meant.
         named.update(reaction.key for reaction in reactions if reaction.name.islower())
-        is_report = bool(reactions) and (_HAPPENS.search(text) or HARMS.search(text) or "%" in text)
+        is_report = reactions and (
+            len(reactions) >= _LIST_LENGTH or "%" in text or HARMS.search(text) or _HAPPENS.search(text)
+        )
         for reaction in reactions:
             if is_background(text, reaction):
                 if _PATIENTS_WITH.search(text, max(reaction.start - _REACH, 0), reaction.start) or _DESCRIBES.match(
                     text, reaction.end
                 ):
                     background.add(reaction.key)
-            elif is_report or len(reactions) >= _LIST_LENGTH:
+            elif is_report:
                 happened.add(reaction.key)
     indicated = {
-        name_key(mention.quote)
+        known_key(mention.quote)
         for block in reading.blocks
         if block.section_code == INDICATIONS
         for mention in reading.mentions_in(block.start_char, block.end_char)
-        if name_key(mention.quote) not in named
+        if known_key(mention.quote) not in named
         or _governs(_BACKGROUND, block.text, mention.start_char - block.start_char)
     }
     return indicated | (background - happened)

@@ -4,7 +4,8 @@ import re
 from collections import defaultdict
 from functools import cache, lru_cache
 from pathlib import Path
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from extraction.arm_values.terms import ctcae_codes
 from ontology.word_lists import english_words, rows
@@ -26,7 +27,7 @@ _LONGEST_ABBREVIATION = 4
 Run = tuple[int, int]  # the first word and the last
 
 
-class Word(NamedTuple):
+class Word(Struct, frozen=True, gc=False):
     start: int
     end: int
     text: str
@@ -41,8 +42,10 @@ class Word(NamedTuple):
 def words_of(text: str) -> list[Word]:
     words, end = [], 0
     for found in _WORD.finditer(text):
-        gap = text[end : found.start()] if end else "."
-        words.append(Word(found.start(), end := found.end(), found[0], _parts(found[0]), gap))
+        start, word = found.start(), found[0]
+        gap = text[end:start] if end else "."
+        end = start + len(word)
+        words.append(Word(start, end, word, _parts(word), gap))
     return words
 
 

@@ -1,9 +1,10 @@
 """Finds the words that name a reaction: a head with its modifiers, a measure that rose or fell, an item of a list."""
 
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
+
+from msgspec.structs import replace
 
 from extraction.arm_values.coordination import placed_name, shared_names
 from extraction.arm_values.organs import is_organ_total
@@ -12,6 +13,7 @@ from extraction.arm_values.reaction_words import MEASURED, Run, Word, words_of
 from extraction.arm_values.terms import ctcae_codes
 from extraction.reading import Reading
 from extraction.sentences import Sentence
+from ontology.linking.candidates import known_key
 from ontology.words import name_key
 from schemas.concepts import FINDINGS
 
@@ -26,10 +28,7 @@ class Reaction(NamedTuple):
 
     @property
     def key(self) -> int:
-        return _key(self.name)
-
-
-_key = lru_cache(maxsize=1 << 15)(name_key)  # labels repeat their names
+        return known_key(self.name)
 
 
 def reactions_in(reading: Reading, sentence: Sentence) -> list[Reaction]:
@@ -88,7 +87,7 @@ def _by_catalog(reading: Reading, sentence: Sentence, words: list[Word]) -> Iter
         elif mention.family in ("drug", "lab") and "measure" not in parts and "head" not in parts:
             for index in range(first, last + 1):
                 if mention.family == "lab" or first == last:
-                    words[index] = words[index]._replace(parts=words[index].parts - {"medical"} | {"substance"})
+                    words[index] = replace(words[index], parts=words[index].parts - {"medical"} | {"substance"})
 
 
 def _by_grammar(words: Sequence[Word]) -> Iterator[Run]:

@@ -12,10 +12,11 @@ CLINICAL_STUDIES = "34092-7"
 
 # An efficacy endpoint may be called "major adverse cardiovascular events".
 HARMS = re.compile(
-    r"(?<!major )\badverse[- ](?:drug |treatment |and (?:\w+ ){1,2})?(?:events?|reactions?|effects?|experiences?)"
-    r"|\bside[- ‐]effects?"
-    r"|\btoxicit(?:y|ies)|\bsafety(?! (?:population|set|analysis set))|\btolerability|laboratory abnormalit"
-    r"|(?-i:\b(?:TE|TR|S|ir)?AEs?\b|\bADRs?\b)",
+    r"\b(?=[astil])(?:"  # the first letters, which spare most words a trial of each choice
+    r"(?<!major )adverse[- ](?:drug |treatment |and (?:\w+ ){1,2})?(?:events?|reactions?|effects?|experiences?)"
+    r"|side[- ‐]effects?"
+    r"|toxicit(?:y|ies)|safety(?! (?:population|set|analysis set))|tolerability|laboratory abnormalit"
+    r"|(?-i:(?:TE|TR|S|ir)?AEs?\b|ADRs?\b))",
     re.IGNORECASE,
 )
 _OTHERS_WORK = re.compile(

@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_left
-from collections.abc import Iterator
+from functools import lru_cache
 from itertools import takewhile
 from typing import Literal
 
@@ -18,6 +18,8 @@ from extraction.arm_values.sections import (
 )
 from extraction.reading import Reading
 from extraction.tables import Table
+
+Kind = Literal["events", "results"]
 
 # Who was enrolled, and what they were given
 _DESCRIPTIVE = re.compile(cues("descriptive"), re.IGNORECASE)
@@ -35,13 +37,21 @@ _MOST_NOTES = 20
 _LONGEST_TITLE = 300  # characters; what follows is a legend
 
 
-def layouts_of(reading: Reading, kind: Literal["events", "results"]) -> Iterator[Layout]:
+def layouts_of(reading: Reading, kind: Kind) -> list[Layout]:
+    return _layouts(reading)[kind]
+
+
+@lru_cache(maxsize=1)  # events and results are read one after the other
+def _layouts(reading: Reading) -> dict[Kind, list[Layout]]:
+    layouts: dict[Kind, list[Layout]] = {"events": [], "results": []}
     for table in reading.tables:
         code = table.block.section_code
-        if not reading.document.is_label or code in SAFETY_SECTIONS or (kind, code) == ("results", CLINICAL_STUDIES):
+        may_hold_events = not reading.document.is_label or code in SAFETY_SECTIONS
+        if may_hold_events or code == CLINICAL_STUDIES:
             layout = Layout(table, *_text_around(reading, table))
-            if _kind_of(reading, layout) == kind:
-                yield layout
+            if (kind := _kind_of(reading, layout)) and (may_hold_events or kind == "results"):
+                layouts[kind].append(layout)
+    return layouts
 
 
 def _text_around(reading: Reading, table: Table) -> tuple[str, list[str]]:
@@ -56,7 +66,7 @@ def _text_around(reading: Reading, table: Table) -> tuple[str, list[str]]:
     return above.text if is_title else "", list(takewhile(_NOTE.match, below))
 
 
-def _kind_of(reading: Reading, layout: Layout) -> Literal["events", "results"] | None:
+def _kind_of(reading: Reading, layout: Layout) -> Kind | None:
     block, title = layout.table.block, layout.caption[:_LONGEST_TITLE]
     names_harms = HARMS.search(f"{title} {layout.stub[:_LONGEST_TITLE]}") is not None
     if _BY_PERSON.fullmatch(layout.stub) and not reading.document.is_label:

@@ -5,6 +5,7 @@ from functools import cache, lru_cache
 from pathlib import Path
 
 from ontology.catalog import Catalog
+from ontology.linking.candidates import known_key
 from ontology.linking.fields import link_name
 from ontology.vocabularies.curies import code_from_name
 from ontology.word_lists import rows
@@ -79,9 +80,9 @@ def _concept(name: str, catalog: Catalog) -> Concept | None:
 def _synonym_keys(concept: Concept, catalog: Catalog) -> list[int]:
     """Of the CTCAE names that mean this concept before any other: "Fever" for "Pyrexia"."""
     names = [concept.label, *(synonym.text for synonym in concept.synonyms if synonym.kind in ("label", "exact"))]
-    known = (name for name in dict.fromkeys(names) if name_key(name) in ctcae_codes())
-    return [name_key(name) for name in known if _concept(name, catalog) == concept]
+    known = (name for name in dict.fromkeys(names) if known_key(name) in ctcae_codes())
+    return [known_key(name) for name in known if _concept(name, catalog) == concept]
 
 
 def _is_named(concept: Concept, key: int) -> bool:
-    return any(name_key(name.text) == key and name.kind in ("label", "exact") for name in concept.synonyms)
+    return any(known_key(name.text) == key and name.kind in ("label", "exact") for name in concept.synonyms)

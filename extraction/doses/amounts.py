@@ -27,7 +27,7 @@ MAY_HOLD_AMOUNT = re.compile(rf"\d[ -]?{_UNIT}")
 _DASH = r" ?(?:-{1,2}|to|~) ?"
 # 10 mg; 10 to 20 mg; 10, 20 or 40 mg; 49/51 mg
 _NUMBERS = re.compile(
-    rf"(?:{NUMBER_START}|(?<=[a-z]{{5}})|(?<=\dx))(?P<first>{DIGITS})"
+    rf"(?=[\d.])(?:{NUMBER_START}|(?<=[a-z]{{5}})|(?<=\dx))(?P<first>{DIGITS})"
     rf"(?:(?P<range>-?{_DASH}{DIGITS})|(?P<parts>(?:(?: ?(?:mg|mcg))? ?/ ?{DIGITS}(?![.\d]| ?[mdu]?l)){{1,3}})"
     rf"|(?P<list>(?:, {DIGITS}){{0,6}}-?,? (?:or|and|vs\.?|versus) {DIGITS}))?(?=[ -]?{_UNIT})"
 )

@@ -47,7 +47,7 @@ _ASSIGNED = re.compile(
     r"|(?:[0-9]%| days| months| weeks) +with) +(?:the )?$"
 )
 _ONE_NAME = re.compile(r"in combination with|(?:added|add-on) to|ard of care|ment as usual")
-_DOCUMENT_ARM = re.compile(r"\bthe ([\w/+-]{2,30}) (?:group|arm)\b")
+_DOCUMENT_ARM = re.compile(r"the (?<!\wthe )([\w/+-]{2,30}) (?:group|arm)\b")  # `re` skips quickly to a literal
 
 
 def arm_names(text: str) -> frozenset[str]:

@@ -22,8 +22,6 @@ _WIDEST = 100  # columns; a wider table is a data matrix, and each cell is read 
 
 
 def table_effects(reading: Reading) -> Iterator[Effect]:
-    if not any(block.table_id and hints(block.text) for block in reading.blocks):
-        return
     for table in reading.tables:
         if not _may_hold_effects(f"{table.caption.text if table.caption else ''} {table.block.text}"):
             continue

@@ -20,7 +20,7 @@ class Bound(NamedTuple):
 
 _ROMAN = {"i": 1.0, "ii": 2.0, "iii": 3.0, "iv": 4.0, "v": 5.0, "vi": 6.0}
 _NUMBER = re.compile(
-    rf"(?:{NUMBER_START}|(?<=\bx)|(?<=\bage)|(?<=than)|(?<=status|[ -]score|[ -]class)|(?<=\bto)|(?<=\band))"
+    rf"(?=[\d.])(?:{NUMBER_START}|(?<=\bx)|(?<=\bage)|(?<=than)|(?<=status|[ -]score|[ -]class)|(?<=\bto)|(?<=\band))"
     rf"(?P<digits>{DIGITS})"
     rf"(?!(?:st|nd|rd)\b(?! percentile))"
     rf"|\b(?:{NUMBER_WORD}|twice\b|(?P<roman>iv|vi?|i{{1,3}})(?:(?<=ii|iv)[ab])?\b(?!\.[ev]))"

@@ -72,7 +72,7 @@ _ABSENT = re.compile(
 _HYPOTHETICAL = re.compile(WORDS["hypothetical"])
 _HISTORICAL = re.compile(rf"{WORDS['historical']}(?! to\b)")
 _CATEGORIES: tuple[Category, ...] = ("other", "demographics", "medications", "procedures", "medical_history")
-_CATEGORY = re.compile("|".join(f"(?P<{name}>{WORDS[name]})" for name in _CATEGORIES))
+_CATEGORY = re.compile(r"\b(?=\w)(?:" + "|".join(f"(?P<{name}>{WORDS[name]})" for name in _CATEGORIES) + ")")
 _FAMILIES: dict[str, Category] = {
     "condition": "medical_history",
     "phenotype": "medical_history",

@@ -2,7 +2,6 @@
 
 import html
 import re
-from functools import lru_cache
 
 from extraction.canonical import canonical
 
@@ -12,12 +11,10 @@ _ESCAPE = re.compile(r"\\([!-/:-@\[-`{-~])")
 _TAG = re.compile(r"(?<!\\)<(?P<closes>/?)(?P<name>p|ul|ol|li|br|mark)\s*/?>")
 
 
-@lru_cache(maxsize=1 << 14)
 def plain_text(text: str) -> str:
     return canonical(_unescape(_TAG.sub("", text) if "<" in text else text))
 
 
-@lru_cache(maxsize=1 << 10)
 def plain_lines(markup: str) -> str:
     if "<" in markup and _TAG.search(markup):
         return _unescape(_from_html(markup))

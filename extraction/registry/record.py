@@ -1,6 +1,7 @@
 """A ClinicalTrials.gov API v2 study, typed as far as we read it, with its text made plain."""
 
 import re
+from functools import lru_cache
 from typing import Annotated, Any
 
 import msgspec
@@ -348,9 +349,19 @@ class _Wrapper(Struct):
 
 
 def _decode_text(kind: type, value: Any) -> str:
-    if not isinstance(value, str | int | float):
+    if type(value) is not str and not isinstance(value, int | float):
         raise TypeError(f"Expected `str`, got `{type(value).__name__}`")
-    return Text(plain_text(str(value))) if kind is Text else Markup(plain_lines(str(value)))
+    return _text(value) if kind is Text else _markup(value)
+
+
+@lru_cache(maxsize=1 << 14, typed=True)
+def _text(value: str | float) -> Text:
+    return Text(plain_text(str(value)))
+
+
+@lru_cache(maxsize=1 << 10, typed=True)
+def _markup(value: str | float) -> Markup:
+    return Markup(plain_lines(str(value)))
 
 
 _DECODER = msgspec.json.Decoder(StudyRecord, dec_hook=_decode_text)

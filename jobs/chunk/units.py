@@ -3,7 +3,9 @@
 import re
 import string
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from extraction.sentences import split_sentences
 from schemas.documents import Block
@@ -22,7 +24,7 @@ _LONGEST_ITEM = 1150  # tokens, so that with its heading no chunk has over 1,200
 _LONGEST_WORD = 10  # bytes a token at most, on average, for scripts and sequences that have no spaces
 
 
-class Unit(NamedTuple):
+class Unit(Struct, frozen=True, gc=False):
     start: int
     end: int
     tokens: int
@@ -43,7 +45,7 @@ def units(blocks: Sequence[Block], target: int) -> Iterator[Unit]:
     for block in blocks:
         whole = Unit(block.start_char, block.end_char, count_tokens(block.text), block)
         if item and block.depth > item.block.depth and item.tokens + whole.tokens <= longest_item:
-            item = item._replace(end=whole.end, tokens=item.tokens + whole.tokens)
+            item = replace(item, end=whole.end, tokens=item.tokens + whole.tokens)
             continue
         if item:
             yield item
