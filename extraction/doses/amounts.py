@@ -70,6 +70,9 @@ def amounts(text: str, low: str) -> Iterator[Amount]:
         if not (found["parts"] or _PLAIN.fullmatch(found[0])) and ending_at(_ORDINAL, low, found.start(), _REACH // 2):
             position = found.start() + len(found["first"].split()[0])
             continue
+        if found["parts"] and len(found["first"]) == 1 and low.endswith(("level ", "step "), 0, found.start()):
+            position = found.start() + len("2/")  # Level 2/100 mg is no combination of 2 mg and 100 mg
+            continue
         unit, position = _unit(text, low, found.end())
         numbers = [read_number(number) for number in _DIGITS.findall(found[0])]
         if found["list"] and numbers[0] > _LIST_STEP * numbers[-1]:  # 50,100 or 200 mg lacks a space
