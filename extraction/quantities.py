@@ -1,54 +1,12 @@
 """Numbers and units as people print them, for doses and eligibility. Patterns here read `folded` text."""
 
 import re
-from collections import defaultdict
-from collections.abc import Iterable
 from functools import lru_cache
-from itertools import groupby
-from pathlib import Path
 from typing import NamedTuple
 
+from extraction.patterns import any_of, folded
 from ontology.units import read_unit
 from ontology.word_lists import rows
-
-_LOOKALIKES = dict(
-    zip("İ＜＞﹤﹥˂˃≦≧⩽⩾＝（）：；，％～∼–—−‐‑‒µμ×✕’º˚⁄", "i<><><>≤≥≤≥=():;,%~~------uuxx'°°/", strict=True)
-)
-_LOOKALIKE = re.compile(f"[{''.join(_LOOKALIKES)}]")
-
-
-def folded(text: str) -> str:
-    """In lower case, on one line and with one form of each sign. Offsets stay as they were."""
-    return _LOOKALIKE.sub(lambda sign: _LOOKALIKES[sign[0]], text).lower().replace("\n", " ")
-
-
-def any_of(phrases: Iterable[str]) -> str:
-    """A pattern for the longest of these, branching by letter so that long lists stay fast. `*` ends a word's stem."""
-    ordered = sorted(set(phrases), key=lambda phrase: (phrase[:1] == "*", phrase))
-    branches = [
-        (r"[a-z]*+" if first == "*" else re.escape(first)) + any_of(phrase[1:] for phrase in group)
-        for first, group in groupby(filter(None, ordered), key=lambda phrase: phrase[0])
-    ]
-    optional = "?" if branches and "" in ordered else ""
-    return f"(?:{'|'.join(branches)}){optional}" if len(branches) > 1 or optional else "".join(branches)
-
-
-def word_lists(folder: Path, name: str = "wording.tsv") -> dict[str, list[str]]:
-    """Each line of the file is a list's name and some of its phrases, separated by `|`."""
-    lists: dict[str, list[str]] = defaultdict(list)
-    for key, phrases in rows(name, folder):
-        lists[key] += phrases.split("|")
-    return dict(lists)
-
-
-def whole(phrases: Iterable[str]) -> str:
-    return rf"\b{any_of(phrases)}(?![a-z])"
-
-
-def ending_at(pattern: re.Pattern[str], text: str, end: int, reach: int) -> re.Match[str] | None:
-    """For a pattern that ends in `$`. Looking back no further than `reach` keeps a long line linear."""
-    return pattern.search(text, max(0, end - reach), end)
-
 
 _COUNTING = "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen"
 _TENS = "twenty thirty forty fifty sixty seventy eighty ninety"

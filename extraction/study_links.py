@@ -4,6 +4,7 @@ import re
 from bisect import bisect_right
 from collections.abc import Sequence
 
+from extraction.label_sections import ADVERSE_REACTIONS_IN_TRIALS, CLINICAL_STUDIES
 from schemas.documents import Block, Document, StatedTerm
 from schemas.links import StudyLink
 
@@ -27,7 +28,7 @@ _OTHER_STUDY = re.compile(
 )
 _OWN_SECTION = re.compile(r"method|design|patients|participants|regist|ethic|funding|acknowledg|notes", re.IGNORECASE)
 _CONTEXT_SECTION = re.compile(r"introduction|background|discussion|conclusion", re.IGNORECASE)
-_LABEL_RESULTS = ("34092-7", "34084-4", "90374-0")  # clinical studies, adverse reactions, and their trials
+_LABEL_RESULTS = ADVERSE_REACTIONS_IN_TRIALS | {CLINICAL_STUDIES}
 _MOST_OWN_TRIALS = 6  # a pooled analysis reports a few; an abstract that lists more is a survey
 _OWN_PROTOCOL = "the trial's protocol"
 _TITLE_PAGES = 3

@@ -13,6 +13,14 @@ def rows(name: str, folder: Path = DATA) -> list[list[str]]:
     return [line.split("\t") for line in lines if line and not line.startswith("#")]
 
 
+def classes(name: str, folder: Path, separator: str | None = None) -> dict[str, list[str]]:
+    """Of a table whose lines each hold a class's name and some of its words or phrases."""
+    members: dict[str, list[str]] = {}
+    for key, *cells in rows(name, folder):
+        members.setdefault(key, []).extend(member for cell in cells for member in cell.split(separator))
+    return members
+
+
 def entries(name: str, folder: Path) -> frozenset[str]:
     """Of a list with one word or phrase a line."""
     return frozenset(entry for (entry,) in rows(name, folder))

@@ -7,11 +7,12 @@ from extraction.arm_values.event_wording import is_aggregate, numbers_of, qualif
 from extraction.arm_values.headings import GRADE
 from extraction.arm_values.named_reactions import is_background, stated_reactions, treated_conditions
 from extraction.arm_values.reactions import Reaction, reactions_in
-from extraction.arm_values.sections import HARMS, SAFETY_SECTIONS, is_cited, states_plans
+from extraction.arm_values.sections import HARMS, is_cited, states_plans
 from extraction.arm_values.sentence_arms import named_arms
 from extraction.arm_values.series import Series, series_in
 from extraction.arm_values.shares import proportion
 from extraction.arm_values.terms import link_term
+from extraction.label_sections import SAFETY_SECTIONS
 from extraction.reading import Reading
 from extraction.sentences import Sentence
 from ontology.catalog import Catalog

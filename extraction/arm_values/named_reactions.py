@@ -6,12 +6,11 @@ from functools import lru_cache
 
 from extraction.arm_values.cues import cues
 from extraction.arm_values.reactions import Reaction
-from extraction.arm_values.sections import ADVERSE_REACTIONS, HARMS
+from extraction.arm_values.sections import HARMS
+from extraction.label_sections import ADVERSE_REACTIONS, INDICATIONS
 from extraction.reading import Reading
 from extraction.sentences import Sentence
 from ontology.linking.candidates import known_key
-
-INDICATIONS = "34067-9"
 
 # What to do, rather than what happens
 _INSTRUCTION = re.compile(

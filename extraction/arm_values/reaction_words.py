@@ -8,7 +8,7 @@ from pathlib import Path
 from msgspec import Struct
 
 from extraction.arm_values.terms import ctcae_codes
-from ontology.word_lists import english_words, rows
+from ontology.word_lists import classes, english_words
 from ontology.words import name_key
 
 _WORD = re.compile(r"[^\W\d_¹²³⁰-⁹][^\W_¹²³⁰-⁹]{0,40}(?:[-‐‑'’][^\W_]{1,30}){0,4}")
@@ -82,7 +82,7 @@ def _parts(word: str) -> frozenset[str]:
 @cache
 def _listed() -> dict[str, set[str]]:
     parts = defaultdict(set)
-    for part, words in rows("reaction_words.tsv", Path(__file__).parent):
-        for word in words.split():
+    for part, words in classes("reaction_words.tsv", Path(__file__).parent).items():
+        for word in words:
             parts[word].add(part)
     return dict(parts)

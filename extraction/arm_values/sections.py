@@ -5,11 +5,6 @@ import re
 from extraction.reading import Reading
 from schemas.documents import Block
 
-ADVERSE_REACTIONS = frozenset({"34084-4", "90374-0", "90375-7"})  # with its trial and postmarketing subsections
-BOXED_WARNING = "34066-1"
-SAFETY_SECTIONS = ADVERSE_REACTIONS | {BOXED_WARNING, "43685-7", "34071-1"}  # warnings and precautions; warnings
-CLINICAL_STUDIES = "34092-7"
-
 # An efficacy endpoint may be called "major adverse cardiovascular events".
 HARMS = re.compile(
     r"\b(?=[astil])(?:"  # the first letters, which spare most words a trial of each choice

@@ -9,13 +9,8 @@ from typing import Literal
 from extraction.arm_values.cues import cues
 from extraction.arm_values.forms import form_of
 from extraction.arm_values.layout import CAPTION, Layout
-from extraction.arm_values.sections import (
-    ADVERSE_REACTIONS,
-    CLINICAL_STUDIES,
-    HARMS,
-    SAFETY_SECTIONS,
-    states_plans,
-)
+from extraction.arm_values.sections import HARMS, states_plans
+from extraction.label_sections import ADVERSE_REACTIONS, CLINICAL_STUDIES, SAFETY_SECTIONS
 from extraction.reading import Reading
 from extraction.tables import Table
 

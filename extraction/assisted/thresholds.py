@@ -10,7 +10,8 @@ from extraction.assisted.passages import Number, Passage, Quote, Shape, Unsuppor
 from extraction.assisted.questions import question
 from extraction.effects.estimates import Printed
 from extraction.gates import gated
-from extraction.quantities import DIGITS, NUMBER_START, folded, is_ambiguous_number, read_number, unit_at
+from extraction.patterns import folded
+from extraction.quantities import DIGITS, NUMBER_START, is_ambiguous_number, read_number, unit_at
 from inference.language_model.inquiries import Inquiry
 from schemas.eligibility import Criterion, Threshold
 from schemas.facts import Flag

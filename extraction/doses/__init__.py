@@ -9,12 +9,12 @@ from extraction.doses.passages import Regimen, heading_regimen, regimens
 from extraction.doses.rows import completed, dose_row
 from extraction.doses.tables import table_doses
 from extraction.doses.wording import WORDS
-from extraction.quantities import ending_at, folded
+from extraction.label_sections import DOSAGE
+from extraction.patterns import ending_at, folded
 from extraction.reading import Reading
 from schemas.documents import PATH_SEPARATOR, Block, Document
 from schemas.doses import Dose
 
-_DOSAGE_SECTION = "34068-7"  # LOINC
 _METHODS = re.compile("^abstract|method|design|intervention|protocol|procedure|treatment", re.IGNORECASE)
 _NOT_METHODS = re.compile("result|discussion|introduction|background|other abstract", re.IGNORECASE)
 _NOT_HUMAN, _PREPARING, _GIVING, _NOT_DRUG = (
@@ -57,7 +57,7 @@ def doses(reading: Reading) -> Iterator[Dose]:
 
 def _is_read(document: Document, block: Block) -> bool:
     if document.is_label:
-        return block.section_code == _DOSAGE_SECTION and block.block_type != "caption"
+        return block.section_code == DOSAGE and block.block_type != "caption"
     if document.source == "ctgov":
         return block.path == "Arms and interventions"
     if document.is_paper:

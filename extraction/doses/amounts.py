@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 from extraction.doses.lookalikes import is_no_dose
 from extraction.doses.schedule import FREQUENCY
-from extraction.quantities import DIGITS, NUMBER, NUMBER_START, ending_at, read_number, unit_at
+from extraction.patterns import ending_at
+from extraction.quantities import DIGITS, NUMBER, NUMBER_START, read_number, unit_at
 
 
 class Amount(NamedTuple):

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from extraction.doses.amounts import Amount
 from extraction.doses.wording import WORDS
-from extraction.quantities import any_of, ending_at, folded
+from extraction.patterns import any_of, ending_at, folded
 from extraction.reading import Reading
 from schemas.documents import Block
 

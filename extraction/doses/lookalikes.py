@@ -4,7 +4,7 @@ import re
 
 from extraction.doses.schedule import FREQUENCY
 from extraction.doses.wording import WORDS
-from extraction.quantities import ending_at
+from extraction.patterns import ending_at
 
 _MASS = r"\d[\d.,]{0,6}[ -]?(?:mg|mcg|g)"
 _ALSO = rf"(?:[,/ ]{{1,2}}(?:(?:or|and) )?{_MASS}){{0,5}}"

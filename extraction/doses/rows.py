@@ -4,7 +4,8 @@ import re
 
 from extraction.doses.amounts import Amount
 from extraction.doses.passages import Regimen
-from extraction.quantities import ending_at, is_ambiguous_number
+from extraction.patterns import ending_at
+from extraction.quantities import is_ambiguous_number
 from extraction.reading import Reading
 from schemas.documents import Block
 from schemas.doses import Dose, DoseFlag

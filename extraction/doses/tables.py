@@ -8,7 +8,8 @@ from extraction.doses.drugs import Drugs
 from extraction.doses.passages import Regimen, heading_regimen, regimens
 from extraction.doses.rows import completed, dose_row
 from extraction.doses.wording import WORDS
-from extraction.quantities import DIGITS, folded, read_number, unit_at
+from extraction.patterns import folded
+from extraction.quantities import DIGITS, read_number, unit_at
 from extraction.reading import Reading
 from extraction.tables import Table
 from schemas.documents import TableCell

@@ -3,9 +3,10 @@
 import re
 from pathlib import Path
 
-from extraction.quantities import whole, word_lists
+from extraction.patterns import whole
+from ontology.word_lists import classes
 
-WORDS = {name: whole(phrases) for name, phrases in word_lists(Path(__file__).parent).items()}
+WORDS = {name: whole(phrases) for name, phrases in classes("wording.tsv", Path(__file__).parent, "|").items()}
 
 
 def named_choice(prefix: str) -> re.Pattern[str]:

@@ -5,7 +5,7 @@ import re
 from extraction.effects.estimates import Estimate, Span
 from extraction.effects.notation import POINT_DIGITS, UNIT
 from extraction.effects.passage import Passage
-from extraction.effects.vocabulary import TIME, any_of
+from extraction.effects.vocabulary import TIME, a_word_of
 from schemas.facts import Hypothesis, OutcomeType
 
 # at 12 weeks; median follow-up of 3 years
@@ -17,10 +17,10 @@ _TIME_FRAME = re.compile(
 # in patients with diabetes; among older women; in the per-protocol population
 _POPULATION = re.compile(
     r"(?:\b[Ii]n|\b[Aa]mong|\b[Ff]or) +(?:the +)?(?:subgroup (?:analys[ie]s )?of +)?"
-    rf"(?P<who>(?:[0-9]+ +)?(?:(?!{any_of('function', 'verb')})[\w-]+ +){{0,2}}{any_of('people')} +"
+    rf"(?P<who>(?:[0-9]+ +)?(?:(?!{a_word_of('function', 'verb')})[\w-]+ +){{0,2}}{a_word_of('people')} +"
     rf"(?:with(?:out)?|aged|who|younger than|older than) [^,;:]{{2,90}}?"
     rf"(?=,|;|:|\.? *$| +(?:was|were|had|than|compared|versus|vs|treated|receiving|and +[0-9]|at|the|an?)\b)"
-    rf"|(?:(?!{any_of('function', 'verb')})[^\s,]+ +){{1,4}}(?:population|subgroup|analysis set)\b(?! analys))"
+    rf"|(?:(?!{a_word_of('function', 'verb')})[^\s,]+ +){{1,4}}(?:population|subgroup|analysis set)\b(?! analys))"
 )
 _NOT_A_POPULATION = re.compile(
     r"(?i)\b(?:receiv|assigned|randomi|treated|took|given)|\b(?:who|for|of|in|to|with|and|or)$|with and without"

@@ -19,15 +19,23 @@ _NAME = re.compile(
     + "|".join(f"((?i:{name}))|({short[0] if short else '(?!)'})" for _, name, *short in _ROWS)
     + r")(?![A-Za-z])"
 )
-# The cheap test that comes before `_NAME`. Every name holds one of these.
-_HINT_LIST = (
-    "HR|OR|RR|RaR|MD|RD|GMR|ETD|ETR|aPR| ratio|-ratio|(ratio|Ratio|RATIO|ifference|DIFF|Diff|diff |diff.|elative r"
-    "|elative R|elative h|elative o|RELATIVE|isk red|isk Red|isk inc|Cohen|Hedge|ent effect|ent Effect|ion effect"
-    "|bo-adj|bo-corr|bo-subt|accine effic|accine Effic|uperior to|nferior to"
-)
-_HINTS = _HINT_LIST.split("|")
-_ANY_HINT = re.compile("|".join(map(re.escape, _HINTS)))
-_SHORT = 120  # characters, below which one pattern is quicker than a search for each hint
+# The cheap test that comes before `_NAME`. Every name holds a hint, and each hint the part that it is listed under.
+_HINTS = {
+    "R": ("HR", "OR", "RR", "RaR", "RD", "GMR", "ETR", "aPR", "Ratio", "RATIO", "RELATIVE"),
+    "D": ("MD", "ETD", "DIFF", "Diff"),
+    " ratio": (" ratio",),
+    "-": ("-ratio",),
+    "(": ("(ratio",),
+    "iff": ("ifference", "diff ", "diff."),
+    "elative ": ("elative r", "elative R", "elative h", "elative o"),
+    "isk ": ("isk red", "isk Red", "isk inc"),
+    "C": ("Cohen",),
+    "H": ("Hedge",),
+    "ffec": ("ent effect", "ent Effect", "ion effect"),
+    "bo-": ("bo-adj", "bo-corr", "bo-subt"),
+    "accine ": ("accine effic", "accine Effic"),
+    "erior to": ("uperior to", "nferior to"),
+}
 _REACH = 70  # characters: the longest that a name runs on either side of its hint
 _OTHER_MEANINGS: dict[str, re.Pattern[str]] = {
     "HR": re.compile(r"(?i)heart rate|\bbpm\b|beats|hormone[- ]receptor|high[- ]risk \(HR"),
@@ -56,10 +64,8 @@ class Name(NamedTuple):
 
 def hints(text: str) -> list[int]:
     """The places where a measure's name may stand."""
-    if len(text) < _SHORT:
-        return [found.start() for found in _ANY_HINT.finditer(text)]
     places = []
-    for hint in _HINTS:
+    for hint in [hint for part, group in _HINTS.items() if part in text for hint in group]:
         at = -1
         while (at := text.find(hint, at + 1)) >= 0:
             places.append(at)

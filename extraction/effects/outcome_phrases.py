@@ -4,10 +4,10 @@ import re
 
 from extraction.effects.estimates import Span
 from extraction.effects.passage import Passage
-from extraction.effects.vocabulary import CONTROL, EVENT, OUTCOME, PEOPLE, any_of, names_nothing
+from extraction.effects.vocabulary import CONTROL, EVENT, OUTCOME, PEOPLE, a_word_of, names_nothing
 from schemas.concepts import MEASURABLE
 
-VERB, _DEGREE, ANY_PEOPLE = any_of("verb"), any_of("degree"), any_of("people")
+VERB, _DEGREE, ANY_PEOPLE = a_word_of("verb"), a_word_of("degree"), a_word_of("people")
 _GROUP = r"(?:[^\s,]+ +){0,6}?(?:groups?|arms?|cohorts?|population|subgroups?|set|treatment(?=,))\b"
 # What follows an outcome: a verb, a comparison, an arm, a time or a number.
 _END = re.compile(
@@ -82,7 +82,7 @@ def outcome_at(passage: Passage, text: str, start: int, sure: bool = False) -> S
         or _NOT_AN_OUTCOME.search(words)
     ):
         return None
-    if re.match(rf"[-+0-9.]+(?:%| |$)|{any_of('function', 'verb', 'people')}(?<![Aa]ll)(?<![Aa]ny)(?!-)", words):
+    if re.match(rf"[-+0-9.]+(?:%| |$)|{a_word_of('function', 'verb', 'people')}(?<![Aa]ll)(?<![Aa]ny)(?!-)", words):
         return None
     if not share and PEOPLE.search(words) and not re.search(r"(?i)patient[- ](?:rep|sat|glo)", words):
         return None

@@ -4,28 +4,29 @@ import re
 from functools import cache
 from pathlib import Path
 
-from ontology.word_lists import rows
+from extraction.patterns import any_of
+from ontology import word_lists
 
-_CLASSES = {name: words.split() for name, words in rows("words.tsv", Path(__file__).parent)}
+_CLASSES = word_lists.classes("words.tsv", Path(__file__).parent)
 
 
 @cache
-def any_of(*classes: str) -> str:
+def a_word_of(*classes: str) -> str:
     """A pattern for one whole word of these classes, in any case."""
-    words = (re.escape(word).replace(r"\*", r"\w*") for name in classes for word in _CLASSES[name])
-    return rf"(?<!\w)(?i:{'|'.join(words)})(?!\w)"
+    words = any_of(words_of(*classes), ending=r"\w*")
+    return rf"(?<!\w)(?i:{words})(?!\w)"
 
 
 def words_of(*classes: str) -> frozenset[str]:
     return frozenset(word for name in classes for word in _CLASSES[name])
 
 
-EVENT = re.compile(any_of("event"))
-OUTCOME = re.compile(any_of("event", "measure"))
-PEOPLE = re.compile(any_of("people"))
-TREATMENT = re.compile(any_of("treatment"))
+EVENT = re.compile(a_word_of("event"))
+OUTCOME = re.compile(a_word_of("event", "measure"))
+PEOPLE = re.compile(a_word_of("people"))
+TREATMENT = re.compile(a_word_of("treatment"))
 CONTROL = re.compile(
-    rf"(?i)(?<!glyc[ea]mic )(?<!glycaemic )(?<!disease ){any_of('control')}|supportive care|\bno treatment|\balone$"
+    rf"(?i)(?<!glyc[ea]mic )(?<!glycaemic )(?<!disease ){a_word_of('control')}|supportive care|\bno treatment|\balone$"
     r"|\b(?:non-?|un)(?:exposed|vaccinated)"
 )
 _PERIOD = r"(?:hours?|h|days?|d|weeks?|wks?|months?|mo|years?|yrs?)"

@@ -4,7 +4,7 @@ from extraction.eligibility import meaning
 from extraction.eligibility.lines import Line
 from extraction.eligibility.outline import Item, items
 from extraction.eligibility.thresholds import registered_age, thresholds
-from extraction.quantities import folded
+from extraction.patterns import folded
 from extraction.reading import Reading
 from schemas.eligibility import Criterion, EligibilityFlag, Threshold
 

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from extraction.eligibility.wording import WORDS
-from extraction.quantities import DIGITS, NUMBER_START, NUMBER_WORD, Unit, ending_at, read_number, unit_at
+from extraction.patterns import ending_at
+from extraction.quantities import DIGITS, NUMBER_START, NUMBER_WORD, Unit, read_number, unit_at
 
 
 class Bound(NamedTuple):

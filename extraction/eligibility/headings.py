@@ -4,7 +4,7 @@ import re
 
 from extraction.eligibility.lines import Line
 from extraction.eligibility.wording import WORDS
-from extraction.quantities import folded
+from extraction.patterns import folded
 from schemas.eligibility import Kind
 
 _LONGEST_HEADING = 160

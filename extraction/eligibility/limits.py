@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 from extraction.eligibility.bounds import Bound, bounds
 from extraction.eligibility.wording import WORDS
-from extraction.quantities import Unit, ending_at, is_ambiguous_number
+from extraction.patterns import ending_at
+from extraction.quantities import Unit, is_ambiguous_number
 from ontology.units import convert
 from schemas.eligibility import EligibilityFlag
 from schemas.facts import Flag

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from extraction.eligibility.wording import WORDS
-from extraction.quantities import NUMBER, TIME_UNIT, ending_at
+from extraction.patterns import ending_at
+from extraction.quantities import NUMBER, TIME_UNIT
 from schemas.concepts import Mention
 from schemas.eligibility import Category, CriterionAssertion, Threshold, TimeRelation
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from extraction.eligibility.limits import Limit
 from extraction.eligibility.wording import LISTS
-from extraction.quantities import ending_at
+from extraction.patterns import ending_at
 
 Span = tuple[int, int]
 

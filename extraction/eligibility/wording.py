@@ -2,7 +2,8 @@
 
 from pathlib import Path
 
-from extraction.quantities import whole, word_lists
+from extraction.patterns import whole
+from ontology.word_lists import classes
 
-LISTS = word_lists(Path(__file__).parent)
+LISTS = classes("wording.tsv", Path(__file__).parent, "|")
 WORDS = {name: whole(phrases) for name, phrases in LISTS.items()}

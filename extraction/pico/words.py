@@ -5,12 +5,13 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-from ontology.word_lists import rows
+from ontology.word_lists import classes
 
 # "double-blind", "Alzheimer's", "mg/dL", "4,444" and "0.5" are one word each.
 # Text that was split into tokens has spaces there too.
 _JOINER = r"[-‐‑–'’/]| [-/] | ' (?=s\b)|(?<=\d)(?:[.,·]| \. )(?=\d)"
 _WORD = re.compile(rf"(?i:standards? of care|treatment as usual)\b|\w++(?:(?:{_JOINER})\w++)*+|\S")
+_CLASSES = classes("word_classes.tsv", Path(__file__).parent)
 Span = tuple[int, int]  # the first word, and the one after the last
 
 
@@ -41,5 +42,4 @@ def split_words(text: str, offset: int = 0) -> Words:
 @cache
 def word_class(*names: str) -> frozenset[str]:
     """The words of these classes in word_classes.tsv."""
-    lines = rows("word_classes.tsv", Path(__file__).parent)
-    return frozenset(word for name, words in lines if name in names for word in words.split())
+    return frozenset(word for name in names for word in _CLASSES[name])

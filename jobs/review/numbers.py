@@ -5,7 +5,8 @@ from collections.abc import Collection
 from decimal import Decimal
 
 from extraction.doses.schedule import Reach, duration, frequency
-from extraction.quantities import folded, unit_at
+from extraction.patterns import folded
+from extraction.quantities import unit_at
 from extraction.registry.probability import filed_as_p_value
 from jobs.review.passages import Passage, Span
 from jobs.review.printed import places_of_number, tightest

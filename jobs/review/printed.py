@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
 
-from extraction.quantities import NUMBER_WORD, folded, read_number
+from extraction.patterns import folded
+from extraction.quantities import NUMBER_WORD, read_number
 from jobs.review.passages import Span
 
 _POINT = "[.·•∙⋅‧]"
