@@ -1,6 +1,7 @@
 """The service, put together."""
 
 import asyncio
+import gc
 from collections.abc import AsyncIterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import asynccontextmanager
@@ -32,6 +33,7 @@ from api.workspace.routes import router as workspace_router
 from schemas.home import Home
 
 _START_SECONDS = 20  # so long the first clients wait for the snapshot; then they are told that it is not ready
+_OBJECTS_BETWEEN_COLLECTIONS = 20_000  # at Python's 700, collecting takes 4% of a search
 _GZIP = CompressionConfig("gzip", minimum_size=1000, gzip_compress_level=1)  # it runs on the event loop
 _EXPOSED = ["Content-Location", "ETag", "Retry-After", "X-RateLimit-Limit", "X-RateLimit-Remaining", "X-Request-ID"]
 
@@ -41,6 +43,7 @@ def create_app(home: Home, shared_rates: Path | None = None) -> Litestar:
 
     @asynccontextmanager
     async def lifespan(_app: Litestar) -> AsyncIterator[None]:
+        gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
         asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(service.threads + 1))  # one looks up hosts
         with tracing(service.traces), live.following():
             await asyncio.to_thread(live.looked.wait, _START_SECONDS)

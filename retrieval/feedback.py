@@ -55,7 +55,7 @@ def _telling_words(snapshot: Snapshot, chunk: Row) -> dict[str, float]:
 def closeness(chosen: Mapping[int, float], numbers: Numbers, snapshot: Snapshot) -> tuple[Numbers, Scores]:
     """Of each embedded chunk among the ascending `numbers` to the centre of the chosen."""
     numbers = numbers[snapshot.ranked.traits_of(numbers)["embedded"]]
-    embedded = np.array(sorted(chosen.keys() & numbers.tolist()))
+    embedded = numbers[(numbers == np.array(list(chosen))[:, None]).any(axis=0)]
     if not len(embedded):
         return numbers, np.zeros(len(numbers), np.float32)
     centre = np.array([chosen[number] for number in embedded.tolist()], np.float32) @ snapshot.ranked.vectors(embedded)

@@ -22,10 +22,10 @@ class Ranking(NamedTuple):
     scores: Scores  # from 0 to 1, descending
     lists: Mapping[str, Found]
 
-    def own_scores(self) -> dict[str, dict[int, float]]:
-        """Each retriever's, by chunk."""
+    def components(self, number: int) -> dict[str, float]:
+        """Each retriever's own score, and 0 where the chunk is not in its list."""
         return {
-            name: dict(zip(numbers.tolist(), scores.tolist(), strict=True))
+            name: round(sum(scores[numbers == number].tolist(), 0.0), 6)
             for name, (numbers, scores) in self.lists.items()
         }
 

@@ -71,13 +71,12 @@ class Selection:
         # A long label can fill a retriever's list alone, so each further round asks again without the works seen.
         ceiling, found = 1.0, self._ranking((), feedback=True)
         while len(found.numbers):
-            served, own = self._traits(found.numbers, "intents"), found.own_scores()
+            served = self._traits(found.numbers, "intents")
             for place, work in enumerate(self._traits(found.numbers, "work").tolist()):
                 if work not in seen:
                     seen.add(work)
                     number, score = int(found.numbers[place]), ceiling * float(found.scores[place])
-                    components = {name: round(scores.get(number, 0.0), 6) for name, scores in own.items()}
-                    yield Choice(number, score, components, int(served[place]))
+                    yield Choice(number, score, found.components(number), int(served[place]))
             if all(len(numbers) < DEPTH for numbers, _ in found.lists.values()):
                 return
             ceiling *= float(found.scores[-1])

@@ -16,14 +16,14 @@ from retrieval.rows import Row, SnapshotRows
 
 _CALLED_TRIAL = re.compile(r"[- ](?:trial|study)\b", re.IGNORECASE)
 _HYPHEN = re.compile(r"(?<=\w)-\w")
-_SHORTEST = 4  # letters of an acronym that is not called a trial
+_SHORTEST = 4  # letters; a shorter one must be called a trial
 _FEW, _READ = 2, 25  # definitions of an abbreviation
 
 
 class Acronym(NamedTuple):
     span: tuple[int, int]
     trials: list[Row]  # of `trial_names`; several, if they share it
-    is_certain: bool  # "dapa-hf" may be a name, but so may the keywords "iron hfpef"
+    is_certain: bool  # "iron hfpef" and "a CRT trial" may be names, or only describe
 
 
 def acronyms_in(text: str, snapshot: SnapshotRows) -> Iterator[Acronym]:
@@ -44,7 +44,8 @@ def acronyms_in(text: str, snapshot: SnapshotRows) -> Iterator[Acronym]:
         is_distinct = stands_out or not english_words().issuperset(name.split())
         if is_called or (is_distinct and len(name) >= _SHORTEST and not is_medical(name, snapshot)):
             taken.append((start, end))
-            yield Acronym((start, end), trials, is_called or (has_capitals and not any(map(str.islower, others))))
+            is_styled = has_capitals and not any(map(str.islower, others))
+            yield Acronym((start, end), trials, (is_called or is_styled) and len(name) >= _SHORTEST)
 
 
 def is_medical(name: str, snapshot: SnapshotRows) -> bool:

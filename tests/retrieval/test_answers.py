@@ -247,6 +247,10 @@ def test_events_are_given_by_arm_and_never_added(ask):
     }
 
 
+def test_results_of_a_drug_are_its_trials_primary_ones(ask):
+    assert [found.effect.value for found in ask("results of dapagliflozin").answers] == [0.8, 1.2]
+
+
 def test_criteria_and_the_record(ask):
     assert [found.quote for found in ask("exclusion criteria of HARBOR").answers] == [
         "Type 1 diabetes",

@@ -7,12 +7,13 @@ import msgspec
 import pytest
 
 from retrieval.access import Access, owner_access
-from retrieval.filters import lowest_grade
+from retrieval.filters import chunk_tags, conditions_of, lowest_grade
 from retrieval.intents import intents_of
-from retrieval.request import SearchRequest
+from retrieval.request import Filters, SearchRequest
 from retrieval.search import search
 from retrieval.trial_acronyms import acronyms_in
 from retrieval.words import matching_spans
+from schemas.documents import PDF_LABEL
 from schemas.settings import Settings
 from tests.conftest import Med
 from tests.records import adverse_events, article, citation, citations, hazard_ratio, label, outcome, study
@@ -197,6 +198,17 @@ def test_what_counts_as_an_acronym(text, expected):
         catalog=SimpleNamespace(with_key=lambda _: []),
     )
     assert [(text[slice(*found.span)], found.is_certain) for found in acronyms_in(text, snapshot)] == expected
+
+
+def test_a_pdf_passes_the_filter_of_its_type_alone():
+    document = {"source": "pdf", "document_types": [PDF_LABEL], "work_id": "w", "open_end": 1}
+    tags = chunk_tags(document, {"end_char": 1, "study_ids": [], "phases": [], "grades": []})
+    passes = [
+        not condition.keys.isdisjoint(tags)
+        for kind in ("spl", "guideline")
+        for condition in conditions_of(Filters(doc_types=(kind,)), owner_access(()), None, [])
+    ]
+    assert passes == [True, False]
 
 
 def test_a_number_is_not_marked_inside_a_decimal():
