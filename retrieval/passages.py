@@ -47,7 +47,7 @@ class Passages(NamedTuple):
         # Where the title has all that is asked, the reader wants to know what the document is.
         earliest = documents.highest(overview)
         wants_overview = self.features["title_has_all"] & ~documents.highest(self.specific) & (earliest > 0)
-        return np.where(wants_overview, overview == earliest, np.exp(logits - documents.highest(logits)))
+        return np.asarray(np.where(wants_overview, overview == earliest, np.exp(logits - documents.highest(logits))))
 
 
 def passages_of(
@@ -105,8 +105,8 @@ def _by_words(matched: NDArray[np.float64], served: NDArray[np.uint16], plan: Pl
         "rare_words": evidence(rare),
         "words_beyond_title": evidence(beyond_title),
         "words_beyond_summary": evidence(beyond_summary),
-        "title_has_all": in_title.all(axis=0),
-        "any_word": has.any(axis=0),
+        "title_has_all": np.asarray(in_title.all(axis=0)),
+        "any_word": np.asarray(has.any(axis=0)),
         "event_named": evidence(beyond_title[findings]) * lists_events,
         "event_words": evidence(beyond_summary) * lists_events,
     }

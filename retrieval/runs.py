@@ -17,13 +17,13 @@ class Runs:
         self.sizes = np.bincount(self._run)[self._run]
 
     def first(self, values: NDArray[Any]) -> NDArray[Any]:
-        return values.take(self._starts[self._run], axis=-1)
+        return np.asarray(values.take(self._starts[self._run], axis=-1))
 
     def total(self, values: NDArray[Any]) -> NDArray[Any]:
-        return np.add.reduceat(values, self._starts, axis=-1).take(self._run, axis=-1)
+        return np.asarray(np.add.reduceat(values, self._starts, axis=-1).take(self._run, axis=-1))
 
     def highest(self, values: NDArray[Any]) -> NDArray[Any]:
-        return np.maximum.reduceat(values, self._starts, axis=-1).take(self._run, axis=-1)
+        return np.asarray(np.maximum.reduceat(values, self._starts, axis=-1).take(self._run, axis=-1))
 
     def count_so_far(self, holds: NDArray[np.bool_]) -> NDArray[np.integer]:
         """The chunk itself included."""
