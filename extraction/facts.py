@@ -15,7 +15,7 @@ from extraction.gates import gated
 from extraction.pico import pico
 from extraction.reading import Reading
 from extraction.recommendations import recommendations
-from extraction.registry import registry_facts
+from extraction.registry.facts import registry_facts
 from ontology.catalog import Catalog
 from schemas.eligibility import Criterion
 from schemas.facts import Fact

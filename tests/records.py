@@ -6,7 +6,7 @@ from functools import cache
 from pathlib import Path
 
 from extraction.reading import Reading
-from extraction.registry import registry_facts
+from extraction.registry.facts import registry_facts
 from jobs.catalog import open_catalog
 from jobs.parse import parse_record
 from schemas.home import Home

@@ -6,7 +6,6 @@ from typing import TypeVar
 from msgspec import Struct
 
 from extraction.facets import facets
-from extraction.facts import document_facts
 from extraction.gates import check_quotes
 from extraction.reading import Reading, outermost
 from extraction.study_links import reported_study
@@ -24,6 +23,8 @@ Read = TypeVar("Read", bound=Reading)
 
 
 def extract(batch: Batch) -> list[Outcome]:
+    from extraction.facts import document_facts  # its grammars take half a second to compile
+
     catalog, stored = open_catalog(batch.home), batch.stored
 
     def facts(version: Version) -> Rows:

@@ -76,11 +76,11 @@ def test_a_new_parser_hides_old_offsets_until_later_stages_have_run_again(med, m
 
 
 def test_a_fault_in_one_document_is_its_dead_letter(med, monkeypatch):
-    from jobs import extract
+    import extraction.facts
 
-    facts = extract.document_facts
+    facts = extraction.facts.document_facts
     monkeypatch.setattr(
-        extract,
+        extraction.facts,
         "document_facts",
         lambda reading, *rest: 1 / 0 if reading.study_id == "NCT90000001" else facts(reading, *rest),
     )

@@ -2,6 +2,7 @@ from datetime import UTC, datetime
 
 from msgspec import structs
 
+import extraction.facts
 import jobs.extract
 from jobs.review.desk import Order
 from jobs.review.queues import read_queues
@@ -25,12 +26,12 @@ def test_a_later_extractor_changes_nothing_that_was_decided(own, desk, monkeypat
     decide(desk, "effects", "outcome = 'Stroke'", "reject")
     decide(desk, "effects", "value = 0.62", "accept")
     apply_decisions(desk.home)
-    read = jobs.extract.document_facts
+    read = extraction.facts.document_facts
 
     def otherwise(*given):
         return (structs.replace(row, comparator="nothing") if isinstance(row, Effect) else row for row in read(*given))
 
-    monkeypatch.setattr(jobs.extract, "document_facts", otherwise)
+    monkeypatch.setattr(extraction.facts, "document_facts", otherwise)
     (work,) = pending_work(Views(desk.lake), "extract", "extract 999", "link", 10**9, Shard())
     outcomes = jobs.extract.extract(Batch(desk.home, work))
     commit(
