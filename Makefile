@@ -50,6 +50,4 @@ lint: install
 benchmark: $(UV)
 	@test -n "$(SOURCES)" || { echo "name a folder of records: make benchmark SOURCES=DIR"; exit 2; }
 	@$(UV) sync --locked --inexact --quiet --group benchmarks
-	$(BIN)/python benchmarks/parsing.py $(SOURCES)
-	$(BIN)/python benchmarks/extractors.py $(SOURCES)
-	$(BIN)/python benchmarks/whole_run.py $(SOURCES)
+	$(BIN)/python -m benchmarks.table $(SOURCES) $(OPTIONS)
