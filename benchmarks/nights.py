@@ -100,7 +100,7 @@ def revised(study: dict, day: datetime) -> dict:
 def main(studies: list[dict], folder: Path) -> None:
     live, draw, home = Replay(), random.Random(1), folder / "home"
     os.environ |= live.variables | variables(all__requests_per_second=500) | {"MEDKG__RUN__ISOLATE": "false"}
-    pipeline.maintain = lambda lake, _: maintain(lake, Nightly())
+    pipeline.maintain = lambda lake, _, in_passing: maintain(lake, Nightly())
     fetch, lexicon = ("ingest", "ctgov", "--all", "--auto"), folder / "own.csv"
     live.ctgov.add(*studies)
     for night in range(NIGHTS + 1):

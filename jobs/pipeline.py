@@ -52,10 +52,13 @@ def run(home: Home, paths: Sequence[Path], skip: Collection[str] = ()) -> RunRep
     if missing := [str(path) for path in paths if not path.exists()]:
         raise UsageError(f"there is no file or folder {', '.join(missing)}")
     guard_gpu(home, skip)
-    intake = ingest(home, paths) if paths else None
-    if intake:
-        note_rereading(Lakehouse(home.lakehouse_uri), paths, intake)
-    return run_stages(home, intake, skip)
+    with Runner(home) as runner:
+        intake = None
+        if paths:
+            runner.start_early()
+            intake = ingest(home, paths)
+            note_rereading(Lakehouse(home.lakehouse_uri), paths, intake)
+        return _run_stages(home, runner, intake, skip)
 
 
 def guard_gpu(home: Home, skip: Collection[str] = ()) -> None:
@@ -64,20 +67,24 @@ def guard_gpu(home: Home, skip: Collection[str] = ()) -> None:
 
 
 def run_stages(home: Home, intake: Intake | None, skip: Collection[str] = ()) -> RunReport:
-    report = RunReport()
     with Runner(home) as runner:
-        for name in STAGE_NAMES:
-            # A run that found no work writes nothing at all.
-            idle = name == "maintain" and not (
-                any(stage.counts for stage in report.stages)
-                or is_due(Lakehouse(home.lakehouse_uri), home.settings.maintenance)
-            )
-            if name in skip or idle or (name == "graph" and not home.settings.graph.uri):
-                continue
-            try:
-                report.stages.append(_run_stage(home, runner, name, Shard()))
-            except ModelUnavailableError as error:
-                report.errors.append(_without_encoder(error))
+        return _run_stages(home, runner, intake, skip)
+
+
+def _run_stages(home: Home, runner: Runner, intake: Intake | None, skip: Collection[str]) -> RunReport:
+    report = RunReport()
+    for name in STAGE_NAMES:
+        # A run that found no work writes nothing at all.
+        idle = name == "maintain" and not (
+            any(stage.counts for stage in report.stages)
+            or is_due(Lakehouse(home.lakehouse_uri), home.settings.maintenance)
+        )
+        if name in skip or idle or (name == "graph" and not home.settings.graph.uri):
+            continue
+        try:
+            report.stages.append(_run_stage(home, runner, name, Shard(), in_run=True))
+        except ModelUnavailableError as error:
+            report.errors.append(_without_encoder(error))
     if intake:
         report.inputs = tally_inputs(Lakehouse(home.lakehouse_uri), intake)
     return report
@@ -96,7 +103,9 @@ def run_stage(home: Home, name: str, shard: Shard, rebuild: bool = False) -> Sta
             raise MedkgError(_without_encoder(error)) from error
 
 
-def _run_stage(home: Home, runner: Runner, name: str, shard: Shard, rebuild: bool = False) -> StageReport:
+def _run_stage(
+    home: Home, runner: Runner, name: str, shard: Shard, rebuild: bool = False, in_run: bool = False
+) -> StageReport:
     started = time.perf_counter()
     if name in DOCUMENT_STAGES:
         counts: dict[str, int] = runner.run(DOCUMENT_STAGES[name], shard)
@@ -113,7 +122,7 @@ def _run_stage(home: Home, runner: Runner, name: str, shard: Shard, rebuild: boo
 
         counts = load_graph(home)
     else:
-        counts = maintain(Lakehouse(home.lakehouse_uri), home.settings.maintenance)
+        counts = maintain(Lakehouse(home.lakehouse_uri), home.settings.maintenance, in_passing=in_run)
     return StageReport(name, {what: count for what, count in counts.items() if count}, time.perf_counter() - started)
 
 

@@ -54,6 +54,11 @@ class Runner:
     def __exit__(self, *_: object) -> None:
         self.release_workers()
 
+    def start_early(self) -> None:
+        """Where work is sure to come, a first worker can load its libraries meanwhile."""
+        if self._home.settings.run.isolate:
+            self._idle.append(Worker(self._home))
+
     def release_workers(self) -> None:
         for worker in (*self._idle, *self._busy):
             worker.stop()

@@ -15,13 +15,15 @@ from msgspec import Struct
 from lakehouse.retention import JOURNALS, DeadRows, Retention
 from lakehouse.retention import history_start as history_start
 from lakehouse.storage import FolderStorage
-from lakehouse.store import WRITER, Lakehouse
+from lakehouse.store import CHECKPOINTS, WRITER, Lakehouse
 from lakehouse.tables import TABLES
 from schemas.ledger import LedgerEntry
 from schemas.operation import Maintenance
 from schemas.settings import MEGABYTE
 
 LOCK_FILE = "maintenance.lock"
+_SWEPT_FILE = "swept.txt"
+_SWEEP_EVERY = timedelta(hours=1)
 _FILE_SIZE = 16 * MEGABYTE  # compressed; a batch reads whole row groups, so files stay modest
 _KEEP_WORK_EVERY = timedelta(minutes=2)  # a long merge may outlast its keys
 # To remove one row is to write its file again, so a table waits until this share of it is dead.
@@ -30,15 +32,21 @@ _KEYS_AT_ONCE = 10_000
 _IN_ORDER = {"datafusion.execution.target_partitions": "1"}  # stages read a document's rows in the order written
 
 
-def maintain(lake: Lakehouse, settings: Maintenance, now: datetime | None = None) -> Counter[str]:
-    """Removes dead rows, merges small files, and deletes the files and logs that no reader can still need."""
+def maintain(
+    lake: Lakehouse, settings: Maintenance, now: datetime | None = None, in_passing: bool = False
+) -> Counter[str]:
+    """Removes dead rows, merges small files, and deletes the files and logs that no reader can still need.
+
+    To find what is dead takes a pass over every table, so `in_passing`, within an hour of the last, it only merges.
+    """
     done: Counter[str] = Counter()
     if not lake.exists:
         return done
     with lake.storage.lock(LOCK_FILE) as confirm:
         now = now or datetime.now(UTC)
-        retention = Retention(lake, settings, now)
-        done["old versions expired"] = retention.expire_old_versions()
+        retention = None if in_passing and _was_swept_lately(lake, now) else Retention(lake, settings, now)
+        if retention:
+            done["old versions expired"] = retention.expire_old_versions()
         # The ledger comes last. The rows of the entries that it loses thus stay until next time, for readers.
         for kind in sorted(TABLES, key=lambda kind: kind is LedgerEntry):
             delta = _with_fresh_keys(lake, kind)
@@ -47,18 +55,28 @@ def maintain(lake: Lakehouse, settings: Maintenance, now: datetime | None = None
             confirm()
             # A conflict means that another run is at work on this table; the next maintenance takes it up.
             with lake.explained(kind, "maintain"), suppress(CommitFailedError):
-                if (dead := retention.dead_rows(kind)) and _is_worth_removing(delta(), dead):
+                if retention and (dead := retention.dead_rows(kind)) and _is_worth_removing(delta(), dead):
                     retention.give_up_history()
                     for predicate in _predicates(dead):
                         removed = delta().delete(predicate, WRITER, session_config=_IN_ORDER)
                         done["dead rows removed"] += removed["num_deleted_rows"]
                 done["files merged"] += _compact(delta(), settings.compact_at_files)
-                done["old files deleted"] += len(
-                    delta().vacuum(settings.grace_hours, dry_run=False, enforce_retention_duration=False, full=True)
-                )
-                _shorten_log(delta(), settings, now)
-        done["old files deleted"] += _delete_drafts(lake, now - settings.grace)
+                if retention:
+                    done["old files deleted"] += len(
+                        delta().vacuum(settings.grace_hours, dry_run=False, enforce_retention_duration=False, full=True)
+                    )
+                    _shorten_log(delta(), settings, now)
+        if retention:
+            done["old files deleted"] += _delete_drafts(lake, now - settings.grace)
+            lake.storage.write(_SWEPT_FILE, now.isoformat().encode())
     return +done
+
+
+def _was_swept_lately(lake: Lakehouse, now: datetime) -> bool:
+    with suppress(ValueError):  # never, or the file is damaged
+        swept = datetime.fromisoformat((lake.storage.read(_SWEPT_FILE) or b"").decode())
+        return swept <= now < swept + _SWEEP_EVERY
+    return False
 
 
 def is_due(lake: Lakehouse, settings: Maintenance) -> bool:
@@ -95,7 +113,7 @@ def _compact(delta: DeltaTable, at_files: int) -> int:
     if not _has_small_files(delta, at_files):
         return 0
     merged = delta.optimize.compact(
-        target_size=_FILE_SIZE, max_concurrent_tasks=1, min_commit_interval=_KEEP_WORK_EVERY, writer_properties=WRITER
+        target_size=_FILE_SIZE, max_concurrent_tasks=2, min_commit_interval=_KEEP_WORK_EVERY, writer_properties=WRITER
     )
     return int(merged["numFilesRemoved"])
 
@@ -108,7 +126,7 @@ def _shorten_log(delta: DeltaTable, settings: Maintenance, now: datetime) -> Non
     """
     if delta.version() < settings.compact_at_files:
         return
-    properties = {
+    properties = CHECKPOINTS | {
         "delta.logRetentionDuration": f"interval {settings.grace_hours} hours",
         "delta.enableExpiredLogCleanup": "false",
     }

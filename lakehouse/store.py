@@ -26,8 +26,10 @@ _COMMIT_TRIES = 5
 _COMMIT = CommitProperties(max_commit_retries=200)  # each shard that commits first costs the others one
 _ORNAMENT = re.compile(r"\x1b\[[0-9;]*m|↳")  # Delta lays its errors out for a terminal
 WRITER = WriterProperties(compression="ZSTD", compression_level=1, max_row_group_bytes=16 << 20)
+# Every batch opens its tables, and replays the commits since their last checkpoint.
+CHECKPOINTS = {"delta.checkpointInterval": "10"}
 # Statistics on other columns would copy documents' text into the Delta log.
-CONFIGURATION = {"delta.dataSkippingStatsColumns": "attempt_id"}
+CONFIGURATION = CHECKPOINTS | {"delta.dataSkippingStatsColumns": "attempt_id"}
 
 
 class Lakehouse:
@@ -109,19 +111,33 @@ class Lakehouse:
         self, kind: type[Struct], attempts: Collection[str] | None = None, **among: Collection[str]
     ) -> "ds.Scanner":
         """The rows of those attempts, or of all, whose columns have one of the values given."""
+        return self.scan_files(kind, self.files(kind, attempts), attempts, **among)
+
+    def scan_files(
+        self,
+        kind: type[Struct],
+        uris: Collection[str],
+        attempts: Collection[str] | None = None,
+        **among: Collection[str],
+    ) -> "ds.Scanner":
         import pyarrow.dataset as ds
 
         wanted = ds.scalar(True)
         for column, values in (among if attempts is None else among | {"attempt_id": attempts}).items():
             wanted &= ds.field(column).isin(pa.array(values, pa.string()))
-        paths = [file.removeprefix(SCHEME) for file in self.files(kind, attempts)]
-        files = ds.dataset(paths, stored_schema(kind), "parquet", self.storage.arrow_filesystem())
+        files = self.dataset(kind, uris)
         if among and attempts is None:
             # A look-up by key. Arrow would fetch every column of every row group, to drop nearly all of it.
             groups = (group for file in files.get_fragments() for group in file.split_by_row_group())
             found = [group for group in groups if group.scanner(files.schema, filter=wanted).count_rows()]
             files = ds.FileSystemDataset(found, files.schema, files.format, files.filesystem)
         return files.scanner(filter=wanted, use_threads=False, fragment_readahead=1, batch_size=20_000)
+
+    def dataset(self, kind: type[Struct], uris: Collection[str]) -> "ds.Dataset":
+        import pyarrow.dataset as ds
+
+        paths = [file.removeprefix(SCHEME) for file in uris]
+        return ds.dataset(paths, stored_schema(kind), "parquet", self.storage.arrow_filesystem())
 
     def append(self, kind: type[Struct], rows: pa.Table) -> None:
         self.confirm()

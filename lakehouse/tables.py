@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from datetime import datetime
 from functools import cache
+from itertools import repeat
 from operator import attrgetter
 from types import NoneType
 from typing import Any, Literal, NamedTuple, TypeVar, get_args, get_origin
@@ -136,4 +137,6 @@ def to_arrow(kind: type[Row], rows: Sequence[Row]) -> pa.Table:
 def from_arrow(kind: type[Row], table: pa.Table | pa.RecordBatch) -> list[Row]:
     """A column added to a record type since the rows were written is null in them."""
     columns = [table[name].to_pylist() for name in record_schema(kind).names]
-    return [kind(**dict(zip(kind.__struct_fields__, values, strict=True))) for values in zip(*columns, strict=True)]
+    if kind.__match_args__ == kind.__struct_fields__:  # none is keyword-only
+        return list(map(kind, *columns))
+    return [kind(**row) for row in map(dict, map(zip, repeat(kind.__struct_fields__), zip(*columns, strict=True)))]

@@ -5,6 +5,7 @@ import re
 from inference.encoder import open_encoder
 from inference.sparse import open_passage_expander
 from jobs.embed.probe import confirm_weights
+from jobs.embed.stored import stored_vectors
 from jobs.outages import failing_documents
 from jobs.stage import Batch, Stage
 from lakehouse.ledger import Outcome, Rows, Version
@@ -25,7 +26,7 @@ def embed(batch: Batch) -> list[Outcome]:
         for chunk in batch.stored.all(Chunk, version)
     }
     hashes = {chunk_id: digest(encoder.name, text) for chunk_id, text in passages.items()}
-    vectors = _cached_vectors(batch, set(hashes.values()))
+    vectors = stored_vectors(batch.lake, set(hashes.values()))
     if batch.home.settings.encoder.server.url:
         confirm_weights(batch.home)
     encode = encoder.prepare(text for chunk_id, text in passages.items() if hashes[chunk_id] not in vectors)
@@ -52,11 +53,6 @@ def passage(title: str | None, chunk: Chunk) -> str:
 
 def _cell_words(row: str) -> str:
     return ", ".join(filter(_WORD.search, _COUNT_OF_EVENTS.sub("", row).split(CELL_SEPARATOR)))
-
-
-def _cached_vectors(batch: Batch, hashes: set[str]) -> dict[str, bytes]:
-    found = batch.lake.scan(Embedding, input_hash=hashes).to_table()
-    return dict(zip(found["input_hash"].to_pylist(), found["vector"].to_pylist(), strict=True))
 
 
 def encoder_name(home: Home) -> str:

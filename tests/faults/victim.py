@@ -78,7 +78,7 @@ def prepare():
     for module in ("cli.run", "cli.stage", "cli.upgrade"):
         import_module(module)
     maintain = pipeline.maintain
-    pipeline.maintain = lambda lake, _: maintain(lake, EAGER)
+    pipeline.maintain = lambda lake, _, in_passing: maintain(lake, EAGER)
     watch(pipeline, "ingest", "ingest")
     watch(catalog, "make_release", "catalog")
     watch(runner, "run_batch", lambda _, stage, *__: stage.name)
