@@ -1,6 +1,6 @@
-"""Documents a second through `med run`, from files to a published snapshot, by source.
+"""Documents a second through `med run`, from files to a published snapshot, by source and stage.
 
-    python benchmarks/whole_run.py FOLDER [--no-embedding]    # holds ctgov/, pmc/, pubmed/, spl/ and openfda/
+    python -m benchmarks.whole_run FOLDER [--no-embedding]    # holds ctgov/, pmc/, pubmed/, spl/ and openfda/
 
 Each figure is one cold command on an empty home. Memory is the peak of all its processes together (Linux).
 """
@@ -12,9 +12,25 @@ import tempfile
 import time
 from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple
 
 SOURCES = ("ctgov", "pmc", "pubmed", "spl", "openfda")
 MED = Path(sys.executable).with_name("med")
+NO_EMBEDDING = ("--skip", "embed")
+
+
+class Run(NamedTuple):
+    records: int
+    seconds: float
+    megabytes: float
+    stages: dict[str, float]
+
+    def __str__(self) -> str:
+        stages = self.stages | {"ingest and the rest": self.seconds - sum(self.stages.values())}
+        return (
+            f"{self.records:>7,} records {self.seconds:>7.1f} s {self.records / self.seconds:>7.1f} a second "
+            f"{self.megabytes:>6,.0f} MB   "
+        ) + ", ".join(f"{name} {seconds:.1f}" for name, seconds in stages.items() if seconds >= 0.05)
 
 
 def resident_megabytes(pid: int) -> float:
@@ -27,33 +43,36 @@ def resident_megabytes(pid: int) -> float:
     return 0
 
 
-def measure(folders: list[Path], options: list[str]) -> str:
-    with tempfile.TemporaryDirectory() as home, tempfile.TemporaryFile() as output:
+def measure(home: Path, *arguments: str | Path) -> Run:
+    with tempfile.TemporaryFile() as output, tempfile.TemporaryFile("w+") as errors:
         started, peak = time.perf_counter(), 0.0
-        run = subprocess.Popen(
-            [MED, "run", "--json", "--home", home, *options, *folders], stdout=output, stderr=subprocess.DEVNULL
-        )
+        run = subprocess.Popen([MED, "run", "--json", "--home", home, *arguments], stdout=output, stderr=errors)
         while run.poll() is None:
             peak = max(peak, resident_megabytes(run.pid))
-            time.sleep(0.05)
+            with suppress(subprocess.TimeoutExpired):
+                run.wait(0.2)
         seconds = time.perf_counter() - started
-        output.seek(0)
-        report = json.load(output)
-    if report["errors"]:
-        sys.exit(report["errors"][0])
-    records = sum(report["inputs"]["kept"].values())
-    return f"{records:>7,} records {seconds:>7.1f} s {records / seconds:>7.1f} a second {peak:>6,.0f} MB"
+        output.seek(0), errors.seek(0)
+        if not (printed := output.read()) or (report := json.loads(printed))["errors"]:
+            raise RuntimeError(f"med run failed: {errors.read()[-1000:]}")
+    records = sum(report["inputs"]["kept"].values()) if report["inputs"] else 0
+    return Run(records, seconds, peak, {stage["stage"]: stage["seconds"] for stage in report["stages"]})
+
+
+def print_sources(folder: Path, *options: str) -> None:
+    for name in SOURCES:
+        with tempfile.TemporaryDirectory() as home:
+            print(f"  {name:<12}", measure(Path(home), *options, folder / name), flush=True)
 
 
 def main(folder: Path, with_embedding: bool) -> None:
     print("Without embedding")
-    for name in SOURCES:
-        print(f"  {name:<8}", measure([folder / name], ["--skip", "embed"]), flush=True)
-    print(f"  {'all':<8}", measure([folder / name for name in SOURCES], ["--skip", "embed"]), flush=True)
+    print_sources(folder, *NO_EMBEDDING)
+    with tempfile.TemporaryDirectory() as home:
+        print(f"  {'all':<12}", measure(Path(home), *NO_EMBEDDING, *(folder / name for name in SOURCES)), flush=True)
     if with_embedding:
         print("With embedding")
-        for name in SOURCES:
-            print(f"  {name:<8}", measure([folder / name], []), flush=True)
+        print_sources(folder)
 
 
 if __name__ == "__main__":
