@@ -131,4 +131,4 @@ def _release_in_use(home: Home) -> str:
     return link_model(ensure_release(home).release, home.settings)
 
 
-LINK = Stage("link", version=3, after="chunk", batch_size=1_500_000, process=link, model=_release_in_use)
+LINK = Stage("link", version=3, after="chunk", batch_size=4_000_000, process=link, model=_release_in_use)
