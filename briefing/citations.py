@@ -1,7 +1,5 @@
 """Statements: rows and spans of the snapshot, each with the words around it and its source's name."""
 
-import re
-import textwrap
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 from functools import cache
@@ -10,14 +8,14 @@ from typing import Any
 
 from msgspec import Struct
 
+from briefing.grouping import grouped
+from briefing.source_names import document_name, trial_names
 from extraction.sentences import split_sentences
-from ontology.words import name_key
 from retrieval.access import Access
 from retrieval.answers.units import unmarked_header_rows
 from retrieval.pdf_pages import page_spans
 from retrieval.rows import Row
 from retrieval.snapshot import Snapshot
-from schemas.concepts import FINDINGS
 from schemas.documents import CELL_SEPARATOR, Block, Document
 from schemas.errors import MedkgError
 
@@ -90,7 +88,7 @@ class Citations:
         wanted = sorted(set(doc_ids))
         if missing := [doc_id for doc_id in wanted if doc_id not in self._documents]:
             self._documents |= {row["doc_id"]: row for row in self._snapshot.scan("documents", doc_id=missing)}
-            self._names |= _trial_names(self._snapshot, [doc_id for doc_id in missing if self.is_registry(doc_id)])
+            self._names |= trial_names(self._snapshot, [doc_id for doc_id in missing if self.is_registry(doc_id)])
         return [self._documents[doc_id] for doc_id in wanted]
 
     def document(self, doc_id: str) -> Row:
@@ -101,7 +99,7 @@ class Citations:
 
     def name(self, doc_id: str) -> str:
         document = self.document(doc_id)
-        return self._names.get(doc_id) or _document_name(document)
+        return self._names.get(doc_id) or document_name(document, document_kind(document) == "label")
 
     def readable(self, rows: Iterable[Row]) -> list[Row]:
         return [row for row in rows if row["end_char"] <= self._access.readable_end(self.document(row["doc_id"]))]
@@ -128,6 +126,11 @@ class Citations:
     def block_at(self, row: Row) -> Row:
         blocks = self.blocks(row["doc_id"])
         return blocks[max(bisect_right(blocks, row["start_char"], key=_START) - 1, 0)]
+
+    def by_block(self, rows: Iterable[Row]) -> list[tuple[Row, list[Row]]]:
+        """One document's rows, with each table or paragraph that they stand in."""
+        groups = grouped(rows, lambda row: self.block_at(row)["start_char"]).values()
+        return [(self.block_at(own[0]), own) for own in groups]
 
     def header_rows(self, table: Row) -> int:
         return int(table["header_rows"]) or unmarked_header_rows(self.block(table)["quote"].split("\n"))
@@ -179,31 +182,3 @@ def _header(above: str, header_rows: int, statement: Statement) -> list[str]:
     counted = f"{statement.get('units_analyzed_type') or 'Participants'} analyzed"
     denominators = (counted, f"{counted}: {statement.get('class')}")
     return lines[:header_rows] + [line for line in lines if line.partition(CELL_SEPARATOR)[0] in denominators]
-
-
-def _trial_names(snapshot: Snapshot, doc_ids: list[str]) -> dict[str, str]:
-    """Many trials give the name that they are known by only in their title."""
-    studies = snapshot.select("studies", ("study_id", "acronym", "title"), doc_id=doc_ids)
-    known = {row["doc_id"]: row["names"] for row in snapshot.scan("trial_names", doc_id=doc_ids)}
-    names = {}
-    for study in studies:
-        written = (
-            re.search(r"\b" + r"\W+".join(map(re.escape, name.split())) + r"\b", study["title"] or "", re.IGNORECASE)
-            for name in known.get(study["doc_id"], ())
-        )
-        name = study["acronym"] or next((found[0] for found in written if found), "")
-        # Some give their condition for an acronym.
-        is_term = any(concept.family in FINDINGS for concept in snapshot.catalog.with_key(name_key(name)))
-        names[study["doc_id"]] = study["study_id"] if not name or (is_term and not name.isupper()) else name
-    return names
-
-
-def _document_name(document: Row) -> str:
-    year = f" {document['year']}" if document["year"] else ""
-    if document_kind(document) == "label":
-        return f"{(document['title'] or 'Drug').partition(' (')[0]} label{year}"
-    if document["source"] == "pubmed":
-        return f"PMID {document['source_id']}"
-    if document["source"] in ("guideline", "gudid", "pdf", "text"):
-        return textwrap.shorten(document["title"] or "", 80, placeholder=" …").rstrip(".") or str(document["source_id"])
-    return str(document["source_id"])

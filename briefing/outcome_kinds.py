@@ -24,7 +24,7 @@ _MAJOR_EVENTS = re.compile(r"major adverse (?:\w+ ){0,4}events?", re.IGNORECASE)
 def outcome_kind(outcome: str | None, catalog: Catalog, vocabularies: Collection[str]) -> str:
     """One of the listed kinds; else the first test or finding that the title names."""
     title = _MAJOR_EVENTS.sub("MACE", outcome or "")
-    if listed := next((kind for kind, cue in _kinds() if cue.search(title)), None):
+    if listed := next((kind for kind, cue in listed_kinds().items() if cue.search(title)), None):
         return listed
     named = (catalog.get(found.concept_id or "") for found in link(title, catalog) if found.family in MEASURABLE)
     label = next((redacted(concept, vocabularies).label for concept in named if concept), OTHER)
@@ -32,5 +32,5 @@ def outcome_kind(outcome: str | None, catalog: Catalog, vocabularies: Collection
 
 
 @cache
-def _kinds() -> list[tuple[str, re.Pattern[str]]]:
-    return [(kind, re.compile(pattern, re.IGNORECASE)) for kind, pattern in rows("outcome_kinds.tsv", DATA)]
+def listed_kinds() -> dict[str, re.Pattern[str]]:
+    return {kind: re.compile(pattern, re.IGNORECASE) for kind, pattern in rows("outcome_kinds.tsv", DATA)}

@@ -37,11 +37,11 @@ class Page(NamedTuple):
 
 def lay_out(dossier: Dossier) -> Page:
     boxed = [label.name for label in dossier.safety.labels if label.boxed]
-    names = phrases.listed([*boxed[:3], *[f"{len(boxed) - 3} more"] * bool(boxed[3:])])
+    names = phrases.listed([*boxed[:3], f"{len(boxed) - 3} more"] if len(boxed) > 3 else boxed)
     warned = f" A boxed warning stands in the {names}." if boxed else ""
     opening = [
         say(*coverage.summary(dossier.coverage), warned),
-        *headlines.lay_out(dossier.headlines, dossier.trials, bool(dossier.trials or dossier.accounts)),
+        *headlines.lay_out(dossier.headlines, dossier.trials, dossier.accounts),
     ]
     stance = [row for row in dossier.guidelines.recommendations[:1] if row["is_direct"]]
     opening += (guidelines.in_brief(row, dossier.guidelines) for row in stance)

@@ -3,9 +3,12 @@
 import re
 from collections.abc import Sequence
 from decimal import Decimal
+from functools import cache
 
 from briefing.citations import Statement
+from briefing.outcome_kinds import DATA
 from extraction.registry.wording import people_words, words
+from ontology.word_lists import rows
 from schemas.facts import RATIOS
 
 _SHORT_NAMES = {"Hazard Ratio (HR)": "HR", "Odds Ratio (OR)": "OR", "Risk Ratio (RR)": "RR"}
@@ -13,24 +16,6 @@ _COMPARISON_ONLY = re.compile(r"compar\w+(?: \w+){0,3}:? ", re.IGNORECASE)
 _UCUM_WORDS = {"{ULN}": "× ULN", "arb'U": "U", "iU": "IU", "10*": "× 10^", "_": " ", **dict.fromkeys("[]{}", "")}
 _SHORT_LABEL = 70
 _LONGEST_LABEL = 160  # beyond this an analysis's description is a paragraph of methods, left to the quote
-_FLAG_WORDS = {
-    "review_outdated": "a reviewer found it wrong, and the source has changed since",
-    "model_asserted": "it was read by a language model, and is not yet reviewed",
-    "value_outside_interval": "the value lies outside its own interval",
-    "reversed_interval": "the lower limit is above the upper",
-    "non_positive_ratio": "a ratio cannot be zero or negative",
-    "doubtful_ci_level": "the interval's level is implausible",
-    "p_out_of_range": "the p-value is not between 0 and 1",
-    "unread_number": "a number could not be read",
-    "direction_doubtful": "the estimate seems to run from the comparator to the intervention",
-    "hypothesis_doubtful": "it is registered as superiority, and its p-value is said to be for non-inferiority",
-    "more_affected_than_at_risk": "more people are affected than at risk",
-    "stray_limits": "it has limits that its dispersion does not explain",
-    "total_group": "it is of a total, not of an arm",
-    "cited_result": "it is quoted from another study",
-    "percent_disagrees": "its percentage does not fit its counts",
-    "percent_out_of_range": "its percentage is over 100",
-}
 
 
 def estimate(effect: Statement) -> str:
@@ -48,11 +33,10 @@ def numbers(effect: Statement, with_p: bool = True) -> str:
     low, high = effect["ci_low_text"], effect["ci_high_text"]
     if low or high:
         level = f"{_level(effect)} " if effect["ci_level"] else ""
-        kind = ("one-sided " if effect["ci_sides"] == 1 else "") + (
-            "credible interval" if effect["ci_kind"] == "credible" else "CI"
-        )
+        sides = "one-sided " if effect["ci_sides"] == 1 else ""
+        kind = "credible interval" if effect["ci_kind"] == "credible" else "CI"
         limits = f"{low} to {high}" if low and high else f"lower limit {low}" if low else f"upper limit {high}"
-        said.append(f"({level}{kind} {limits})")
+        said.append(f"({level}{sides}{kind} {limits})")
     return ", ".join(filter(None, [" ".join(said), effect["p_text"] if with_p else None])) or "No estimate given"
 
 
@@ -149,9 +133,8 @@ def cautions(effect: Statement) -> list[str]:
 
 def value_label(result: Statement) -> str:
     """`Week 12: mean (Standard Deviation), mmHg`."""
-    statistic = (words(result["statistic"]) or "") + (
-        f" ({result['dispersion_type']})" if result["dispersion_type"] else ""
-    )
+    dispersion = f" ({result['dispersion_type']})" if result["dispersion_type"] else ""
+    statistic = (words(result["statistic"]) or "") + dispersion
     unit = result["unit"] if result["unit"] and result["unit"].lower() not in statistic else None
     measure = ", ".join(filter(None, [statistic if statistic != "number" else None, unit]))
     return ": ".join(filter(None, [result["class"], result["category"], measure]))
@@ -169,7 +152,7 @@ def affected(event: Statement) -> str:
 
 
 def doubts(row: Statement) -> str:
-    return "; ".join(_FLAG_WORDS.get(flag, flag.replace("_", " ")) for flag in row["flags"])
+    return "; ".join(_flag_words().get(flag, flag.replace("_", " ")) for flag in row["flags"])
 
 
 def limit(threshold: Statement) -> str:
@@ -209,7 +192,9 @@ def opening(text: str, characters: int = _LONGEST_LABEL) -> str:
 
 
 def counted(number: int, noun: str, plural: str | None = None) -> str:
-    return f"{number or 'no':{',' if number else ''}} {noun if number < 2 else plural or noun + 's'}"
+    if number < 2:
+        return f"{number or 'no'} {noun}"
+    return f"{number:,} {plural or noun + 's'}"
 
 
 def parts(*said: object) -> str:
@@ -222,3 +207,8 @@ def listed(names: Sequence[str], conjunction: str = "and") -> str:
 
 def _level(effect: Statement) -> str:
     return f"{(Decimal(repr(effect['ci_level'])) * 100).normalize():f}%"
+
+
+@cache
+def _flag_words() -> dict[str, str]:
+    return {row[0]: row[1] for row in rows("flags.tsv", DATA)}

@@ -8,7 +8,8 @@ from functools import cache, cached_property
 from briefing.citations import Citations, Statement
 from briefing.outcome_kinds import outcome_kind
 from briefing.sources.literature import Naming, find_labels, find_papers
-from briefing.sources.trials import Trial, find_trials
+from briefing.sources.trial import Trial
+from briefing.sources.trials import find_trials
 from briefing.topic import Topic
 from ontology.licences import redacted
 from retrieval.access import Access
@@ -45,8 +46,8 @@ class Scope:
         return {study_id for paper in self.all_papers if paper.document["retracted"] for study_id in paper.study_ids}
 
     def effects(self, trial: Trial) -> list[Row]:
-        """Unflagged, and of the topic's own arms."""
-        return [row for row in self.rows("effects", trial.doc_id) if not row["flags"] and trial.concerns(row["arms"])]
+        """Unflagged, and of arms that differ by the topic's treatment."""
+        return [row for row in self.rows("effects", trial.doc_id) if not row["flags"] and trial.contrasts(row["arms"])]
 
     def by_document(self, table: str, trials: Iterable[Trial]) -> dict[str, list[Row]]:
         found = defaultdict(list)

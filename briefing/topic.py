@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
+from briefing.grouping import grouped
 from ontology.catalog import Catalog
 from ontology.licences import redacted
 from ontology.linking.fields import link_name
@@ -96,14 +97,18 @@ def read_topic(text: str, catalog: Catalog, vocabularies: Collection[str] = ()) 
 
 def resolve(text: str, catalog: Catalog, vocabularies: Collection[str] = ()) -> Topic:
     parts = read_topic(text, catalog, vocabularies)
-    choices: dict[tuple[bool, int], list[TopicPart]] = {}
-    for part in parts:
-        choices.setdefault((part.excluded, part.choice), []).append(part)
-    both: dict[bool, list[Requirement]] = {False: [], True: []}
-    for (excluded, _), chosen in choices.items():
+
+    def requirement(chosen: list[TopicPart]) -> Requirement:
         below = (catalog.descendants(part.concept_id) for part in chosen if part.concept_id)
-        both[excluded].append(Requirement(tuple(chosen), frozenset().union(*below)))
-    return Topic(text, parts, both[False], both[True])
+        return Requirement(tuple(chosen), frozenset().union(*below))
+
+    required = [requirement(chosen) for chosen in choices(parts, excluded=False)]
+    return Topic(text, parts, required, [requirement(chosen) for chosen in choices(parts, excluded=True)])
+
+
+def choices(parts: list[TopicPart], excluded: bool) -> list[list[TopicPart]]:
+    """The wanted parts, or the excluded ones, with those that "or" joins together."""
+    return list(grouped((part for part in parts if part.excluded == excluded), lambda part: part.choice).values())
 
 
 def _parts(text: str, catalog: Catalog, vocabularies: Collection[str]) -> list[TopicPart]:

@@ -1,15 +1,14 @@
-"""The questions that pending trials, missing evidence and choices in practice raise."""
+"""The questions that pending trials and missing evidence raise."""
 
 from collections.abc import Iterator
 
 from briefing import phrases
 from briefing.dossier import Dossier
-from briefing.grouping import firsts, grouped
+from briefing.grouping import grouped
+from briefing.outcome_kinds import HARMS, listed_kinds
 from briefing.questions.asking import Candidate, ask, estimated, quoted
 from briefing.scope import Scope
-from briefing.sections.dosing import regimen_words
-
-_CAUSES = {"against": "against", "neither": "undecided"}
+from briefing.sections.headlines import main_effects
 
 
 def of_pending(scope: Scope, dossier: Dossier) -> Iterator[Candidate]:
@@ -29,48 +28,35 @@ def of_pending(scope: Scope, dossier: Dossier) -> Iterator[Candidate]:
 
 
 def of_gaps(scope: Scope, dossier: Dossier) -> Iterator[Candidate]:
-    main = [row for each in dossier.headlines if not each.is_verbatim and (row := each.findings[0].effect)][:2]
     if not (dossier.guidelines.recommendations or dossier.guidelines.withheld):
-        yield ask("no_guideline", map(estimated, main[:1]), topic=dossier.topic)
+        yield ask("no_guideline", map(estimated, main_effects(dossier.headlines)[:1]), topic=dossier.topic)
     for each in dossier.coverage.without_results:
         trials = phrases.counted(each.sources, "trial")
         yield ask("no_results_in", map(quoted, each.examples[:2]), condition=each.name, trials=trials)
-    cells = dossier.evidence_map.cells
-    # A record may name only the class, which other trials do have results for.
-    linked = {row["concept_id"] for trial in scope.trials for row in trial.tested if row["concept_id"]}
-    members = {scope.label_of(code) for code in linked} - {part.label for part in dossier.read_as if scope.reported}
-    for name, own in grouped(cells, lambda cell: cell.intervention).items():
-        if name in members and all(set(cell.counts) == {"planned"} for cell in own):
-            yield ask("untested", (quoted(cell.rows[0]) for cell in own[:2]), intervention=name)
-    for outcome, own in grouped(cells, lambda cell: cell.outcome).items():
-        if not any({"compared", "extracted"} & set(cell.counts) for cell in own):
-            yield ask("uncompared", (quoted(cell.rows[0]) for cell in own[:2]), outcome=outcome.lower())
-    tested = {trial.doc_id: {scope.treatment_name(row) for row in trial.tested} for trial in scope.shown}
-    names = [min(drugs) for row in main if len(drugs := tested.get(row["doc_id"], set())) == 1]
-    if scope.topic.treatment_concepts and len(set(names)) == 2:
-        yield ask("choice", map(estimated, main), one=names[0], other=names[1])
+    yield from _untested(scope, dossier)
+    yield from _uncompared(scope, dossier)
 
 
-def of_practice(dossier: Dossier) -> Iterator[Candidate]:
-    direct = (row for row in dossier.guidelines.recommendations if row["is_direct"])
-    for row in firsts(direct, lambda row: (row["body"], row["direction"]))[:6]:
-        body, words = phrases.opening(row["body"] or row["source_name"], 70), phrases.opening(row["quote"], 240)
-        cited = [quoted(row, f"{row['grade'] or 'ungraded'}, {row['year'] or 'undated'}")]
-        yield ask(_CAUSES.get(row["direction"], "recommended"), cited, body=body, words=words.rstrip("."))
-    for drug, regimens in grouped(dossier.dosing.regimens, lambda each: each.drug).items():
-        doses = firsts((each.doses[0] for each in regimens), lambda row: row["amount"])
-        if len({row["doc_id"] for row in doses}) > 1:
-            yield ask("doses_differ", (quoted(row, regimen_words(row)) for row in doses[:3]), drug=drug)
-    for label in dossier.dosing.labels[:1]:
-        yield ask("labelled_dose", map(quoted, label.sentences[:2]), label=label.name)
-    for each in dossier.devices.types[:4] if dossier.devices else ():
-        statuses = [quoted(row, row["mri_safety"]) for row in each.mri_safety]
-        brands = [quoted(row, row["company"]) for row in each.brands[:3]]
-        if len(statuses) > 1:
-            yield ask("mri", statuses, type=each.name)
-        elif statuses and "does not contain" in each.mri_safety[0]["mri_safety"]:
-            yield ask("mri_unstated", statuses, type=each.name)
-        if each.companies > 1:
-            yield ask("makers", brands, type=each.name)
-        if not dossier.headlines:
-            yield ask("no_trials", brands[:1], type=each.name)
+def _untested(scope: Scope, dossier: Dossier) -> Iterator[Candidate]:
+    # A trial that meets a treatment only by its words may test anything.
+    trials = [trial for trial in scope.trials if trial.treatments or not scope.topic.treatments]
+    names = {scope.label_of(row["concept_id"]) for trial in trials for row in trial.tested}
+    if scope.reported:
+        # A record may name only the class, which other trials do have results for.
+        names -= {part.label for part in dossier.read_as}
+    for name, cells in grouped(dossier.evidence_map.cells, lambda cell: cell.intervention).items():
+        if name in names and all(set(cell.counts) == {"planned"} for cell in cells):
+            yield ask("untested", (quoted(cell.rows[0]) for cell in cells[:2]), intervention=name)
+
+
+def _uncompared(scope: Scope, dossier: Dossier) -> Iterator[Candidate]:
+    """Only for the kinds of outcome whose titles are sorted reliably. Safety does compare adverse events."""
+    if dossier.trials_not_shown:
+        return
+    analysed = {
+        scope.outcome_kind(row["outcome"]) for each in scope.shown for row in scope.rows("effects", each.doc_id)
+    }
+    unanalysed = listed_kinds().keys() - analysed - {HARMS}
+    for kind, cells in grouped(dossier.evidence_map.cells, lambda cell: cell.outcome).items():
+        if kind in unanalysed and not any("extracted" in cell.counts for cell in cells):
+            yield ask("uncompared", (quoted(cell.rows[0]) for cell in cells[:2]), outcome=kind.lower())

@@ -11,8 +11,7 @@ from briefing.questions.asking import Candidate, ask, quoted
 from briefing.scope import Scope
 from briefing.sources.literature import label_part
 
-_STRIKING = 2.0  # standard errors between arms
-_CERTAIN = 6.0
+_CERTAIN = 6.0  # standard errors between arms
 _TRIALS = 8
 _LABELS = 2
 # A hazard's name is in title case, and its text follows with no stop.
@@ -25,29 +24,30 @@ _SAYINGS = {
 }
 
 
-def of_harms(scope: Scope, dossier: Dossier) -> Iterator[Candidate]:
-    for rank, label in enumerate(dossier.safety.labels):
+def of_warnings(scope: Scope, dossier: Dossier) -> Iterator[Candidate]:
+    for label in dossier.safety.labels:
         if label.boxed:
             yield ask("boxed", [quoted(label.boxed[0])], label=label.name)
-        for row in label.warnings[:3] if rank < _LABELS else ():
-            name = found[1] if (found := _HAZARD.match(row["quote"])) else phrases.opening(row["quote"], 70)
-            name += " …" * (found is not None and found.end() < len(row["quote"]))
-            yield ask("warning", [quoted(row)], 1 / (rank + 1), label=label.name, warning=name)
-        for cause, (part, cue) in _SAYINGS.items() if rank < _LABELS else ():
+    for rank, label in enumerate(dossier.safety.labels[:_LABELS], 1):
+        for row in label.warnings[:3]:
+            yield ask("warning", [quoted(row)], 1 / rank, label=label.name, warning=_hazard(row["quote"]))
+        for cause, (part, cue) in _SAYINGS.items():
             yield ask(cause, map(quoted, list(_sentences(scope, label.doc_id, part, cue))[:2]), label=label.name)
-    uneven = [
-        (each, row) for each in dossier.safety.trials[:_TRIALS] for row in each.rows if row.unevenness >= _STRIKING
-    ]
-    for found_in in grouped(uneven, lambda each: each[1].term.casefold()).values():
-        own = firsts(found_in, lambda each: each[0].doc_id)[:3]
+
+
+def of_events(dossier: Dossier) -> Iterator[Candidate]:
+    tables = dossier.safety.trials[:_TRIALS]
+    uneven = [(table, row) for table in tables for row in table.rows if row.selection == "more"]
+    for same_term in grouped(uneven, lambda each: each[1].term.casefold()).values():
+        own = firsts(same_term, lambda each: each[0].doc_id)[:3]
         cited = [
             quoted(cell, f"{phrases.affected(cell)} with {cell['arm']} · {row.term} ({row.kind})")
-            for _, row in own
-            for cell in (max(row.cells[:-1], key=_share), row.cells[-1])
+            for table, row in own
+            for cell in (max((row.cells[at] for at in table.treated), key=_share), row.cells[-1])
             if cell
         ]
         share = min(sum(row.unevenness for _, row in own) / _CERTAIN + 0.3, 1)
-        yield ask("uneven", cited, share, term=own[0][1].term, trials=phrases.listed([each.name for each, _ in own]))
+        yield ask("uneven", cited, share, term=own[0][1].term, trials=phrases.listed([table.name for table, _ in own]))
 
 
 def of_exclusions(dossier: Dossier) -> Iterator[Candidate]:
@@ -65,6 +65,12 @@ def of_exclusions(dossier: Dossier) -> Iterator[Candidate]:
         cited = (quoted(row) for row in each.examples[:2])
         share = (1 + each.sources / found.trials) / 2
         yield ask("exclusion", cited, share, condition=each.name, trials=trials(each.sources))
+
+
+def _hazard(warning: str) -> str:
+    if not (found := _HAZARD.match(warning)):
+        return phrases.opening(warning, 70)
+    return f"{found[1]} …" if found.end() < len(warning) else found[1]
 
 
 def _sentences(scope: Scope, doc_id: str, part: str, cue: re.Pattern[str]) -> Iterator[Statement]:

@@ -31,25 +31,35 @@ def of_results(scope: Scope, dossier: Dossier) -> Iterator[Candidate]:
     yield from _not_deaths(scope, studies)
     # A label's trials are of different diseases, so it is no conflict when they differ.
     yield from _conflicts(scope, [row for row in effects if _is_plain(row) and scope.cite.is_registry(row["doc_id"])])
+    yield from _of_accounts(dossier)
+    yield from _of_headlines(dossier, {trial.doc_id for trial in large if trial.is_randomised})
+
+
+def _of_accounts(dossier: Dossier) -> Iterator[Candidate]:
     differing = (check for check in dossier.cross_checks.checks if check.verdict == "differs")
     for check in firsts(differing, lambda check: check.registry["doc_id"]):
         names = {"trial": phrases.study(check.registry), "source": check.other["source_name"]}
         both = map(estimated, (check.registry, check.other))
         yield ask("accounts_differ", both, outcome=_named(check.registry), **names)
+    for account in dossier.accounts:
+        if account.main_result:
+            title = phrases.opening(account.title or account.name, 150).rstrip(".")
+            yield ask("paper", [quoted(account.main_result)], title=title)
+
+
+def _of_headlines(dossier: Dossier, randomised: set[str]) -> Iterator[Candidate]:
     for headline in dossier.headlines:
-        if effect := headline.findings[0].effect:
+        if effect := headline.first_effect:
             said = quoted(effect) if headline.is_verbatim else estimated(effect)
             yield ask("main_result", [said, quoted(headline.enrolled)], trial=headline.name)
-        elif values := headline.findings[0].arm_results[:4]:
-            cited = (
-                quoted(row, phrases.parts(row["cell_text"], row["arm"], phrases.opening(row["outcome"], 90)))
-                for row in values
-            )
-            yield ask("no_analysis", cited, trial=headline.name)
-    for account in dossier.accounts:
-        if account.kind == "trial report" and account.sentences:
-            title = phrases.opening(account.title or account.name, 150).rstrip(".")
-            yield ask("paper", [quoted(account.sentences[0])], title=title)
+        elif headline.findings and headline.doc_id in randomised:
+            first = headline.findings[0]
+            values = first.arm_results[:4]
+            if len(values) > 1 and not first.is_analysed:
+                cited = (
+                    quoted(row, phrases.parts(row["cell_text"], row["arm"], phrases.value_label(row))) for row in values
+                )
+                yield ask("no_analysis", cited, trial=headline.name, outcome=_named(values[0]))
 
 
 def _of_one_trial(effects: list[Statement], share: float) -> Iterator[Candidate]:

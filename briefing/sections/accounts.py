@@ -1,40 +1,32 @@
 """The results that papers and labels give. Rules extracted them, so prose is shown in its own words."""
 
 import re
-from collections import Counter
 
 from msgspec import Struct
 
 from briefing import phrases
 from briefing.citations import Statement
-from briefing.grouping import firsts, grouped
+from briefing.grouping import firsts
 from briefing.layout import Block, Bullets, Cell, Cite, Fold, Heading, Paragraph, SourceLink, Table, aside, note, say
 from briefing.scope import Scope
-from briefing.sections.label_trials import trial_of_table, trials_in_prose
+from briefing.sections.label_trials import trials_in_prose
+from briefing.sections.result_tables import ResultTable, result_table
 from briefing.sections.results import result
-from briefing.sources.literature import Label, label_part
+from briefing.sources.literature import Label, Paper, label_part
+from briefing.topic import stems
 from retrieval.rows import Row
-from schemas.documents import CELL_SEPARATOR
 
 _PAPERS = 20
 _LABELS = 8
 _LABELS_TABLES = 48  # which the labels share
 _PAPERS_TABLES = 2
-_ROWS = 8
 _SENTENCES = 4
 _LONGEST_SENTENCE = 700
-# "… in Patients Who Received Adjuvant Chemotherapy", "… (CPS ≥10)"
-_NARROWING = re.compile(r"sub-?(?:group|population|set)|\b(?:patients|subjects) (?:who|with)\b|[≥≤<>]", re.IGNORECASE)
+_OPENING = 600  # characters of a label's subsection that say what it is about
 _SECONDARY = re.compile(r"sub-?(?:group|population|set)|explorator|post[- ]hoc|\bamong\b", re.IGNORECASE)
-_WHOLE = re.compile(r"\ball (?:randomi[sz]ed|patients|subjects)|overall (?:pop|study)|\bITT\b|intent", re.IGNORECASE)
-
-
-class ResultTable(Struct):
-    caption: Statement | None
-    study_name: str | None
-    enrolled: Statement | None  # the words that say whom that study enrolled, with their number as `enrollment`
-    effects: list[Statement]
-    not_shown: int
+_REANALYSIS = re.compile(r"post[- ]hoc|(?:secondary|subgroup|pooled) analys|sub-?study", re.IGNORECASE)
+# Numbers there are assumed for the sample's size, or are other studies'.
+_NO_RESULTS = re.compile(r"introduction|background|methods?\b|statistic|discussion", re.IGNORECASE)
 
 
 class Narrative(Struct):
@@ -51,16 +43,18 @@ class Account(Struct):
     tables: list[ResultTable]
     sentences: list[Statement]
     tables_not_shown: int
-    narratives: list[Narrative]  # the trials that a label describes in prose
+    narratives: list[Narrative] = []  # the trials that a label describes in prose
+    main_result: Statement | None = None  # the sentence of a paper that may stand on the first screen
 
 
 def gather(scope: Scope) -> list[Account]:
-    labels = [_account(scope, label.document, "label", label_effects(scope, label)) for label in scope.labels[:_LABELS]]
-    papers = [
-        _account(scope, paper.document, paper.kind, scope.rows("effects", paper.document["doc_id"]))
-        for paper in scope.papers[: 3 * _PAPERS]
-    ]
-    return [each for kind in (labels, papers) for each in [a for a in kind if a.tables or a.sentences][:_PAPERS]]
+    labels = [_of_label(scope, label) for label in scope.labels[:_LABELS]]
+    papers = [_of_paper(scope, paper) for paper in scope.papers[: 3 * _PAPERS]]
+    return [*filter(_has_results, labels), *list(filter(_has_results, papers))[:_PAPERS]]
+
+
+def _has_results(account: Account) -> bool:
+    return bool(account.tables or account.sentences)
 
 
 def tabulated(accounts: list[Account]) -> list[Statement]:
@@ -88,91 +82,89 @@ def reported(accounts: list[Account], registered: set[str]) -> list[Statement]:
 def label_effects(scope: Scope, label: Label) -> list[Row]:
     """Those of its clinical studies; with a condition, of the subsections whose opening names it."""
     doc_id = label.document["doc_id"]
-    subsections = grouped(label_part(scope.cite, doc_id, "studies"), lambda block: block["path"])
-    kept = {
-        path
-        for path, blocks in subsections.items()
-        if scope.naming.names_all(
-            scope.topic.conditions,
-            doc_id,
-            [{"start_char": (start := blocks[0]["start_char"]), "end_char": start + 600}],
-        )
-    }
+    kept = set()
+    for first in firsts(label_part(scope.cite, doc_id, "studies"), lambda block: block["path"]):
+        opening = {"start_char": first["start_char"], "end_char": first["start_char"] + _OPENING}
+        if scope.naming.names_all(scope.topic.conditions, doc_id, [opening]):
+            kept.add(first["path"])
     return [row for row in scope.rows("effects", doc_id) if scope.cite.block_at(row)["path"] in kept]
 
 
-def _account(scope: Scope, document: Row, kind: str, effects: list[Row]) -> Account:
-    usable = [row for row in effects if not row["flags"] and row["value"] is not None]
-    by_block = grouped(usable, lambda row: scope.cite.block_at(row)["start_char"]).values()
-    in_tables = [rows for rows in by_block if scope.cite.block_at(rows[0])["block_type"] == "table"]
-    tables = [table for rows in in_tables if (table := _table(scope, kind, rows)).effects]
-    tables.sort(key=lambda table: -(table.enrolled["enrollment"] if table.enrolled else 0))
-    prose = [row for row in usable if scope.cite.block_at(row)["block_type"] != "table"]
-    # An abstract gives the main results. A label's sentence that names no outcome leans on what stands before it.
-    prose = [row for row in prose if len(row["quote"]) <= _LONGEST_SENTENCE and (row["outcome"] or kind != "label")]
-    prose.sort(key=lambda row: (row["end_char"] > document["open_end"], row["outcome_type"] != "primary"))
-    most = _LABELS_TABLES // len(scope.labels[:_LABELS]) if kind == "label" else _PAPERS_TABLES
+def _of_label(scope: Scope, label: Label) -> Account:
+    doc_id = label.document["doc_id"]
+    effects = _usable(label_effects(scope, label))
+    tables = _tables(scope, effects, is_label=True)
+    most = _LABELS_TABLES // len(scope.labels[:_LABELS])
+    # A label's sentence that names no outcome leans on what stands before it.
+    sentences = _sentences(scope, label.document, [row for row in effects if row["outcome"]])
+    tabulated_trials = {table.study_name for table in tables}
+    narratives = [
+        Narrative(trial.name, trial.enrolled, scope.cite.fact(row, study_name=trial.name))
+        for block, rows in scope.cite.by_block(effects)
+        if block["block_type"] == "paragraph"
+        for trial, row in trials_in_prose(scope.cite, block, rows)
+        if trial.enrolled and trial.name not in tabulated_trials and _is_main(row)
+    ]
+    name, title = scope.cite.name(doc_id), label.document["title"]
+    return Account(doc_id, name, title, "label", tables[:most], sentences, len(tables[most:]), narratives)
+
+
+def _of_paper(scope: Scope, paper: Paper) -> Account:
+    document, doc_id = paper.document, paper.document["doc_id"]
+
+    def is_result(row: Row) -> bool:
+        block = scope.cite.block_at(row)
+        is_prose_of_body = row["end_char"] > document["open_end"] and block["block_type"] != "table"
+        section = block["path"].partition(" > ")[0]
+        return not (is_prose_of_body and _NO_RESULTS.search(section) and "result" not in section.lower())
+
+    effects = [row for row in _usable(scope.rows("effects", doc_id)) if is_result(row)]
+    tables = _tables(scope, effects, is_label=False)
+    sentences = _sentences(scope, document, effects)
     return Account(
-        document["doc_id"],
-        scope.cite.name(document["doc_id"]),
+        doc_id,
+        scope.cite.name(doc_id),
         document["title"],
-        kind,
-        tables[:most],
-        [scope.cite.fact(row) for row in firsts(prose, lambda row: row["start_char"])[:_SENTENCES]],
-        len(tables[most:]),
-        [
-            Narrative(trial.name, trial.enrolled, scope.cite.fact(row, study_name=trial.name))
-            for rows in by_block
-            if kind == "label" and (block := scope.cite.block_at(rows[0]))["block_type"] == "paragraph"
-            for trial, row in trials_in_prose(scope.cite, block, rows)
-            if trial.enrolled and trial.name not in {table.study_name for table in tables} and _is_main(row)
-        ],
+        paper.kind,
+        tables[:_PAPERS_TABLES],
+        sentences,
+        len(tables[_PAPERS_TABLES:]),
+        main_result=sentences[0] if sentences and _speaks_for(scope, paper, sentences[0]) else None,
     )
+
+
+def _usable(effects: list[Row]) -> list[Row]:
+    return [row for row in effects if not row["flags"] and row["value"] is not None]
+
+
+def _tables(scope: Scope, effects: list[Row], is_label: bool) -> list[ResultTable]:
+    """The largest trial's first."""
+    blocks = [(block, rows) for block, rows in scope.cite.by_block(effects) if block["block_type"] == "table"]
+    tables = [table for block, rows in blocks if (table := result_table(scope.cite, block, rows, is_label)).effects]
+    return sorted(tables, key=lambda table: -(table.enrolled["enrollment"] if table.enrolled else 0))
+
+
+def _sentences(scope: Scope, document: Row, effects: list[Row]) -> list[Statement]:
+    """An abstract's first, since it gives the main results."""
+    prose = [row for row in effects if scope.cite.block_at(row)["block_type"] != "table"]
+    prose = [row for row in prose if len(row["quote"]) <= _LONGEST_SENTENCE]
+    prose.sort(key=lambda row: (row["end_char"] > document["open_end"], row["outcome_type"] != "primary"))
+    return [scope.cite.fact(row) for row in firsts(prose, lambda row: row["start_char"])[:_SENTENCES]]
+
+
+def _speaks_for(scope: Scope, paper: Paper, sentence: Statement) -> bool:
+    """It is from the abstract of a trial's first report, and names its outcome and the treatment."""
+    doc_id, abstract_end = paper.document["doc_id"], paper.document["open_end"]
+    is_first_report = paper.kind == "trial report" and not _REANALYSIS.search(scope.cite.text(doc_id), 0, abstract_end)
+    names_outcome = stems(sentence["outcome"] or "") & stems(sentence["quote"])
+    names_treatment = scope.naming.names_all(scope.topic.treatments, doc_id, [sentence])
+    is_in_abstract = sentence["end_char"] <= abstract_end
+    return bool(is_first_report and is_in_abstract and names_outcome and names_treatment and _is_main(sentence))
 
 
 def _is_main(sentence: Row) -> bool:
-    return len(sentence["quote"]) <= _LONGEST_SENTENCE and not (
-        sentence["subgroup"] or _SECONDARY.search(sentence["quote"])
-    )
-
-
-def _table(scope: Scope, kind: str, rows: list[Row]) -> ResultTable:
-    block = scope.cite.block_at(rows[0])
-    caption = scope.cite.caption(block)
-    title = scope.cite.block(caption) if caption else None
-    trial = trial_of_table(scope.cite, block) if kind == "label" else None
-    of_table = {
-        "study_name": trial and trial.name,
-        "may_be_subgroup": bool(title and _NARROWING.search(title["quote"]) and not _WHOLE.search(title["quote"])),
-    }
-    named = [row | of_table | {"column": _column(scope, block, row)} for row in rows if row["outcome"]]
-    # A table may repeat an outcome for subgroups, under headings that the rules did not attach.
-    alike = Counter(map(_description, named))
-    effects = [scope.cite.fact(row, is_ambiguous=alike[_description(row)] > 1) for row in named[:_ROWS]]
-    name, enrolled = (trial.name, trial.enrolled) if trial else (None, None)
-    return ResultTable(title, name, enrolled, effects, len(rows) - len(effects))
-
-
-def _description(row: Row) -> tuple[str | None, ...]:
-    return tuple(
-        row[name] for name in ("outcome", "intervention", "comparator", "population", "column", "measure", "time_frame")
-    )
-
-
-def _column(scope: Scope, table: Row, effect: Row) -> str | None:
-    """A heading that spans the arms' own and narrows their patients."""
-    cells = effect["quote"].partition("\n")[0].split(CELL_SEPARATOR)
-    printed = (at for at, cell in enumerate(cells) if at and cell.startswith(effect["value_text"]))
-    places = [at for at in printed if (effect["ci_low_text"] or "") in cells[at]]
-    header = scope.cite.block(table)["quote"].split("\n")[: scope.cite.header_rows(table)]
-    for line in header if len(places) == 1 and header[1:] else ():
-        # A cell that spans is followed by empty ones.
-        headings = [cell.strip() for cell in line.split(CELL_SEPARATOR)]
-        at = next((at for at in range(min(places[0], len(headings) - 2), 0, -1) if headings[at]), 0)
-        heading, is_over = headings[at], at and not any(headings[at + 1 : max(places[0], at + 1) + 1])
-        if is_over and not (_WHOLE.search(heading) or any(arm in heading or heading in arm for arm in effect["arms"])):
-            return str(heading)
-    return None
+    is_secondary = sentence["subgroup"] or _SECONDARY.search(sentence["quote"])
+    return len(sentence["quote"]) <= _LONGEST_SENTENCE and not is_secondary
 
 
 def circumstances(effect: Statement) -> str:
@@ -189,25 +181,23 @@ def lay_out(account: Account) -> Fold:
     if account.sentences and not account.narratives:
         blocks.append(Bullets([[Cite(row["quote"], row)] for row in account.sentences]))
     for table in account.tables:
-        blocks.append(Heading(title := phrases.opening(table.caption["quote"]) if table.caption else "A table"))
-        if table.enrolled:
-            blocks.append(say(f"{table.study_name} enrolled ", Cite(table.enrolled["quote"], table.enrolled), "."))
-        rows: list[list[Cell]] = [
-            [
-                [
-                    row["outcome"],
-                    aside(phrases.parts(circumstances(row), row["is_ambiguous"] and row["analysis_label"])),
-                ],
-                [phrases.comparison(row)],
-                result(row),
-            ]
-            for row in table.effects
-        ]
-        blocks.append(Table(title, ["Outcome", "Arms", "Result"], rows))
-        if table.not_shown:
-            blocks.append(note(f"The table has {phrases.counted(table.not_shown, 'more result')}."))
+        blocks += _table_blocks(table)
     if account.tables_not_shown:
         blocks.append(note(f"It has {phrases.counted(account.tables_not_shown, 'more table')} of results."))
-    return Fold(
-        account.name if account.kind == "label" else phrases.opening(account.title or account.name, 130), blocks
-    )
+    summary = account.name if account.kind == "label" else phrases.opening(account.title or account.name, 130)
+    return Fold(summary, blocks)
+
+
+def _table_blocks(table: ResultTable) -> list[Block]:
+    title = phrases.opening(table.caption["quote"]) if table.caption else "A table"
+    blocks: list[Block] = [Heading(title)]
+    if table.enrolled:
+        blocks.append(say(f"{table.study_name} enrolled ", Cite(table.enrolled["quote"], table.enrolled), "."))
+    rows: list[list[Cell]] = []
+    for effect in table.effects:
+        details = phrases.parts(circumstances(effect), effect["is_ambiguous"] and effect["analysis_label"])
+        rows.append([[effect["outcome"], aside(details)], [phrases.comparison(effect)], result(effect)])
+    blocks.append(Table(title, ["Outcome", "Arms", "Result"], rows))
+    if table.not_shown:
+        blocks.append(note(f"The table has {phrases.counted(table.not_shown, 'more result')}."))
+    return blocks

@@ -65,35 +65,43 @@ def gather(scope: Scope, stance: Stance, since: date) -> Changes:
         document = scope.cite.document(doc_id)
         (current,) = (row for row in history[doc_id] if row["version_id"] == document["version_id"])
         earlier = [row for row in history[doc_id] if row["stored_at"] < day]
-        about = doc_id, scope.cite.name(doc_id), phrases.opening(document["title"] or "")
+        study, name, title = studies.get(doc_id), scope.cite.name(doc_id), phrases.opening(document["title"] or "")
         if current["stored_at"] >= day and not is_all_new:
-            stored.append(
-                Change(*about, *_difference(scope, doc_id, earlier[-1] if earlier else None, studies.get(doc_id)))
-            )
-        if events := list(_dated(document, current, studies.get(doc_id), day, scope.today.isoformat())):
-            dated.append(Change(*about, events))
+            what, results = _difference(scope, doc_id, earlier[-1] if earlier else None, study)
+            stored.append(Change(doc_id, name, title, what, results))
+        if events := list(_dated(document, current, study, day, scope.today.isoformat())):
+            dated.append(Change(doc_id, name, title, events))
     stored.sort(key=lambda change: not change.results)
     return Changes(since, is_all_new, stored[:_LISTED], len(stored), dated[:_LISTED], len(dated))
 
 
 def _difference(scope: Scope, doc_id: str, before: Row | None, study: Row | None) -> tuple[list[str], list[Statement]]:
+    is_retracted = scope.cite.document(doc_id)["retracted"]
+    what = ["new version" if before else "added", *(["retracted"] if is_retracted else [])]
+    if before and study and before["status"]:
+        what += _record_changes(before, study)
+    if is_retracted or (before and not before["was_extracted"]):
+        return what, []
     effects = [
         row for row in scope.rows("effects", doc_id) if not row["flags"] and row["value_text"] and row["outcome"]
     ]
     effects.sort(key=lambda row: row["outcome_type"] != "primary")
-    retracted = ["retracted"] * scope.cite.document(doc_id)["retracted"]
     if not before:
-        primary = [scope.cite.fact(row) for row in effects if row["outcome_type"] == "primary" and not retracted]
-        return ["added", *retracted], primary[:2]
-    what = ["new version", *retracted]
-    if study and before["status"]:
-        if study["has_results"] and not before["has_results"]:
-            what.append("results posted")
-        for name, title in (("status", "status"), ("enrollment", "enrolment"), ("completion_date", "completion")):
-            if before[name] != study[name]:
-                what.append(f"{title} from {words(str(before[name] or 'none'))} to {words(str(study[name] or 'none'))}")
-    if retracted or not before["was_extracted"]:
-        return what, []
+        return what, [scope.cite.fact(row) for row in effects if row["outcome_type"] == "primary"][:2]
+    counts, changed = _result_changes(scope, before, effects)
+    return what + counts, changed
+
+
+def _record_changes(before: Row, study: Row) -> Iterator[str]:
+    if study["has_results"] and not before["has_results"]:
+        yield "results posted"
+    for name, title in (("status", "status"), ("enrollment", "enrolment"), ("completion_date", "completion")):
+        if before[name] != study[name]:
+            yield f"{title} from {words(str(before[name] or 'none'))} to {words(str(study[name] or 'none'))}"
+
+
+def _result_changes(scope: Scope, before: Row, effects: list[Row]) -> tuple[list[str], list[Statement]]:
+    doc_id = before["doc_id"]
     old = scope.snapshot.rows("earlier_effects", doc_id=doc_id, version_id=before["version_id"])
     held = {(_analysis(row), _numbers(row)) for row in old}
     now = {(_analysis(row), _numbers(row)) for row in scope.rows("effects", doc_id)}
@@ -104,8 +112,8 @@ def _difference(scope: Scope, doc_id: str, before: Row | None, study: Row | None
             was = replaced.pop(_analysis(row), [])
             changed.append(scope.cite.fact(row, was=phrases.numbers(was[0]) if len(was) == 1 else None))
     counts = {"new or altered result": len(changed), "result withdrawn": sum(map(len, replaced.values()))}
-    what += (phrases.counted(count, noun, noun.replace("result", "results")) for noun, count in counts.items() if count)
-    return what, sorted(changed, key=lambda row: not row["was"])[:_RESULTS]
+    said = [phrases.counted(count, noun, noun.replace("result", "results")) for noun, count in counts.items() if count]
+    return said, sorted(changed, key=lambda row: not row["was"])[:_RESULTS]
 
 
 def _analysis(row: Row) -> tuple[object, ...]:

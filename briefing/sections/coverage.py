@@ -1,5 +1,6 @@
 """What the corpus holds on a topic and lacks, and why each source is in or out."""
 
+from collections.abc import Iterable, Iterator
 from typing import Literal
 
 from msgspec import Struct
@@ -29,8 +30,10 @@ from briefing.sections.guidelines import Stance
 from briefing.sections.pending import Unknowns
 from briefing.sections.results import TrialResults
 from briefing.sections.tallies import Tally, tally
-from briefing.topic import DRUGS, TopicPart
+from briefing.topic import DRUGS, TopicPart, choices
 from extraction.registry.wording import words
+
+Kind = Literal["trial", "paper", "label"]
 
 _LISTED = 1000
 _NEAR = 60
@@ -49,7 +52,7 @@ _NOUNS = {"trial": "registered trial", "paper": "paper", "label": "label"}
 
 
 class Member(Struct):
-    kind: Literal["trial", "paper", "label"]
+    kind: Kind
     doc_id: str
     source_id: str
     name: str
@@ -69,36 +72,7 @@ class Coverage(Struct):
 
 
 def gather(scope: Scope, stance: Stance, unknowns: Unknowns, devices: Devices | None) -> Coverage:
-    def member(
-        kind: Literal["trial", "paper", "label"], doc_id: str, relation: str, reason: str, state: str | None
-    ) -> Member:
-        row = scope.cite.document(doc_id)
-        title = phrases.opening(row["title"] or "", 200)
-        return Member(
-            kind, doc_id, row["source_id"], scope.cite.name(doc_id), title, relation, reason, state, row["url"]
-        )
-
-    members = [
-        member(
-            "trial",
-            trial.doc_id,
-            trial.relation,
-            phrases.opening("; ".join(trial.reasons), 240),
-            f"{words(trial.study['status'])}{', with results' * trial.study['has_results']}",
-        )
-        for trial in scope.found
-    ]
-    members += (
-        member(
-            "paper",
-            paper.document["doc_id"],
-            "retracted" if paper.document["retracted"] else paper.relation,
-            paper.reason,
-            f"{paper.kind}, {paper.document['year']}",
-        )
-        for paper in scope.all_papers
-    )
-    members += (member("label", label.document["doc_id"], "subject", label.reason, None) for label in scope.labels)
+    members = list(_members(scope))
     groups = grouped(members, lambda each: (each.kind, each.relation))
     counts = {kind: {relation: len(own) for (of, relation), own in groups.items() if of == kind} for kind in _NOUNS}
     listed = [
@@ -112,6 +86,23 @@ def gather(scope: Scope, stance: Stance, unknowns: Unknowns, devices: Devices | 
     return Coverage(_holds(scope, stance, unknowns, devices), lacks, silent, counts, listed)
 
 
+def _members(scope: Scope) -> Iterator[Member]:
+    def member(kind: Kind, doc_id: str, relation: str, reason: str, state: str | None) -> Member:
+        row = scope.cite.document(doc_id)
+        name, title = scope.cite.name(doc_id), phrases.opening(row["title"] or "", 200)
+        return Member(kind, doc_id, row["source_id"], name, title, relation, reason, state, row["url"])
+
+    for trial in scope.found:
+        state = f"{words(trial.study['status'])}{', with results' if trial.study['has_results'] else ''}"
+        yield member("trial", trial.doc_id, trial.relation, phrases.opening("; ".join(trial.reasons), 240), state)
+    for paper in scope.all_papers:
+        document = paper.document
+        relation = "retracted" if document["retracted"] else paper.relation
+        yield member("paper", document["doc_id"], relation, paper.reason, f"{paper.kind}, {document['year']}")
+    for label in scope.labels:
+        yield member("label", label.document["doc_id"], "subject", label.reason, None)
+
+
 def _without_results(scope: Scope) -> list[Tally]:
     own = frozenset().union(*(each.concepts for each in scope.topic.conditions))
     with_results = {
@@ -120,15 +111,17 @@ def _without_results(scope: Scope) -> list[Tally]:
         for row in trial.conditions
         for code in scope.snapshot.ancestors(row["concept_id"] or "")
     }
+    if not with_results or len(scope.trials) > PROFILED:
+        return []
+    silent = own - with_results
     found = [
         (label, statement)
-        for trial in scope.trials[:PROFILED]
+        for trial in scope.trials
         for row in trial.conditions
-        if with_results and row["concept_id"] in own and row["concept_id"] not in with_results
-        if (label := scope.label_of(row["concept_id"]))
-        and (statement := scope.cite.field(trial.doc_id, "/conditionsModule"))
+        if row["concept_id"] in silent and (label := scope.label_of(row["concept_id"]))
+        if (statement := scope.cite.field(trial.doc_id, "/conditionsModule"))
     ]
-    return [each for each in tally(scope.cite, found, 2) if each.sources >= _SEVERAL and len(scope.trials) <= PROFILED]
+    return [each for each in tally(scope.cite, found, 2) if each.sources >= _SEVERAL]
 
 
 def _holds(scope: Scope, stance: Stance, unknowns: Unknowns, devices: Devices | None) -> str:
@@ -140,9 +133,8 @@ def _holds(scope: Scope, stance: Stance, unknowns: Unknowns, devices: Devices | 
         "guideline": stance.guidelines,
         "device record": devices.records if devices else 0,
     }
-    return phrases.listed(
-        [*[trials] * bool(scope.trials), *(phrases.counted(count, noun) for noun, count in counts.items() if count)]
-    )
+    others = [phrases.counted(count, noun) for noun, count in counts.items() if count]
+    return phrases.listed([trials, *others] if scope.trials else others)
 
 
 def _lacks(scope: Scope, stance: Stance, devices: Devices | None) -> list[str]:
@@ -150,13 +142,13 @@ def _lacks(scope: Scope, stance: Stance, devices: Devices | None) -> list[str]:
     is_drug = scope.worded_drugs or any(each.family in DRUGS for each in scope.topic.treatments)
     reports = {study_id for paper in scope.papers if paper.kind != "protocol" for study_id in paper.study_ids}
     missing = {
-        "no registered trial": not scope.trials,
+        f"no registered trial{_besides(trial.relation for trial in scope.found)}": not scope.trials,
         "no registered results": scope.trials and not scope.reported,
         f"no label for {treatments}": is_drug and not scope.labels,
         "no label with this indication": ((is_drug and scope.labels) or not treatments)
         and not any(label.is_indicated for label in scope.labels),
         "no guideline on this topic": not stance.recommendations and not stance.withheld,
-        "no paper": not scope.papers,
+        f"no paper{_besides(paper.relation for paper in scope.all_papers)}": not scope.papers,
         "no paper that reports these registered trials": scope.papers and scope.trials and not reports,
         "no device record": devices and not devices.records,
     }
@@ -166,6 +158,11 @@ def _lacks(scope: Scope, stance: Stance, devices: Devices | None) -> list[str]:
         for lack, holds in missing.items()
         if holds and not (is_one_trial and ("label" in lack or "guideline" in lack))
     ]
+
+
+def _besides(relations: Iterable[str]) -> str:
+    apart = sum(relation in ("comparator", "background") for relation in relations)
+    return f" (besides {apart:,} with it as comparator or background)" if apart else ""
 
 
 def summary(coverage: Coverage) -> list[Inline]:
@@ -182,10 +179,8 @@ def reading(parts: list[TopicPart]) -> str:
             return f"the words “{part.words}”"
         return f"{part.label}{' (the class or any member)' if part.family == 'drug_class' else ''}"
 
-    choices = grouped(parts, lambda part: (part.excluded, part.choice))
-    wanted, unwanted = (
-        [" or ".join(map(said, own)) for (is_out, _), own in choices.items() if is_out == out] for out in (False, True)
-    )
+    wanted = [" or ".join(map(said, chosen)) for chosen in choices(parts, excluded=False)]
+    unwanted = [" or ".join(map(said, chosen)) for chosen in choices(parts, excluded=True)]
     return " + ".join(wanted) + "".join(f", but not {name}" for name in unwanted)
 
 

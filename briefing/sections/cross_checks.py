@@ -7,6 +7,7 @@ from msgspec import Struct
 from briefing import phrases
 from briefing.agreement import Verdict, compare
 from briefing.citations import Statement
+from briefing.grouping import firsts
 from briefing.layout import Block, Cell, Cite, Heading, Table, aside, caution, folded, note, say, source_of, strong
 from briefing.scope import Scope
 from briefing.sections.accounts import circumstances
@@ -32,6 +33,8 @@ def gather(scope: Scope) -> CrossChecks:
     trials = {trial.study_id: trial for trial in scope.reported}
     accounts = [(trials[study_id], rows) for study_id, rows in _accounts(scope) if study_id in trials and rows]
     pairs = [pair for trial, rows in accounts for pair in compare(scope.effects(trial), rows)]
+    # One estimate is often registered twice, for a test against a margin and then one of superiority.
+    pairs = firsts(pairs, lambda pair: (pair.registry["outcome_id"], pair.other["fact_id"]))
     pairs.sort(key=lambda pair: (pair.verdict != "differs", pair.registry["outcome_type"] != "primary"))
     checks = [
         Check(scope.cite.fact(pair.registry), scope.cite.fact(pair.other), pair.verdict) for pair in pairs[:_MOST]

@@ -1,8 +1,9 @@
 """Interventions by outcomes: how much evidence there is, and of which kind."""
 
 from collections import Counter
-from collections.abc import Iterator
-from typing import Literal
+from collections.abc import Callable, Iterator
+from itertools import product
+from typing import Literal, NamedTuple
 
 from msgspec import Struct
 
@@ -13,7 +14,7 @@ from briefing.layout import Block, Cell, Cite, Fold, Link, Section, Table, aside
 from briefing.outcome_kinds import OTHER
 from briefing.scope import Scope
 from briefing.sections.accounts import Account
-from briefing.sources.trials import Trial
+from briefing.sources.trial import Trial
 from briefing.topic import TREATMENTS
 from retrieval.rows import Between
 
@@ -28,8 +29,14 @@ KINDS: dict[Kind, tuple[str, str]] = {
 _INTERVENTIONS = 8
 _OUTCOMES = 9
 _ROWS = 6
+_WITH_RESULTS = 3  # what a study with results counts for, beside one without
 
-Entry = tuple[str, str, Kind, Statement]  # intervention, kind of outcome
+
+class _Entry(NamedTuple):
+    intervention: str
+    outcome: str  # its kind
+    evidence: Kind
+    row: Statement
 
 
 class MapCell(Struct):
@@ -48,73 +55,82 @@ class EvidenceMap(Struct):
 
 
 def gather(scope: Scope, accounts: list[Account]) -> EvidenceMap:
-    tested = [
-        (name, trial) for trial in scope.trials for name in dict.fromkeys(map(scope.treatment_name, trial.tested))
-    ]
-    by_name = grouped(tested, lambda each: each[0].casefold()).values()
-    ranked = sorted(by_name, key=lambda own: -sum(3 if trial.study["has_results"] else 1 for _, trial in own))
+    tested = _trials_by_treatment(scope)
     entries = [
-        entry for own in ranked[:_INTERVENTIONS] for _, trial in own for entry in _of_trial(scope, own[0][0], trial)
+        entry for name, trials in tested[:_INTERVENTIONS] for trial in trials for entry in _of_trial(scope, name, trial)
     ]
-    entries += _of_accounts(scope, accounts)
+    entries += (entry for account in accounts for entry in _of_account(scope, account))
     # A study counts once in a cell, by the best that it has.
-    entries.sort(key=lambda entry: list(KINDS).index(entry[2]))
-    entries = firsts(entries, lambda entry: (*entry[:2], entry[3]["doc_id"], entry[3].get("study_name")))
-    weights: tuple[Counter[str], Counter[str]] = Counter(), Counter()
-    for entry in entries:
-        for weight, name in zip(weights, entry[:2], strict=True):
-            weight[name] += (1 if entry[2] == "planned" else 3) * (name != OTHER)
-    rows, columns = (
-        [name for name, count in weight.most_common(most) if count]
-        for weight, most in zip(weights, (_INTERVENTIONS, _OUTCOMES), strict=True)
-    )
-    cells = [
-        MapCell(
-            *key,
-            dict(Counter(entry[2] for entry in own)),
-            [scope.cite.fact(row, evidence=kind) for _, _, kind, row in own[:_ROWS]],
-        )
-        for key, own in grouped(entries, lambda entry: entry[:2]).items()
-        if key[0] in rows and key[1] in columns
-    ]
+    entries.sort(key=lambda entry: list(KINDS).index(entry.evidence))
+    entries = firsts(entries, lambda entry: (entry.intervention, entry.outcome, phrases.study_key(entry.row)))
+    all_interventions = _by_amount(entries, lambda entry: entry.intervention)
+    all_outcomes = _by_amount(entries, lambda entry: entry.outcome)
+    interventions = all_interventions[:_INTERVENTIONS]
+    outcomes = [name for name in all_outcomes if name != OTHER][:_OUTCOMES]
+    mapped = (entry for entry in entries if entry.intervention in interventions and entry.outcome in outcomes)
+    by_cell = grouped(mapped, lambda entry: (entry.intervention, entry.outcome))
     return EvidenceMap(
-        rows, columns, cells, len(ranked[_INTERVENTIONS:]) + len(weights[0]) - len(rows), len(weights[1]) - len(columns)
+        interventions,
+        outcomes,
+        [_map_cell(scope, own) for own in by_cell.values()],
+        interventions_not_shown=len(tested[_INTERVENTIONS:]) + len(all_interventions[_INTERVENTIONS:]),
+        outcomes_not_shown=len(all_outcomes) - len(outcomes),
     )
 
 
-def _of_trial(scope: Scope, name: str, trial: Trial) -> Iterator[Entry]:
+def _trials_by_treatment(scope: Scope) -> list[tuple[str, list[Trial]]]:
+    """The most studied first."""
+    pairs = [(name, trial) for trial in scope.trials for name in dict.fromkeys(map(scope.treatment_name, trial.tested))]
+    groups = [
+        (own[0][0], [trial for _, trial in own]) for own in grouped(pairs, lambda pair: pair[0].casefold()).values()
+    ]
+    return sorted(
+        groups, key=lambda group: -sum(_WITH_RESULTS if each.study["has_results"] else 1 for each in group[1])
+    )
+
+
+def _by_amount(entries: list[_Entry], name_of: Callable[[_Entry], str]) -> list[str]:
+    amounts: Counter[str] = Counter()
+    for entry in entries:
+        amounts[name_of(entry)] += 1 if entry.evidence == "planned" else _WITH_RESULTS
+    return [name for name, _ in amounts.most_common()]
+
+
+def _map_cell(scope: Scope, entries: list[_Entry]) -> MapCell:
+    counts = Counter(entry.evidence for entry in entries)
+    rows = [scope.cite.fact(entry.row, evidence=entry.evidence) for entry in entries[:_ROWS]]
+    return MapCell(entries[0].intervention, entries[0].outcome, dict(counts), rows)
+
+
+def _of_trial(scope: Scope, name: str, trial: Trial) -> Iterator[_Entry]:
     if trial.study_id in scope.under_retraction:
         return
-    if trial.study["has_results"]:
+    has_results = trial.study["has_results"]
+    if has_results:
         own = trial.narrowed([row for row in trial.tested if scope.treatment_name(row).casefold() == name.casefold()])
-        effects = [row for row in scope.effects(trial) if len(row["arms"]) > 1 and own.concerns(row["arms"])]
+        effects = [row for row in scope.effects(trial) if len(row["arms"]) > 1 and own.contrasts(row["arms"])]
         for row in sorted(effects, key=lambda row: (bool(row["subgroup"]), row["value"] is None)):
-            yield name, scope.outcome_kind(row["outcome"]), "compared", row
+            yield _Entry(name, scope.outcome_kind(row["outcome"]), "compared", row)
     for row in scope.snapshot.scan("pico", doc_id=trial.doc_id, element="outcome"):
-        yield name, scope.outcome_kind(row["quote"]), "values" if trial.study["has_results"] else "planned", row
+        yield _Entry(name, scope.outcome_kind(row["quote"]), "values" if has_results else "planned", row)
 
 
-def _of_accounts(scope: Scope, accounts: list[Account]) -> Iterator[Entry]:
-    for account in accounts:
-        document = scope.cite.document(account.doc_id)
-        names = [
-            name
-            for row in scope.snapshot.select(
-                "mentions",
-                ["concept_id", "family"],
-                doc_id=account.doc_id,
-                start_char=Between(0, len(document["title"] or "")),
-            )
-            if (
-                row["concept_id"] in scope.topic.treatment_concepts
-                or (not scope.topic.treatments and row["family"] in TREATMENTS)
-            )
-            if (name := scope.label_of(row["concept_id"]))
-        ]
-        rows = [row for table in account.tables for row in table.effects] + [each.result for each in account.narratives]
-        for row in (*rows, *([] if account.narratives else account.sentences)):
-            if names and row["outcome"] and account.kind != "review":
-                yield names[0], scope.outcome_kind(row["outcome"]), "extracted", row
+def _of_account(scope: Scope, account: Account) -> Iterator[_Entry]:
+    if account.kind == "review" or not (name := _treatment_in_title(scope, account)):
+        return
+    rows = [row for table in account.tables for row in table.effects]
+    rows += [each.result for each in account.narratives] or account.sentences
+    yield from (_Entry(name, scope.outcome_kind(row["outcome"]), "extracted", row) for row in rows if row["outcome"])
+
+
+def _treatment_in_title(scope: Scope, account: Account) -> str | None:
+    title = Between(0, len(account.title or ""))
+    for row in scope.snapshot.select("mentions", ["concept_id", "family"], doc_id=account.doc_id, start_char=title):
+        is_ours = row["concept_id"] in scope.topic.treatment_concepts
+        is_wanted = is_ours if scope.topic.treatments else row["family"] in TREATMENTS
+        if is_wanted and (name := scope.label_of(row["concept_id"])):
+            return name
+    return None
 
 
 def lay_out(found: EvidenceMap) -> Section:
@@ -130,22 +146,12 @@ def lay_out(found: EvidenceMap) -> Section:
     counts = {"rarer intervention": found.interventions_not_shown, "rarer outcome": found.outcomes_not_shown}
     rarer = phrases.listed([phrases.counted(count, noun) for noun, count in counts.items() if count])
     left_out = f" Not shown: {rarer}." if rarer else ""
+    legend = "; ".join(f"{sign} {meaning}" for sign, meaning in KINDS.values())
+    behind: list[Block] = [_rows(*places[key]) for key in product(found.interventions, found.outcomes) if key in places]
     blocks: list[Block] = [
         Table("Evidence map", ["Intervention", *found.outcomes], grid, "map"),
-        note(
-            "; ".join(f"{sign} {meaning}" for sign, meaning in KINDS.values())
-            + ". The map shows amount, not direction or quality."
-            + left_out
-        ),
-        Fold(
-            "The rows behind each cell",
-            [
-                _rows(*places[key])
-                for name in found.interventions
-                for outcome in found.outcomes
-                if (key := (name, outcome)) in places
-            ],
-        ),
+        note(f"{legend}. The map shows amount, not direction or quality.{left_out}"),
+        Fold("The rows behind each cell", behind),
     ]
     return Section("map", "Evidence map", blocks)
 
@@ -155,32 +161,19 @@ def _cell(target: str, cell: MapCell) -> Cell:
 
 
 def _rows(target: str, cell: MapCell) -> Fold:
-    rows: list[list[Cell]] = []
-    for row in cell.rows:
-        study: Cell = [source_of(row), aside(row.get("study_name") or "")]
-        if row["evidence"] in ("compared", "extracted"):
-            result: Cell = [
-                Cite(phrases.numbers(row), row),
-                *map(caution, phrases.marks(row)),
-                aside(phrases.comparison(row)),
-            ]
-            rows.append(
-                [
-                    study,
-                    [phrases.opening(row["outcome"]), aside(phrases.short_analysis(row) or "")],
-                    result,
-                ]
-            )
-        else:
-            rows.append(
-                [
-                    study,
-                    [Cite(phrases.opening(row["quote"]), row)],
-                    [line("Values by arm" if row["evidence"] == "values" else "No results")],
-                ]
-            )
+    rows = [_row(row) for row in cell.rows]
     title = f"{cell.intervention}: {cell.outcome.lower()}"
     blocks: list[Block] = [Table(title, ["Study", "Outcome", "Result"], rows)]
     if more := sum(cell.counts.values()) - len(rows):
         blocks.append(note(f"And {phrases.counted(more, 'more study', 'more studies')}."))
     return Fold(title, blocks, target)
+
+
+def _row(row: Statement) -> list[Cell]:
+    study: Cell = [source_of(row), aside(row.get("study_name") or "")]
+    if row["evidence"] in ("values", "planned"):
+        state = "Values by arm" if row["evidence"] == "values" else "No results"
+        return [study, [Cite(phrases.opening(row["quote"]), row)], [line(state)]]
+    outcome: Cell = [phrases.opening(row["outcome"]), aside(phrases.short_analysis(row) or "")]
+    result: Cell = [Cite(phrases.numbers(row), row), *map(caution, phrases.marks(row)), aside(phrases.comparison(row))]
+    return [study, outcome, result]

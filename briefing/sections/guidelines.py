@@ -68,20 +68,33 @@ def gather(scope: Scope) -> Stance:
 
 def _spans(scope: Scope, row: Row, with_title: bool) -> list[Row]:
     spans = [row, {"start_char": row["lead_in_start"] or 0, "end_char": row["lead_in_end"] or 0}]
-    title = scope.cite.document(row["doc_id"])["title"] or ""
-    return [*spans, {"start_char": 0, "end_char": len(title)}] if with_title else spans
+    return [*spans, _title(scope, row)] if with_title else spans
+
+
+def _title(scope: Scope, row: Row) -> Row:
+    return {"start_char": 0, "end_char": len(scope.cite.document(row["doc_id"])["title"] or "")}
 
 
 def _ranked(scope: Scope, rows: list[Row]) -> list[Row]:
-    """The bodies take turns, newest first, each with its graded and directive statements before the others."""
+    """The bodies take turns, newest first, each with its graded and directive statements before the others.
+
+    Guidelines whose title names the topic go before those that only touch on it.
+    """
+
+    def nearness(row: Row) -> tuple[bool, bool]:
+        return not row["is_direct"], not _is_in_title(scope, row)
 
     def rank(row: Row) -> tuple[bool, ...]:
-        return not row["is_direct"], not row["grade"], row["direction"] is None
+        return *nearness(row), not row["grade"], row["direction"] is None
 
     rows = [row | {"is_direct": _is_direct(scope, row)} for row in rows]
     bodies = grouped(sorted(rows, key=lambda row: -(row["year"] or 0)), lambda row: row["body"]).values()
-    turns = [(rank(row)[0], turn, row) for own in bodies for turn, row in enumerate(sorted(own, key=rank))]
-    return [row for *_, row in sorted(turns, key=lambda each: each[:2])]
+    turns = [(turn, row) for own in bodies for turn, row in enumerate(sorted(own, key=rank))]
+    return [row for _, row in sorted(turns, key=lambda each: (nearness(each[1]), each[0]))]
+
+
+def _is_in_title(scope: Scope, row: Row) -> bool:
+    return scope.naming.names_all(scope.topic.required, row["doc_id"], [_title(scope, row)])
 
 
 def _is_direct(scope: Scope, row: Row) -> bool:
@@ -90,7 +103,7 @@ def _is_direct(scope: Scope, row: Row) -> bool:
     Where the topic is a condition, the guideline is on that, and does not just name it as a reason to avoid a drug.
     """
     if not scope.topic.treatments:
-        return scope.naming.names_all(scope.topic.required, row["doc_id"], _spans(scope, row, True)[-1:])
+        return _is_in_title(scope, row)
     end = row["start_char"] + len(row["quote"].partition(". ")[0][:300])
     return scope.naming.names_all(scope.topic.treatments, row["doc_id"], [row | {"end_char": end}])
 

@@ -1,5 +1,6 @@
 """The first screen: the main results of the largest trials."""
 
+import re
 from collections.abc import Iterator
 from itertools import takewhile
 
@@ -7,7 +8,7 @@ from msgspec import Struct
 
 from briefing import phrases
 from briefing.citations import Statement
-from briefing.grouping import firsts, grouped
+from briefing.grouping import firsts
 from briefing.layout import (
     Block,
     Cell,
@@ -27,19 +28,13 @@ from briefing.layout import (
 )
 from briefing.sections import results
 from briefing.sections.accounts import Account, circumstances
-from briefing.sections.results import PrimaryOutcome, TrialResults
+from briefing.sections.findings import Finding, main_findings
+from briefing.sections.results import TrialResults
 
 _HEADLINES = 4
-_RESULTS = 3
 _ARMS = 4
 _FEW_ROWS = 4  # a longer table goes on to the parts of its first outcome
-
-
-class Finding(Struct):
-    outcome: str
-    effect: Statement | None  # None where the trial registered no analysis
-    arm_results: list[Statement] = []
-    needs_label: bool = False  # its outcome has other analyses
+_TIME = re.compile(r"\b(?:hour|day|week|month|year)s?\b", re.IGNORECASE)
 
 
 class Headline(Struct):
@@ -53,49 +48,42 @@ class Headline(Struct):
     table: Statement | None = None  # the caption, where a label tabulates the results
     title: str | None = None  # of a paper
 
+    @property
+    def first_effect(self) -> Statement | None:
+        return self.findings[0].effect if self.findings else None
+
 
 def gather(trials: list[TrialResults], accounts: list[Account]) -> list[Headline]:
     """Registered trials keep their order, a label's goes before the smaller ones, and papers fill what is left."""
     sound = [trial for trial in trials if trial.primary_outcomes and not trial.has_retracted_report][:_HEADLINES]
     sized = [(trial.enrollment["enrollment"] if trial.enrollment else 0, _of_trial(trial)) for trial in sound]
-    registered = {trial.name.casefold() for trial in trials}
+    registered_names = {trial.name.casefold() for trial in trials}
     labelled = (each for account in accounts if account.kind == "label" for each in _of_label(account))
+    # Every label has a "Study 1" of its own.
     for headline in firsts(labelled, lambda each: each.name if each.name.isupper() else (each.doc_id, each.name)):
-        if headline.enrolled and headline.name.casefold() not in registered:
+        if headline.enrolled and headline.name.casefold() not in registered_names:
             size = headline.enrolled["enrollment"]
-            sized.insert(next((at for at, (held, _) in enumerate(sized) if held < size), len(sized)), (size, headline))
-    reports = [account for account in accounts if account.kind == "trial report" and account.sentences]
-    reports.sort(key=lambda account: account.sentences[0]["outcome_type"] != "primary")
-    papers = [
-        Headline(each.name, each.doc_id, _verbatim(each.sentences[0]), is_verbatim=True, title=each.title)
-        for each in reports
-        if each.sentences[0]["study_id"] not in {trial.study_id for trial in trials}
-    ]
+            first_smaller = next((at for at, (other, _) in enumerate(sized) if other < size), len(sized))
+            sized.insert(first_smaller, (size, headline))
+    papers = _of_papers(accounts, {trial.study_id for trial in trials})
     return [*(headline for _, headline in sized), *papers][:_HEADLINES]
 
 
+def main_effects(headlines: list[Headline]) -> list[Statement]:
+    return [effect for headline in headlines if not headline.is_verbatim and (effect := headline.first_effect)]
+
+
 def _of_trial(trial: TrialResults) -> Headline:
-    each = [_findings(outcome) for outcome in sorted(trial.primary_outcomes, key=lambda each: bool(each.subgroup))]
-    # Values by arm stand in only where there is no estimate. Each outcome's first result goes before any's second.
-    estimated = [found for found in each if found and not found[0].arm_results] or each
-    ranked = sorted((at, place) for place, found in enumerate(estimated) for at in range(len(found)))[:_RESULTS]
-    chosen = [estimated[place][at] for at, place in sorted(ranked, key=lambda rank: rank[::-1])]
-    more = sum(map(len, each)) - len(chosen) + trial.outcomes_not_shown
-    return Headline(trial.name, trial.doc_id, chosen, more, trial.study_id)
+    findings, more = main_findings(trial)
+    return Headline(trial.name, trial.doc_id, findings, more, trial.study_id)
 
 
-def _findings(outcome: PrimaryOutcome) -> list[Finding]:
-    estimated = [row for row in outcome.effects if row["value_text"]]
-    lines = list(grouped(outcome.arm_results, lambda row: row["start_char"]).values())
-    if estimated:
-        return [
-            Finding(outcome.outcome, row, needs_label=sum(each["arms"] == row["arms"] for each in estimated) > 1)
-            for row in estimated
-        ]
-    test = outcome.effects[0] if len(outcome.effects) == 1 and len(lines) == 1 else None
-    if not lines:
-        return [Finding(outcome.outcome, row, needs_label=len(outcome.effects) > 1) for row in outcome.effects]
-    return [Finding(outcome.outcome, test, cells) for cells in lines]
+def _of_papers(accounts: list[Account], registered: set[str]) -> list[Headline]:
+    results = [(each, row) for each in accounts if (row := each.main_result) and row["study_id"] not in registered]
+    results.sort(key=lambda pair: pair[1]["outcome_type"] != "primary")
+    return [
+        Headline(each.name, each.doc_id, _verbatim(row), is_verbatim=True, title=each.title) for each, row in results
+    ]
 
 
 def _of_label(account: Account) -> Iterator[Headline]:
@@ -105,11 +93,7 @@ def _of_label(account: Account) -> Iterator[Headline]:
         )
     for table in account.tables:
         # From the top and without a gap, or a component of an outcome might be shown without the others.
-        sound = list(
-            takewhile(
-                lambda row: row["comparator"] and not (row["is_ambiguous"] or row["may_be_subgroup"]), table.effects
-            )
-        )
+        sound = list(takewhile(_is_unmistakable, table.effects))
         if sound and table.study_name:
             findings = [Finding(row["outcome"], row) for row in sound[: 2 if len(table.effects) <= _FEW_ROWS else 1]]
             more = len(table.effects) - len(findings) + table.not_shown
@@ -118,52 +102,61 @@ def _of_label(account: Account) -> Iterator[Headline]:
             )
 
 
+def _is_unmistakable(effect: Statement) -> bool:
+    return bool(effect["comparator"]) and not (effect["is_ambiguous"] or effect["may_be_subgroup"])
+
+
 def _verbatim(sentence: Statement) -> list[Finding]:
     return [Finding(sentence["outcome"] or "", sentence)]
 
 
-def lay_out(headlines: list[Headline], trials: list[TrialResults], has_results: bool) -> list[Block]:
-    if has_results and not headlines:
-        return [say("No result stands out as a named trial's main one. See ", Link("Endpoints", "endpoints"), ".")]
-    if not headlines:
+def lay_out(headlines: list[Headline], trials: list[TrialResults], accounts: list[Account]) -> list[Block]:
+    endpoints = Link("Endpoints", "endpoints")
+    if not (trials or accounts):
         return [say("No source in the corpus gives a trial's results on this topic.")]
+    if not headlines:
+        return [say("No result stands out as a named trial's main one. See ", endpoints, ".")]
     by_id = {trial.study_id: trial for trial in trials}
-    rows: list[list[Cell]] = []
-    for headline in headlines:
-        first = headline.findings[0].effect
-        found: Text = [Cite(first["quote"], first)] if first and headline.is_verbatim else _findings_text(headline)
-        source = strong(SourceLink(headline.name, headline.doc_id))
-        if trial := by_id.get(headline.study_id or ""):
-            study: Text = [
-                strong(Link(trial.name, trial.study_id)),
-                aside(*results.design(trial)),
-                *results.doubts(trial),
-            ]
-            rows.append([study, results.population(trial), found])
-        elif people := headline.enrolled:
-            rows.append(
-                [[source, aside(people["source_name"])], [Cite(phrases.opening(people["quote"], 190), people)], found]
-            )
-        else:
-            rows.append([[source, aside("A paper")], [headline.title or ""], found])
-    table = Table("Main results", ["Trial", "Population", "Outcome, arms and result"], rows, "headlines")
-    extracted = "Rules picked the results from labels and papers: open the quote before you repeat one."
-    return [table] if all(headline.study_id for headline in headlines) else [table, note(extracted)]
+    rows = [_row(headline, by_id.get(headline.study_id or "")) for headline in headlines]
+    blocks: list[Block] = [
+        Table("Main results", ["Trial", "Population", "Outcome, arms and result"], rows, "headlines")
+    ]
+    if not all(headline.study_id for headline in headlines):
+        blocks.append(note("Rules picked the results from labels and papers: open the quote before you repeat one."))
+    # The trials that won a drug its approval may matter more than the largest registered one.
+    labels = {account.doc_id for account in accounts if account.kind == "label"}
+    if labels and not labels & {headline.doc_id for headline in headlines}:
+        blocks.append(note("Labels give results of trials that are not shown here: see ", endpoints, "."))
+    return blocks
+
+
+def _row(headline: Headline, trial: TrialResults | None) -> list[Cell]:
+    found = _findings_text(headline)
+    if trial:
+        study: Text = [strong(Link(trial.name, trial.study_id)), aside(*results.design(trial)), *results.doubts(trial)]
+        return [study, results.population(trial), found]
+    source = strong(SourceLink(headline.name, headline.doc_id))
+    if people := headline.enrolled:
+        return [[source, aside(people["source_name"])], [Cite(phrases.opening(people["quote"], 190), people)], found]
+    return [[source, aside("A paper")], [headline.title or ""], found]
 
 
 def _findings_text(headline: Headline) -> list[Inline]:
+    if headline.is_verbatim and (sentence := headline.first_effect):
+        return [Cite(sentence["quote"], sentence)]
     text: list[Inline] = []
-    said = ""
+    last_title = ""
     for finding in headline.findings:
         row = finding.effect or finding.arm_results[0]
         title = finding.outcome.rstrip(".")
         # A subgroup's outcome mostly repeats the whole trial's title, and then adds its own words.
-        if title != said and not (row["subgroup"] and said and title.startswith(said)):
-            text.append(line(phrases.opening(said := title, 230)))
+        if title != last_title and not (row["subgroup"] and last_title and title.startswith(last_title)):
+            text.append(line(phrases.opening(title, 230)))
+            last_title = title
         text.append(line(*_values_text(finding)) if finding.arm_results else line(*_effect_text(finding, headline)))
     if headline.more:
-        more = phrases.counted(headline.more, "more primary result" if headline.study_id else "more result")
-        text.append(aside(Link(more, headline.study_id or "endpoints")))
+        noun = f"{'more ' if headline.findings else ''}{'primary ' if headline.study_id else ''}result"
+        text.append(aside(Link(phrases.counted(headline.more, noun), headline.study_id or "endpoints")))
     return text
 
 
@@ -187,7 +180,18 @@ def _values_text(finding: Finding) -> list[Inline]:
         size = f" ({size})" if (size := phrases.denominator(row)) else ""
         values += ["; " if values else "", strong(Cite(row["cell_text"] or row["value_text"] or "not given", row))]
         values.append(f" {row['arm']}{size}")
-    test = [Cite(phrases.estimate(finding.effect), finding.effect)] if finding.effect else ["No estimate is registered"]
-    hidden = [f"{len(finding.arm_results) - len(shown)} more arms"] if finding.arm_results[_ARMS:] else []
+    details: list[Inline] = [phrases.parts(phrases.value_label(first), _time_frame(first))]
+    if finding.effect:
+        details.append(Cite(phrases.estimate(finding.effect), finding.effect))
+    elif not finding.is_analysed:
+        details.append("No estimate is registered")
+    if hidden := len(finding.arm_results) - len(shown):
+        details.append(phrases.counted(hidden, "more arm"))
     subgroup = [caution(f"Subgroup: {first['subgroup']}")] if first["subgroup"] else []
-    return [*values, *subgroup, aside(*joined([phrases.value_label(first), *test, *hidden], " · "))]
+    return [*values, *subgroup, aside(*joined(details, " · "))]
+
+
+def _time_frame(value: Statement) -> str | None:
+    """Not beside a row that names its own time, since the outcome's lists them all."""
+    names_a_time = _TIME.search(f"{value['class']} {value['category']}")
+    return None if names_a_time else phrases.opening(value["time_frame"] or "", 60)

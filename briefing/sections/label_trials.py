@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from briefing.citations import Citations, Statement
-from briefing.grouping import grouped
 from retrieval.rows import Row
 
 _NAME = r"(?:[A-Z]{3}[A-Za-z]{0,20}(?:-[A-Za-z0-9]{1,20}){0,3}|(?:Study|Trial) [A-Z0-9][\w-]{0,20})"
@@ -19,6 +18,9 @@ _ENROLLED = re.compile(
     r"(?<![\d.,=-])(\d{1,3}(?:,\d{3}){1,2}|\d{2,7}) (?:[a-z-]+ ){0,4}"
     r"(?:patients|subjects|participants|adults|women|men|children)\b(?:[^.;(]|\.\d|\([^()]{0,200}\)){12,260}"
 )
+_OTHER_TRIALS = re.compile(
+    r"\. (?:[^.]|\.\S|(?<=U\.S)\.){0,160}?\b(?:trials|studies|(?:nother|second) (?:trial|study))\b"
+)
 _NCT = re.compile(r"NCT\d{8}")
 _INTRODUCTION = 600  # characters from a study's name
 
@@ -31,8 +33,7 @@ class LabelTrial(NamedTuple):
 
 def effects_by_trial(cite: Citations, effects: list[Row]) -> Iterator[tuple[str | None, list[Row]]]:
     """One label's effects, a table or a sentence at a time, with the registered trial that they are of."""
-    for rows in grouped(effects, lambda row: cite.block_at(row)["start_char"]).values():
-        block = cite.block_at(rows[0])
+    for block, rows in cite.by_block(effects):
         if block["block_type"] == "table" and (trial := trial_of_table(cite, block)):
             yield trial.study_id, rows
         elif block["block_type"] == "paragraph":
@@ -50,7 +51,9 @@ def trial_of_table(cite: Citations, table: Row) -> LabelTrial | None:
         introduced = re.compile(re.escape(name) + _INTRODUCED)
         for block in prose:
             if found := introduced.search(text, block["start_char"], block["end_char"]):
-                said = cite.span(doc_id, found.start(), min(block["end_char"], found.start() + _INTRODUCTION))
+                end = min(block["end_char"], found.start() + _INTRODUCTION)
+                moved_on = _OTHER_TRIALS.search(text, found.end(), end)
+                said = cite.span(doc_id, found.start(), moved_on.start() if moved_on else end)
                 number = _NCT.search(said["quote"], 0, len(name) + 20)
                 return LabelTrial(name, number and number[0], enrolled_in(cite, said))
     return None

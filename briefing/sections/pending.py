@@ -9,7 +9,7 @@ from briefing.citations import Statement
 from briefing.grouping import grouped
 from briefing.layout import Block, Cell, Cite, Heading, Section, SourceLink, Table, aside, caution, folded, note, say
 from briefing.scope import Scope
-from briefing.sources.trials import Trial
+from briefing.sources.trial import Trial
 from extraction.registry.wording import words
 
 ONGOING = frozenset({"NOT_YET_RECRUITING", "RECRUITING", "ENROLLING_BY_INVITATION", "ACTIVE_NOT_RECRUITING"})

@@ -14,7 +14,7 @@ from briefing.sections.accounts import Account
 from briefing.sections.safety import opening, verbatim
 from briefing.sections.tallies import Tally, tally
 from briefing.sources.literature import label_part
-from briefing.sources.trials import Trial
+from briefing.sources.trial import Trial
 from briefing.topic import TREATMENTS
 from extraction.registry.groups import is_control, mentions_placebo
 from ontology.linking.fields import link_name

@@ -9,7 +9,7 @@ from msgspec import Struct
 from briefing import phrases
 from briefing.citations import Statement
 from briefing.grouping import firsts, grouped
-from briefing.layout import Axis, Block, Cell, Cite, Fold, Marker, Table, Text, aside, caution, note, strong
+from briefing.layout import Axis, Block, Cell, Cite, Fold, Marker, Table, Text, aside, caution, line, note, strong
 from briefing.outcome_kinds import OTHER
 from briefing.scope import Scope
 from briefing.sections.accounts import Account, circumstances, reported, tabulated
@@ -55,7 +55,8 @@ def gather(scope: Scope, accounts: list[Account]) -> list[Plot]:
         for each in account.narratives
         if each.result["outcome"]
     )
-    once = firsts(extracted, lambda row: (phrases.study_key(row), row["value"], row["ci_low"], row["ci_high"]))
+    # A brand's label and a generic's give the same trials.
+    once = firsts(extracted, lambda row: (phrases.study(row), row["value"], row["ci_low"], row["ci_high"]))
     rows += (row | {"is_extracted": True} for row in once)
     drawable = [
         row | {"outcome_kind": scope.outcome_kind(row["outcome"])}
@@ -127,27 +128,29 @@ def _forest(plot: Plot) -> list[Block]:
     scale = "log scale" if plot.measure in RATIOS else "linear scale"
     rows.append([[], Axis([(place(tick), f"{tick:g}") for tick in ticks], scale), []])
     table = Table(plot.title, ["Trial, outcome and arms", f"Plot, {scale}", "Result"], rows, "forest")
-    return [
-        table,
-        *([note(f"Not drawn: {plot.not_shown} more, of smaller trials or later outcomes.")] * bool(plot.not_shown)),
-    ]
+    if plot.not_shown:
+        return [table, note(f"Not drawn: {plot.not_shown} more, of smaller trials or later outcomes.")]
+    return [table]
 
 
 def _description(row: Statement, neighbours: list[Statement]) -> Text:
+    is_extracted = row.get("is_extracted")
     alike = [other for other in neighbours if all(other[name] == row[name] for name in ("doc_id", "outcome", "arms"))]
+    is_one_of_several = len(alike) > 1 and not is_extracted
+    # It may then be a component of the outcome, which must not read as the whole.
+    part = phrases.opening(phrases.analysis(row) or "", 110) if is_one_of_several else None
     details = phrases.parts(
         (row["outcome_type"] or "").capitalize(),
         phrases.opening(phrases.comparison(row), 160),
-        phrases.opening(phrases.analysis(row) or "", 110)
-        if alike[1:] and not row.get("is_extracted")
-        else phrases.short_analysis(row),
-        row.get("is_extracted") and circumstances(row),
+        not is_one_of_several and phrases.short_analysis(row),
+        is_extracted and circumstances(row),
         row.get("may_be_subgroup") and phrases.opening(row.get("table") or "", 200),
         row["measure"] not in RATIOS and phrases.opening(row["time_frame"] or "", 50),
-        row.get("is_extracted") and "extracted by rules",
+        is_extracted and "extracted by rules",
     )
     people = f", in {phrases.opening(row['enrolled'], 110)}" if row.get("enrolled") else ""
-    return [strong(phrases.study(row)), f" {phrases.opening(row['outcome'], 220)}{people}", aside(details)]
+    outcome = f" {phrases.opening(row['outcome'], 220)}{people}"
+    return [strong(phrases.study(row)), outcome, *([line(f"Analysis: {part}")] if part else []), aside(details)]
 
 
 def _log_axis(rows: list[Statement]) -> tuple[Callable[[float], float], list[float]]:

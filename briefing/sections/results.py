@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from briefing import phrases
 from briefing.citations import Statement
-from briefing.grouping import firsts, grouped
+from briefing.grouping import grouped
 from briefing.layout import (
     Block,
     Cell,
@@ -25,9 +25,10 @@ from briefing.layout import (
     say,
     strong,
 )
+from briefing.outcome_kinds import HARMS
 from briefing.scope import PROFILED, Scope
 from briefing.sections.limits import is_binding
-from briefing.sources.trials import Trial
+from briefing.sources.trial import Trial
 from retrieval.rows import Row
 from schemas.facts import Flag
 
@@ -50,6 +51,7 @@ class PrimaryOutcome(Struct):
     effects: list[Statement]
     arm_results: list[Statement]
     not_shown: int  # further analyses and rows of values
+    is_analysed: bool  # the record has an analysis of it, which `effects` may have had to leave out
 
 
 class TrialResults(Struct):
@@ -84,44 +86,64 @@ def gather(scope: Scope) -> list[TrialResults]:
 
 
 def _trial(scope: Scope, trial: Trial, usual: Counter[str]) -> TrialResults:
-    effects = [row for row in scope.rows("effects", trial.doc_id) if row["outcome_type"] == "primary"]
+    analyses = [row for row in scope.rows("effects", trial.doc_id) if row["outcome_type"] == "primary"]
     values = scope.snapshot.rows("arm_results", doc_id=trial.doc_id, outcome_type="primary")
-    rows = [row for row in effects if trial.concerns(row["arms"])]
+    rows = [row for row in analyses if trial.contrasts(row["arms"])]
     rows += [row for row in values if Flag.TOTAL_GROUP not in row["flags"]]
-    # Stray limits are not part of the cell that is shown, and leave its value sound.
-    is_sound = grouped(
-        sorted(rows, key=lambda row: row["start_char"]), lambda row: set(row["flags"]) <= {Flag.STRAY_LIMITS}
-    )
-    outcomes = list(grouped(is_sound.get(True, ()), lambda row: row["outcome_id"]).values())
-    study = trial.study
+    rows.sort(key=lambda row: row["start_char"])
+    by_outcome = grouped(filter(_is_sound, rows), lambda row: row["outcome_id"]).values()
+    outcomes = [own for own in by_outcome if trial.concerns(arm for row in own for arm in _arms_of(row))]
+    # Counts of side effects often fill a record's first outcomes, and Safety has them.
+    outcomes.sort(key=lambda own: scope.outcome_kind(own[0]["outcome"]) == HARMS and not any(map(_compares, own)))
+    analysed = {row["outcome_id"] for row in analyses}
+    history, inclusion = _inclusion(scope, trial)
     return TrialResults(
-        trial.doc_id,
-        trial.study_id,
-        scope.cite.name(trial.doc_id),
-        study["title"],
-        phrases.stage(study),
-        study["allocation"] == "RANDOMIZED",
-        scope.status(trial) if study["status"] == "TERMINATED" else None,
-        trial.study_id in scope.under_retraction,
-        trial.is_combination,
-        scope.enrollment(trial),
-        [row["name"] for row in firsts(trial.conditions, lambda row: row["name"])],
-        _entry_limits(scope, trial, usual),
-        *_inclusion(scope, trial),
-        [_outcome(scope, rows) for rows in outcomes[:_OUTCOMES]],
-        len(outcomes[_OUTCOMES:]),
-        [scope.cite.fact(row) for row in is_sound.get(False, [])[:_ANALYSES]],
+        doc_id=trial.doc_id,
+        study_id=trial.study_id,
+        name=scope.cite.name(trial.doc_id),
+        title=trial.study["title"],
+        stage=phrases.stage(trial.study),
+        is_randomised=trial.is_randomised,
+        stopped_early=scope.status(trial) if trial.study["status"] == "TERMINATED" else None,
+        has_retracted_report=trial.study_id in scope.under_retraction,
+        is_combination=trial.is_combination,
+        enrollment=scope.enrollment(trial),
+        conditions=list(dict.fromkeys(row["name"] for row in trial.conditions)),
+        entry_limits=_entry_limits(scope, trial, usual),
+        history=history,
+        inclusion=inclusion,
+        primary_outcomes=[_outcome(scope, own, analysed) for own in outcomes[:_OUTCOMES]],
+        outcomes_not_shown=len(outcomes[_OUTCOMES:]),
+        flagged=[scope.cite.fact(row) for row in rows if not _is_sound(row)][:_ANALYSES],
     )
 
 
-def _outcome(scope: Scope, rows: list[Row]) -> PrimaryOutcome:
-    effects = [row for row in rows if "analysis_id" in row]
-    lines = list(grouped((row for row in rows if "analysis_id" not in row), lambda row: row["start_char"]).values())
+def _is_sound(row: Row) -> bool:
+    """Stray limits are not part of the cell that is shown, and leave its value sound."""
+    return set(row["flags"]) <= {Flag.STRAY_LIMITS}
+
+
+def _is_analysis(row: Row) -> bool:
+    return "analysis_id" in row
+
+
+def _arms_of(row: Row) -> list[str]:
+    return list(row["arms"]) if _is_analysis(row) else [row["arm"]]
+
+
+def _compares(row: Row) -> bool:
+    return len(_arms_of(row)) > 1
+
+
+def _outcome(scope: Scope, rows: list[Row], analysed: set[str]) -> PrimaryOutcome:
+    effects = [row for row in rows if _is_analysis(row)]
+    lines = list(grouped((row for row in rows if not _is_analysis(row)), lambda row: row["start_char"]).values())
     return PrimaryOutcome(
         **{name: rows[0][name] for name in ("outcome", "time_frame", "population", "subgroup")},
         effects=[scope.cite.fact(row) for row in effects[:_ANALYSES]],
         arm_results=[scope.cite.fact(row) for cells in lines[:_VALUE_ROWS] for row in cells],
         not_shown=len(effects[_ANALYSES:]) + len(lines[_VALUE_ROWS:]),
+        is_analysed=rows[0]["outcome_id"] in analysed,
     )
 
 
@@ -148,14 +170,14 @@ def _entry_limits(scope: Scope, trial: Trial, usual: Counter[str]) -> list[State
     binding = [
         row for row in sole if row["criterion_id"] in criteria and is_binding(row, criteria[row["criterion_id"]])
     ]
-    tests = {row["concept_id"]: scope.snapshot.catalog.get(row["concept_id"]) for row in binding}
-    binding = [
-        row
-        for row in binding
-        if (test := tests[row["concept_id"]]) and test.family == "lab" and not _ROUTINE.search(test.label)
-    ]
-    binding.sort(key=lambda row: -usual[row["concept_id"]])
-    return [scope.cite.fact(row) for row in binding[:_ENTRY_LIMITS]]
+    telling = [row for row in binding if _tells_patients_apart(scope, row)]
+    telling.sort(key=lambda row: -usual[row["concept_id"]])
+    return [scope.cite.fact(row) for row in telling[:_ENTRY_LIMITS]]
+
+
+def _tells_patients_apart(scope: Scope, limit: Row) -> bool:
+    test = scope.snapshot.catalog.get(limit["concept_id"])
+    return bool(test and test.family == "lab" and not _ROUTINE.search(test.label) and "ULN" not in limit["unit"])
 
 
 def population(trial: TrialResults) -> list[Inline]:
@@ -199,28 +221,29 @@ def lay_out(trial: TrialResults) -> Fold:
     if stopped := trial.stopped_early:
         blocks.append(note(Cite(f"Stopped: {stopped['why_stopped'] or 'no reason given'}", stopped)))
     for outcome in trial.primary_outcomes:
-        circumstances = (("Over", outcome.time_frame), ("In", outcome.population))
-        blocks += [
-            Heading(outcome.outcome),
-            note(
-                " ".join(f"{lead}: {phrases.opening(said, 260).rstrip('.')}." for lead, said in circumstances if said)
-            ),
-        ]
-        blocks += (
-            say(*result(effect), f" {phrases.comparison(effect)}", aside(" ".join(phrases.cautions(effect))))
-            for effect in outcome.effects
-        )
-        blocks += _values(outcome)
-        if not outcome.effects:
-            blocks.append(note("No analysis is registered, so these values are not compared."))
-        if outcome.not_shown:
-            blocks.append(note(f"The record has {outcome.not_shown} more analyses or rows for this outcome."))
+        blocks += _outcome_blocks(outcome)
     if trial.outcomes_not_shown:
         blocks.append(note(f"The record has {phrases.counted(trial.outcomes_not_shown, 'more primary outcome')}."))
     if not trial.primary_outcomes:
-        blocks.append(note("Its record gives no usable value for a primary outcome."))
+        blocks.append(note("Its record gives no usable value for a primary outcome of this treatment."))
     title = phrases.opening(trial.title or "", 90)
     return Fold(title if title.startswith(trial.name) else f"{trial.name}: {title}", blocks, trial.study_id)
+
+
+def _outcome_blocks(outcome: PrimaryOutcome) -> list[Block]:
+    circumstances = {"Over": outcome.time_frame, "In": outcome.population}
+    sentences = (f"{lead}: {phrases.opening(said, 260).rstrip('.')}." for lead, said in circumstances.items() if said)
+    blocks: list[Block] = [Heading(outcome.outcome), note(" ".join(sentences))]
+    for effect in outcome.effects:
+        blocks.append(say(*result(effect), f" {phrases.comparison(effect)}", aside(" ".join(phrases.cautions(effect)))))
+    blocks += _values(outcome)
+    if not outcome.is_analysed:
+        blocks.append(note("No analysis is registered, so these values are not compared."))
+    elif not outcome.effects:
+        blocks.append(note("Its registered analyses are flagged, or are of other treatments."))
+    if outcome.not_shown:
+        blocks.append(note(f"The record has {outcome.not_shown} more analyses or rows for this outcome."))
+    return blocks
 
 
 def _values(outcome: PrimaryOutcome) -> list[Block]:

@@ -21,7 +21,8 @@ from briefing.layout import (
     strong,
 )
 from briefing.scope import Scope
-from briefing.sections.adverse_events import EventTable, of_document, of_trial
+from briefing.sections.adverse_events import EventTable, of_trial
+from briefing.sections.printed_events import of_document
 from briefing.sources.literature import label_part
 from retrieval.rows import Row
 
@@ -30,6 +31,8 @@ _PAPERS = 4
 _OPEN = 2
 _TOTALS = 6
 _LONGEST = 1600  # characters of a part that is shown whole
+_BOX_OPENING = 420
+_TOTAL_NAMES = {"All-cause mortality": "Death, any cause", "Any serious adverse event": "Any serious event"}
 
 
 class LabelWarnings(Struct):
@@ -98,18 +101,7 @@ def verbatim(statement: Statement) -> Cite:
 
 
 def lay_out(safety: Safety) -> Section:
-    blocks: list[Block] = []
-    for label in safety.labels:
-        if label.boxed:
-            first, *rest = label.boxed
-            said = Cite(phrases.opening(first["quote"], 420), first)
-            blocks.append(
-                Paragraph([strong("Boxed warning, ", SourceLink(label.name, label.doc_id), ": "), said], "warning")
-            )
-            if rest or len(first["quote"]) > 420:
-                blocks.append(
-                    Fold("The whole boxed warning", [Paragraph([verbatim(row)], "quotation") for row in label.boxed])
-                )
+    blocks = [block for label in safety.labels if label.boxed for block in _boxed(label)]
     if not safety.labels:
         blocks.append(note("No label is in the corpus, so boxed warnings and contraindications are unknown here."))
     elif not blocks:
@@ -140,7 +132,13 @@ def lay_out(safety: Safety) -> Section:
     return Section("safety", "Safety", blocks)
 
 
-_TOTAL_NAMES = {"All-cause mortality": "Death, any cause", "Any serious adverse event": "Any serious event"}
+def _boxed(label: LabelWarnings) -> list[Block]:
+    first, *rest = label.boxed
+    lead = strong("Boxed warning, ", SourceLink(label.name, label.doc_id), ": ")
+    blocks: list[Block] = [Paragraph([lead, Cite(phrases.opening(first["quote"], _BOX_OPENING), first)], "warning")]
+    if rest or len(first["quote"]) > _BOX_OPENING:
+        blocks.append(Fold("The whole boxed warning", [Paragraph([verbatim(row)], "quotation") for row in label.boxed]))
+    return blocks
 
 
 def _label(label: LabelWarnings, is_open: bool) -> Fold:
@@ -158,15 +156,19 @@ def _totals(table: EventTable) -> list[list[Cell]]:
         [[arm], *(_cell(by_term[term][at]) if term in by_term else ["not given"] for term in _TOTAL_NAMES)]
         for at, arm in enumerate(table.arms)
     ]
-    return [[[table.name, aside(phrases.opening(table.time_frame or "", 140))]], *rows] if by_term else []
+    left_out = table.arms_not_shown and f"{phrases.counted(table.arms_not_shown, 'more group')} not shown"
+    about = phrases.parts(phrases.opening(table.time_frame or "", 140), left_out)
+    return [[[table.name, aside(about)]], *rows] if by_term else []
 
 
 def _events(table: EventTable, is_open: bool) -> Fold:
     rows: list[list[Cell]] = []
+    is_every_arm = len(table.treated) == len(table.arms) - 1
+    treatment = "treatment" if is_every_arm else phrases.listed([table.arms[at] for at in table.treated], "or")
     titles = {
         "total": "Totals",
-        "more": "Commoner with treatment",
-        "fewer": "Commoner with the comparator",
+        "more": f"Commoner with {treatment}",
+        "fewer": f"Commoner with {table.arms[-1]}",
         "common": "Commonest serious events",
         "listed": "",
     }

@@ -15,6 +15,7 @@ from retrieval.snapshot import Snapshot
 from schemas.documents import LABEL_SOURCES
 
 PaperKind = Literal["trial report", "review", "protocol", "other paper"]
+PaperRelation = Literal["subject", "comparator", "background"]
 
 _RECORDS = frozenset({"ctgov", "gudid", "faers"})
 _FULLEST = ("pmc", "dailymed", "pdf")  # sources that hold a whole text with its structure, best first
@@ -27,7 +28,7 @@ _KINDS: dict[PaperKind, re.Pattern[str]] = {
 # The words before a drug's name in a title that make it no subject of the paper.
 _BESIDE = re.compile(
     r"\b(?:(?P<comparator>versus|vs\.?|compared (?:with|to)|than)|add(?:ed|-on|ing)(?: \w+)? to|on top of|"
-    r"(?:controlled|treated) (?:on|with|by)|receiving|taking|intolerant to|background(?: of)?) (?:\w+ )?$",
+    r"(?:controlled|treated) (?:on|with|by)|receiving|taking|intolerant to|background(?: of)?) (?:\w+ )?(?:and |or )?$",
     re.IGNORECASE,
 )
 
@@ -35,7 +36,7 @@ _BESIDE = re.compile(
 class Paper(NamedTuple):
     document: Row
     kind: PaperKind
-    relation: Literal["subject", "comparator", "background"]
+    relation: PaperRelation
     reason: str
     study_ids: list[str]  # the topic's trials that it reports
 
@@ -96,14 +97,19 @@ def find_papers(snapshot: Snapshot, cite: Citations, naming: Naming, topic: Topi
             and naming.names_all(topic.required, doc_id, opening)
             and not any(naming.names(each, doc_id, 0, len(title)) for each in topic.excluded)
         ):
-            starts = (row["start_char"] for each in topic.treatments for row in naming.mentions(each).get(doc_id, ()))
-            cues = [_BESIDE.search(title[:start]) for start in starts if start < len(title)]
-            if cues and all(cues):
-                relation: Literal["comparator", "background"] = "comparator" if cues[0] and cues[0][1] else "background"
-                papers.append(Paper(document, _kind(document, cite), relation, f"its title has it as {relation}", []))
-            else:
-                papers.append(Paper(document, _kind(document, cite), "subject", "its title names the topic", []))
+            relation = _relation_by_title(naming, topic, document)
+            reason = "its title names the topic" if relation == "subject" else f"its title has it as {relation}"
+            papers.append(Paper(document, _kind(document, cite), relation, reason, []))
     return sorted(papers, key=lambda paper: (paper.kind != "trial report", -(paper.document["year"] or 0)))
+
+
+def _relation_by_title(naming: Naming, topic: Topic, document: Row) -> PaperRelation:
+    title = document["title"] or ""
+    mentions = (row for each in topic.treatments for row in naming.mentions(each).get(document["doc_id"], ()))
+    cues = [_BESIDE.search(title[: row["start_char"]]) for row in mentions if row["start_char"] < len(title)]
+    if not cues or not all(cues):
+        return "subject"
+    return "comparator" if cues[0] and cues[0]["comparator"] else "background"
 
 
 def find_labels(snapshot: Snapshot, cite: Citations, naming: Naming, topic: Topic, tested: set[str]) -> list[Label]:

@@ -1,13 +1,13 @@
 """The registered trials of a topic, and those that come near it."""
 
 import re
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from functools import cached_property
-from typing import Literal
+from collections.abc import Iterator
+from operator import itemgetter
 
+from briefing.grouping import grouped
+from briefing.sources.trial import TERM_FIELDS, Relation, Trial
 from briefing.topic import DRUGS, TREATMENTS, Requirement, Topic, TopicPart, stems
-from extraction.registry.groups import active_parts, treatment_words
+from extraction.registry.groups import active_parts
 from ontology.catalog import Catalog
 from ontology.identifiers import find_identifiers
 from ontology.linking.linker import link
@@ -15,73 +15,9 @@ from retrieval.named_documents import named_documents
 from retrieval.rows import Row
 from retrieval.snapshot import Snapshot
 
-# `named`: the record speaks of the drug and gives it to no arm. `other`: it tests the treatment in another condition.
-Relation = Literal["subject", "comparator", "background", "named", "other", "excluded", "withdrawn"]
-
 _TRIAL_WORDS = re.compile(r"^the | (?:trial|study)$", re.IGNORECASE)
-_TERM_FIELDS = {"registration": "alias", "condition": "condition", "mesh": "MeSH term", "keyword": "keyword"}
-# What a trial's size counts for when it meets a part only by a keyword, its title or one condition of several,
-# and when it is not randomised.
-_INDIRECT = 0.2
-_UNRANDOMISED = 0.25
-
-
-class Trial:
-    def __init__(self, study: Row, given: list[Row], conditions: list[Row], terms: list[Row]) -> None:
-        self.study, self.given, self.conditions, self._terms = study, given, conditions, terms
-        self.doc_id: str = study["doc_id"]
-        self.study_id: str = study["study_id"]
-        self.relation: Relation = "subject"
-        self.reasons: list[str] = []
-        self.treatments: list[Row] = []  # those of `given` that the topic names
-        self.weight = float(study["enrollment"] or 0) * (1 if study["allocation"] == "RANDOMIZED" else _UNRANDOMISED)
-
-    @property
-    def tested(self) -> list[Row]:
-        """The topic's treatments; or, where it names none, all that the trial tests."""
-        return [row for row in self.treatments or self.given if row["role"] in ("tested", None)]
-
-    @property
-    def is_combination(self) -> bool:
-        """Each arm that tests the topic's treatment tests another with it."""
-        ours = {row["arm_id"] for row in self.treatments if row["role"] == "tested"}
-        tested = (row for row in self.given if row["role"] == "tested" and row["concept_id"])
-        return bool(ours) and ours <= {row["arm_id"] for row in tested if row not in self.treatments}
-
-    def narrowed(self, treatments: list[Row]) -> "Trial":
-        """As if the topic named only these."""
-        trial = Trial(self.study, self.given, self.conditions, self._terms)
-        trial.treatments = treatments
-        return trial
-
-    def concerns(self, arms: Sequence[str]) -> bool:
-        """Not if these arms give only the trial's other treatments."""
-        ours, others = self._arm_words
-        said = frozenset().union(*map(treatment_words, arms))
-        return not self.treatments or bool(said & ours) or not said & others
-
-    @cached_property
-    def _arm_words(self) -> tuple[frozenset[str], frozenset[str]]:
-        def words(rows: list[Row]) -> frozenset[str]:
-            return frozenset().union(*(treatment_words(name) for row in rows for name in _names_of(row)))
-
-        named = {row["name"] for row in self.treatments}
-        others = words([row for row in self.given if row["role"] == "tested" and row["name"] not in named])
-        return words(self.treatments) - others, others - words(self.treatments)
-
-    def fields(self) -> list[tuple[str, str]]:
-        return [
-            ("id", self.study_id),
-            ("acronym", self.study["acronym"] or ""),
-            *(("intervention", name) for row in self.given for name in _names_of(row)),
-            *(
-                (field, row["name"])
-                for kind, field in _TERM_FIELDS.items()
-                for row in self._terms
-                if row["kind"] == kind
-            ),
-            ("title", self.study["title"] or ""),
-        ]
+_INDIRECT = 0.2  # what a trial's size counts for when it meets a part only by a keyword, its title or one condition
+_VERBS = {"subject": "tests", "comparator": "compares with", "background": "gives every arm"}
 
 
 def named_trial(snapshot: Snapshot, text: str) -> Topic | None:
@@ -125,52 +61,65 @@ def trials_meeting(snapshot: Snapshot, wanted: Requirement) -> set[str]:
 
 
 def _read(snapshot: Snapshot, doc_ids: list[str]) -> Iterator[Trial]:
-    tables: list[dict[str, list[Row]]] = [defaultdict(list) for _ in range(3)]
-    found = (
-        snapshot.scan("study_interventions", doc_id=doc_ids),
-        snapshot.scan("study_conditions", doc_id=doc_ids),
-        (
-            row
-            for row in snapshot.select("stated_terms", ("kind", "name"), doc_id=doc_ids)
-            if row["kind"] in _TERM_FIELDS
-        ),
-    )
-    for table, rows in zip(tables, found, strict=True):
-        for row in rows:
-            table[row["doc_id"]].append(row)
+    by_trial = itemgetter("doc_id")
+    given = grouped(snapshot.scan("study_interventions", doc_id=doc_ids), by_trial)
+    conditions = grouped(snapshot.scan("study_conditions", doc_id=doc_ids), by_trial)
+    stated = snapshot.select("stated_terms", ("kind", "name"), doc_id=doc_ids)
+    terms = grouped((row for row in stated if row["kind"] in TERM_FIELDS), by_trial)
     for study in snapshot.scan("studies", doc_id=doc_ids):
-        yield Trial(study, *(table[study["doc_id"]] for table in tables))
+        doc_id = study["doc_id"]
+        yield Trial(study, given.get(doc_id, []), conditions.get(doc_id, []), terms.get(doc_id, []))
 
 
 def _judge(trial: Trial, met: list[Requirement], catalog: Catalog) -> None:
     relations: list[Relation] = []
     for wanted in sorted(met, key=lambda each: each.is_finding):
-        given = sorted(_given(trial, wanted), key=lambda row: row["role"] != "tested")
-        trial.treatments += given
         if wanted.trials:
             trial.reasons.append("the topic names it")
-        elif given:
-            relations.append(relation := _relation({row["role"] for row in given}))
-            verb = {"subject": "tests", "comparator": "compares with", "background": "gives every arm"}[relation]
-            trial.reasons.append(f"{verb} “{given[0]['name']}”")
+        elif given := _given(trial, wanted):
+            relations.append(_note_treatment(trial, wanted, given, catalog))
         elif listed := _listed(trial, wanted):
-            trial.reasons.append(f"lists the condition “{listed[0]}”")
-            if len(listed) < len(trial.conditions) and not _is_in_title(trial, wanted, catalog):
-                trial.reasons[-1] += " among others"
-                trial.weight *= _INDIRECT
+            is_one_of_many = len(listed) < len(trial.conditions) and not _is_in_title(trial, wanted, catalog)
+            trial.reasons.append(f"lists the condition “{listed[0]}”{' among others' if is_one_of_many else ''}")
+            trial.weight *= _INDIRECT if is_one_of_many else 1
         else:
-            fields = max((list(_covering(stems(part.words), trial.fields())) for part in wanted.parts), key=bool)
-            trial.reasons += [f"has the {field} “{name}”" for field, name in fields if field != "title"]
-            trial.reasons += [f"has “{wanted.name}” in its title" for field, _ in fields if field == "title"]
+            _note_wording(trial, wanted)
             if wanted.family in DRUGS:
                 relations.append("named")
-            if wanted.family:
-                trial.weight *= _INDIRECT
     # Of "A versus B", either may be the one that is tested.
     if relations and "subject" not in relations:
         trial.relation = relations[0]
     elif "named" in relations:
         trial.relation = "named"
+
+
+def _note_treatment(trial: Trial, wanted: Requirement, given: list[Row], catalog: Catalog) -> Relation:
+    alone = [row for row in given if not _has_another_drug(row, wanted, catalog)]
+    # A fixed combination against one of its own ingredients tests the other ingredient.
+    if alone and _relation(alone) == "comparator":
+        given = alone
+    given = sorted(given, key=lambda row: row["role"] != "tested")
+    relation = _relation(given)
+    trial.treatments += given
+    trial.is_in_one_product |= not alone
+    trial.reasons.append(f"{_VERBS[relation]} “{given[0]['name']}”")
+    return relation
+
+
+def _has_another_drug(intervention: Row, wanted: Requirement, catalog: Catalog) -> bool:
+    """The catalog has a fixed combination under each of its ingredients."""
+    if not wanted.concepts:
+        return False
+    above = {code for part in wanted.parts for code in catalog.ancestors(part.concept_id or "")}
+    foreign = set(catalog.ancestors(intervention["concept_id"] or "")) - wanted.concepts - above
+    return any(concept.family == "drug" for code in foreign if (concept := catalog.get(code)))
+
+
+def _note_wording(trial: Trial, wanted: Requirement) -> None:
+    for field, name in max((list(_covering(stems(part.words), trial.fields())) for part in wanted.parts), key=bool):
+        trial.reasons.append(f"has “{wanted.name}” in its title" if field == "title" else f"has the {field} “{name}”")
+    if wanted.family:
+        trial.weight *= _INDIRECT
 
 
 def _is_in_title(trial: Trial, wanted: Requirement, catalog: Catalog) -> bool:
@@ -201,18 +150,18 @@ def _listed(trial: Trial, wanted: Requirement) -> list[str]:
 
 def _covering(words: set[str], fields: list[tuple[str, str]]) -> Iterator[tuple[str, str]]:
     """The few fields that hold the words, preferring those listed first."""
-    held = [(field, stems(field[1])) for field in fields]
-    while words & (best := max(held, key=lambda each: len(words & each[1])))[1]:
-        yield best[0]
-        words = words - best[1]
+    held = {field: stems(field[1]) for field in fields}
+    while True:
+        best = max(held, key=lambda field: len(words & held[field]))
+        if not words & held[best]:
+            return
+        yield best
+        words = words - held[best]
 
 
-def _relation(roles: set[str | None]) -> Relation:
+def _relation(given: list[Row]) -> Relation:
     """A trial that gives the named drug to all its arms, or only to its control arm, does not test it."""
+    roles = {row["role"] for row in given}
     if roles - {"background", "comparator"}:
         return "subject"
     return "comparator" if "comparator" in roles else "background"
-
-
-def _names_of(intervention: Row) -> list[str]:
-    return [intervention["name"], *intervention["other_names"]]

@@ -14,36 +14,12 @@ from retrieval.opening import open_snapshot
 from schemas.errors import MedkgError
 from schemas.home import find_home
 from tests.briefing.reading import Written, statements
+from tests.briefing.trials import death, report, trial
 from tests.browser import PHONE, chromium, scrolls_sideways, serious_faults, tab
 from tests.conftest import Med
-from tests.records import adverse_events, article, citation, citations, hazard_ratio, outcome, study
+from tests.records import adverse_events, citation, citations, hazard_ratio, outcome
 
 ODD = "=1+1 <img src=x> [a](b) *c* | `d`"
-SUPERIOR = {"nonInferiorityType": "SUPERIORITY", "ciPctValue": "95"}
-
-
-def trial(number, title, size=1000, status="COMPLETED", drug="Zebranib", condition="Gout", **fields):
-    record = study(
-        f"NCT9999900{number}",
-        title,
-        arms=fields.pop("arms", [(drug, "EXPERIMENTAL", drug), ("Placebo", "PLACEBO_COMPARATOR", "Placebo")]),
-        designModule={"designInfo": {"allocation": "RANDOMIZED"}, "enrollmentInfo": {"count": size, "type": "ACTUAL"}},
-        conditionsModule={"conditions": [condition]},
-        **fields,
-    )
-    record["protocolSection"]["statusModule"] |= {"overallStatus": status, "completionDateStruct": {"date": "2020-01"}}
-    return record
-
-
-def death(*numbers, title="Death from any cause", **analysis):
-    return outcome(["Zebranib", "Placebo"], ["80", "100"], hazard_ratio(*numbers, **SUPERIOR | analysis), title=title)
-
-
-def report(number, pmcid, result, licence="", kind="Results"):
-    abstract = (
-        f"<abstract><p>We randomized adults with gout to zebranib or placebo (NCT9999900{number}).</p></abstract>"
-    )
-    return article(f"<sec><title>{kind}</title><p>{result}</p></sec>", licence + abstract, pmcid=pmcid)
 
 
 @pytest.fixture(scope="module")
@@ -162,7 +138,7 @@ def test_the_questions_come_from_what_was_found(written):
     questions = written.json["questions"]
     assert "the registry and PMC999999001 give different numbers" in questions[0]["question"]
     asked = " ".join(each["question"] for each in questions)
-    assert all(words in asked for words in ("Rash was commoner", "tested non-inferiority", "“Silent”", "“Under way”"))
+    assert all(words in asked for words in ("“Rash” was commoner", "tested non-inferiority", "“Silent”", "“Under way”"))
     assert all(each["reason"] and each["citations"] for each in questions)
     assert "NCT99999003" not in json.dumps(questions)
 
