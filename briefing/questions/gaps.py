@@ -51,12 +51,13 @@ def _untested(scope: Scope, dossier: Dossier) -> Iterator[Candidate]:
 
 def _uncompared(scope: Scope, dossier: Dossier) -> Iterator[Candidate]:
     """Only for the kinds of outcome whose titles are sorted reliably. Safety does compare adverse events."""
-    if dossier.trials_not_shown:
+    # Rules miss many of the results in papers and labels, so with those at hand no absence can be claimed.
+    if dossier.trials_not_shown or scope.papers or scope.labels:
         return
     analysed = {
         scope.outcome_kind(row["outcome"]) for each in scope.shown for row in scope.rows("effects", each.doc_id)
     }
     unanalysed = listed_kinds().keys() - analysed - {HARMS}
     for kind, cells in grouped(dossier.evidence_map.cells, lambda cell: cell.outcome).items():
-        if kind in unanalysed and not any("extracted" in cell.counts for cell in cells):
+        if kind in unanalysed:
             yield ask("uncompared", (quoted(cell.rows[0]) for cell in cells[:2]), outcome=kind.lower())

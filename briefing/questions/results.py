@@ -1,7 +1,8 @@
 """The questions that results raise: alone, against each other, and against another account of them."""
 
+import re
 from collections.abc import Iterator
-from itertools import combinations
+from itertools import permutations
 
 from briefing import phrases
 from briefing.agreement import likeness
@@ -13,10 +14,12 @@ from briefing.questions.asking import Candidate, ask, estimated, quoted
 from briefing.scope import Scope
 from briefing.sections.accounts import tabulated
 from briefing.sections.plots import scale_of
+from extraction.registry.groups import is_control, treatment_words
 
 _TRIALS = 12
 _FEWEST_PEOPLE = 50  # a smaller trial's interval includes no effect whatever the treatment does
 _RELATED = 0.3  # a kind of outcome is broad, so two titles must also share this much
+_COMPOSITE = re.compile("composite", re.IGNORECASE)
 _SMALLER = 0.9  # what a question counts for beside the same on the next larger trial
 
 
@@ -95,15 +98,11 @@ def _not_deaths(scope: Scope, studies: list[list[Statement]]) -> Iterator[Candid
 
 def _conflicts(scope: Scope, effects: list[Statement]) -> Iterator[Candidate]:
     """Two trials whose intervals for one kind of outcome, on one scale, lead to different readings."""
-    sorted_out = (row | {"outcome_kind": scope.outcome_kind(row["outcome"])} for row in effects)
+    sorted_out = (row | {"outcome_kind": scope.outcome_kind(row["outcome"])} for row in _whole_outcomes(effects))
     for (kind, scale), rows in grouped(sorted_out, lambda row: (row["outcome_kind"], scale_of(row))).items():
         # A trial's primary result speaks for it.
         each = firsts(sorted(rows, key=lambda row: row["outcome_type"] != "primary"), phrases.study_key)
-        pairs = [
-            (one, other) if phrases.side(one) else (other, one)
-            for one, other in combinations(each, 2)
-            if phrases.side(one) != phrases.side(other) and likeness(one, other) >= _RELATED
-        ]
+        pairs = [pair for pair in permutations(each, 2) if _disagree(*pair)]
         if pairs and scale and kind not in (OTHER, HARMS):
             clear, other = max(pairs, key=lambda pair: _are_apart(*pair))
             yield ask(
@@ -115,6 +114,25 @@ def _conflicts(scope: Scope, effects: list[Statement]) -> Iterator[Candidate]:
                 other=phrases.study(other),
                 found="found the opposite" if phrases.side(other) else "did not",
             )
+
+
+def _whole_outcomes(effects: list[Statement]) -> Iterator[Statement]:
+    """Several estimates for the same arms are an outcome's parts or time points, but for a primary one's first."""
+    for first, *later in grouped(effects, lambda row: (row["outcome_id"], *row["arms"])).values():
+        if first["outcome_type"] == "primary" or all(row["value"] == first["value"] for row in later):
+            yield first
+
+
+def _disagree(clear: Statement, other: Statement) -> bool:
+    """Results against different comparators are expected to differ."""
+    comparators = clear["comparator"], other["comparator"]
+    is_same_comparator = all(map(is_control, comparators)) or treatment_words(comparators[0]) & treatment_words(
+        comparators[1]
+    )
+    is_other_side = phrases.side(clear) and phrases.side(clear) != phrases.side(other)
+    # That both are composites says nothing of what they are made of.
+    titles = ({"outcome": _COMPOSITE.sub(" ", row["outcome"])} for row in (clear, other))
+    return bool(is_same_comparator and is_other_side) and likeness(*titles) >= _RELATED
 
 
 def _are_apart(one: Statement, other: Statement) -> bool:

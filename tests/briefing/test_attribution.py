@@ -104,8 +104,10 @@ def med(tmp_path_factory):
         ("B", "EXPERIMENTAL", "Ibuprofen"),
         ("C", "PLACEBO_COMPARATOR", "Placebo"),
     ]
-    two_tests = analysed("Flare", ["Naproxen", "Placebo"], ((0, 1), "0.71", ""), ((0, 1), "0.71", ""))
+    two_tests = analysed("Death", ["Naproxen", "Placebo"], ((0, 1), "0.71", ""), ((0, 1), "0.71", ""))
     two_tests["analyses"][0] |= {"nonInferiorityType": "NON_INFERIORITY"}
+    harmful = hazard_ratio("2.00", "1.60", "2.50", **SUPERIOR)
+    against_celecoxib = outcome(["Naproxen", "Celecoxib"], ["2", "1"], harmful, title="Death")
     records = [
         trial(
             1,
@@ -136,6 +138,12 @@ def med(tmp_path_factory):
             outcomes=[analysed("Pain", ["Ibuprofen + Caffeine", "Ibuprofen"], ((0, 1), "0.61", ""))],
         ),
         trial(8, "Two tests", drug="Naproxen", outcomes=[two_tests]),
+        trial(
+            9,
+            "Active control",
+            arms=[("Naproxen", "EXPERIMENTAL", "Naproxen"), ("Celecoxib", "ACTIVE_COMPARATOR", "Celecoxib")],
+            outcomes=[against_celecoxib],
+        ),
     ]
     for at, record in enumerate(records):
         med.write(f"{at}.json", record)
@@ -212,3 +220,9 @@ def test_what_one_tablet_adds_to_the_drug_is_not_the_drugs_result(med, tmp_path)
 def test_superiority_is_shown_where_it_followed_a_test_against_a_margin(med, tmp_path):
     top = Written(med, tmp_path, "naproxen").words("top")
     assert ("Test of non-inferiority" in top, "Superiority test" in top) == (True, True)
+
+
+def test_results_against_different_comparators_are_no_conflict(med, tmp_path):
+    dossier = Written(med, tmp_path, "naproxen")
+    assert "HR 2.00 (95% CI 1.60 to 2.50) Naproxen against Celecoxib" in dossier.words("top")
+    assert [each for each in dossier.json["questions"] if each["kind"] == "conflict"] == []
