@@ -12,7 +12,7 @@ from jobs.progress import progress
 from jobs.stage import Pulse, Stage
 from jobs.workers import Death, Task, Worker, run_batch
 from lakehouse.batches import Shard, pending_work
-from lakehouse.ledger import Activity, Outcome, commit
+from lakehouse.ledger import Activity, Outcome, Version, commit
 from lakehouse.sql import Views
 from lakehouse.store import Lakehouse
 from schemas.errors import MedkgError
@@ -71,7 +71,7 @@ class Runner:
         if not self._home.settings.run.isolate and (self._most == 1 or len(tasks) < 2):
             results: Iterator[Counter[str]] = (run_batch(self._home, stage, task, Pulse()) for task in tasks)
         else:
-            results = self._results(stage, deque(tasks))
+            results = self._results(stage, deque(_with_short_tail(tasks, stage, self._most)))
         total: Counter[str] = Counter()
         try:
             with progress(stage.name, sum(len(task.work.versions) for task in tasks)) as bar:
@@ -139,12 +139,24 @@ class Runner:
         return Counter()
 
 
+def _with_short_tail(tasks: list[Task], stage: Stage, workers: int) -> Iterator[Task]:
+    """The last batches go in halves, or all other workers would stand idle while one finishes a large one."""
+    for to_come, task in zip(range(len(tasks), 0, -1), tasks, strict=True):
+        if workers > 1 and to_come <= workers and task.work.size > stage.batch_size / 2 and not task.suspect:
+            yield from (Task(task.activity, task.work.part(half)) for half in _halves(task.work.versions))
+        else:
+            yield task
+
+
 def _parts(task: Task, place: int | None) -> list[Task]:
     """The document in hand alone, then the rest in halves, in case the batch was too much as a whole."""
     rest = list(task.work.versions)
     blamed = [Task(task.activity, task.work.part([rest.pop(place)]), True)] if place is not None else []
-    halves = (half for half in (rest[: len(rest) // 2], rest[len(rest) // 2 :]) if half)
-    return blamed + [Task(task.activity, task.work.part(half), not blamed and len(half) == 1) for half in halves]
+    return blamed + [Task(task.activity, task.work.part(half), not blamed and len(half) == 1) for half in _halves(rest)]
+
+
+def _halves(versions: list[Version]) -> list[list[Version]]:
+    return [half for half in (versions[: len(versions) // 2], versions[len(versions) // 2 :]) if half]
 
 
 def worker_count(home: Home) -> int:

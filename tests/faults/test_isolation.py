@@ -56,3 +56,13 @@ def test_a_stage_stops_when_every_document_ends_its_worker(med, chunk, monkeypat
     result = chunk(["killed"] * 3)
     assert (result.code, "check the machine" in result.err, "out of memory" in result.err) == (1, True, True)
     assert len(med.sql("SELECT * FROM dead_letters")) == 1
+
+
+def test_the_last_batches_are_shared_among_the_workers(med, chunk):
+    titles = ["first", "second", "third"]
+    page = {"studies": [study(f"NCT9000000{number}", title) for number, title in enumerate(titles)]}
+    med("run", *(f"--skip={stage}" for stage in ("chunk", "publish", "maintain")), med.write("page.json", page))
+    (size,) = med.column("SELECT sum(length(text))::INT FROM documents")
+    assert chunk(titles, workers=2, batch_size=size).code == 0
+    assert chunked(med) == titles
+    assert med.column("SELECT count(DISTINCT finished_at) FROM ledger WHERE stage = 'chunk'") == [2]
