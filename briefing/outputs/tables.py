@@ -35,7 +35,7 @@ def _facts(own_column: str, dossier: Dossier) -> Iterator[dict[str, Any]]:
     )
     for row in firsts(found, lambda row: (row["doc_id"], row["fact_id"])):
         source = dossier.sources[row["doc_id"]]
-        kept = sorted(row.keys() - _OF_THE_PAGE, key=[*row].index)
+        kept = [name for name in row if name not in _OF_THE_PAGE]
         kept.sort(key=lambda name: (name != "source_name", name in _LAST))
         yield {name: row[name] for name in kept} | {"url": source.url, "licence": source.licence}
 

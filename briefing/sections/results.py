@@ -1,6 +1,5 @@
 """Each registered trial's primary results, with the values of its arms."""
 
-import re
 from collections import Counter
 
 from msgspec import Struct
@@ -26,8 +25,8 @@ from briefing.layout import (
     strong,
 )
 from briefing.outcome_kinds import HARMS
-from briefing.scope import PROFILED, Scope
-from briefing.sections.limits import is_binding
+from briefing.scope import Scope
+from briefing.sections.populations import entry_limits, history_and_criteria, usual_tests
 from briefing.sources.trial import Trial
 from retrieval.rows import Row
 from schemas.facts import Flag
@@ -36,11 +35,6 @@ from schemas.facts import Flag
 _OUTCOMES = 6
 _ANALYSES = 8
 _VALUE_ROWS = 6
-_ENTRY_LIMITS = 2
-# Proof that the organs can bear a drug, which says nothing of who the patients were.
-_ROUTINE = re.compile(
-    r"neutrophil|platelet|^ha?emoglobin$|bilirubin|leukocyte|white blood|transferase|\bQT", re.IGNORECASE
-)
 
 
 class PrimaryOutcome(Struct):
@@ -75,13 +69,7 @@ class TrialResults(Struct):
 
 
 def gather(scope: Scope) -> list[TrialResults]:
-    limits = scope.by_document("thresholds", scope.trials[:PROFILED] + scope.shown[PROFILED:])
-    # What most of the topic's trials select their patients by is what tells those patients apart.
-    usual = Counter(
-        concept
-        for rows in limits.values()
-        for concept in {row["concept_id"] for row in rows if row["kind"] == "inclusion"}
-    )
+    usual = usual_tests(scope)
     return [_trial(scope, trial, usual) for trial in scope.shown]
 
 
@@ -96,7 +84,7 @@ def _trial(scope: Scope, trial: Trial, usual: Counter[str]) -> TrialResults:
     # Counts of side effects often fill a record's first outcomes, and Safety has them.
     outcomes.sort(key=lambda own: scope.outcome_kind(own[0]["outcome"]) == HARMS and not any(map(_compares, own)))
     analysed = {row["outcome_id"] for row in analyses}
-    history, inclusion = _inclusion(scope, trial)
+    history, inclusion = history_and_criteria(scope, trial)
     return TrialResults(
         doc_id=trial.doc_id,
         study_id=trial.study_id,
@@ -109,7 +97,7 @@ def _trial(scope: Scope, trial: Trial, usual: Counter[str]) -> TrialResults:
         is_combination=trial.is_combination,
         enrollment=scope.enrollment(trial),
         conditions=list(dict.fromkeys(row["name"] for row in trial.conditions)),
-        entry_limits=_entry_limits(scope, trial, usual),
+        entry_limits=entry_limits(scope, trial, usual),
         history=history,
         inclusion=inclusion,
         primary_outcomes=[_outcome(scope, own, analysed) for own in outcomes[:_OUTCOMES]],
@@ -145,39 +133,6 @@ def _outcome(scope: Scope, rows: list[Row], analysed: set[str]) -> PrimaryOutcom
         not_shown=len(effects[_ANALYSES:]) + len(lines[_VALUE_ROWS:]),
         is_analysed=rows[0]["outcome_id"] in analysed,
     )
-
-
-def _inclusion(scope: Scope, trial: Trial) -> tuple[Statement | None, Statement | None]:
-    """A record's conditions often leave out what defined its patients, such as a disease that they also had."""
-    rows = [row for row in scope.rows("criteria", trial.doc_id) if row["kind"] == "inclusion" and not row["flags"]]
-    if not (rows := [row for row in rows if row["locator"].endswith("Criteria")]):
-        return None, None
-    excluded = (row["start_char"] for row in scope.rows("criteria", trial.doc_id) if row["kind"] == "exclusion")
-    end = min((start for start in excluded if start > rows[0]["start_char"]), default=rows[-1]["end_char"])
-    whole = scope.cite.span(
-        trial.doc_id, rows[0]["start_char"], max(r["end_char"] for r in rows if r["end_char"] <= end)
-    )
-    diseases = (row for row in rows if row["category"] == "medical_history" and row["assertion"] != "ABSENT")
-    history = next((row for row in diseases if row["depth"] == 1), None)
-    return history and scope.cite.fact(history), whole
-
-
-def _entry_limits(scope: Scope, trial: Trial, usual: Counter[str]) -> list[Statement]:
-    """Only limits that everyone had to meet: a trial's only one on that test, and no alternative to another."""
-    criteria = {row["fact_id"]: row for row in scope.rows("criteria", trial.doc_id)}
-    limits = [row for row in scope.rows("thresholds", trial.doc_id) if row["kind"] == "inclusion" and row["concept_id"]]
-    sole = [rows[0] for rows in grouped(limits, lambda row: row["concept_id"]).values() if len(rows) == 1]
-    binding = [
-        row for row in sole if row["criterion_id"] in criteria and is_binding(row, criteria[row["criterion_id"]])
-    ]
-    telling = [row for row in binding if _tells_patients_apart(scope, row)]
-    telling.sort(key=lambda row: -usual[row["concept_id"]])
-    return [scope.cite.fact(row) for row in telling[:_ENTRY_LIMITS]]
-
-
-def _tells_patients_apart(scope: Scope, limit: Row) -> bool:
-    test = scope.snapshot.catalog.get(limit["concept_id"])
-    return bool(test and test.family == "lab" and not _ROUTINE.search(test.label) and "ULN" not in limit["unit"])
 
 
 def population(trial: TrialResults) -> list[Inline]:
