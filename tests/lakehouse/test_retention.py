@@ -108,3 +108,14 @@ def test_rows_keep_their_order_and_a_killed_writers_drafts_go(tmp_path):
         assert lake.scan(StatedTerm, version_id=[name]).to_table()["name"] == pa.chunked_array(
             [[term.name for term in terms]]
         )
+
+
+def test_a_run_looks_for_what_is_dead_at_most_once_an_hour_and_always_merges(tmp_path):
+    lake, settings = Lakehouse(str(tmp_path)), Maintenance(compact_at_files=2)
+    lake.append(FetchRun, to_arrow(FetchRun, [fetch_run(0)]))
+    later = NOW + timedelta(days=1)
+    maintain(lake, settings, later, in_passing=True)
+    (tmp_path / "fetch_runs" / "draft#1").touch()
+    lake.append(FetchRun, to_arrow(FetchRun, [fetch_run(1)]))
+    assert maintain(lake, settings, later + timedelta(minutes=59), in_passing=True) == {"files merged": 2}
+    assert maintain(lake, settings, later + timedelta(minutes=61), in_passing=True) == {"old files deleted": 1}

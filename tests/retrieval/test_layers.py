@@ -2,6 +2,9 @@
 
 import shutil
 
+from jobs.publish.coverage import count_coverage
+from lakehouse.sql import Views
+from lakehouse.store import Lakehouse
 from tests.records import citation, citations
 from tests.retrieval.publishing import DELETION, found, opened, papers
 
@@ -12,7 +15,9 @@ def test_a_change_adds_a_layer_and_a_reader_outlives_the_files(med, monkeypatch)
     med("run", med.write("all.xml", papers(range(1, 61))))
     before = opened(med)
     (base,) = before.manifest.layers
-    files = {file: file.stat().st_mtime_ns for file in (med.home / "snapshot" / base.folder).iterdir()}
+    # The next generation shares the word indexes' files too.
+    parts = (med.home / "snapshot" / part for part in (base.folder, before.manifest.generation))
+    files = {file: file.stat().st_mtime_ns for part in parts for file in part.rglob("*.*") if file.suffix != ".lock"}
     assert "codes.faiss" in {file.name for file in files}
 
     med("run", med.write("update.xml", citations(citation(5, "We weighed walruses.", revised="2024"))))
@@ -25,7 +30,7 @@ def test_a_change_adds_a_layer_and_a_reader_outlives_the_files(med, monkeypatch)
     assert "5" in {hit.source_id for hit in found(before, "zebrafish") if "zebrafish" in hit.quote}
 
 
-def test_layers_stay_few_and_show_what_a_rebuild_would(med):
+def test_layers_stay_few_and_show_what_a_rebuild_would(med, monkeypatch):
     med.add("all.xml", papers(range(1, 101)))
     depths = []
     for night, update in enumerate(
@@ -35,9 +40,12 @@ def test_layers_stay_few_and_show_what_a_rebuild_would(med):
         depths.append(len(opened(med).layers))
     assert depths == [2, 3, 3, 2]
     layered = opened(med)
-    med("stage", "publish", "--rebuild")
+    with monkeypatch.context() as patch:  # as a large layer is made
+        patch.setattr("jobs.publish.local._WORTH_A_PROCESS", 1)
+        patch.setenv("MEDKG__RUN__WORKERS", "2")
+        assert med("stage", "publish", "--rebuild").code == 0
     assert len(opened(med).layers) == 1
-    for table in ("blocks", "mentions", "texts"):
+    for table in ("blocks", "mentions", "texts", "abbreviations", "fhir_entries"):
         assert layered.rows(table) == opened(med).rows(table)
     assert {hit.doc_id for hit in found(layered, "herons")} == {hit.doc_id for hit in found(opened(med), "herons")}
 
@@ -46,3 +54,12 @@ def test_layers_stay_few_and_show_what_a_rebuild_would(med):
     med.add("rest.xml", citations(*map(DELETION.format, range(50, 114))))
     assert found(opened(med), "herons") == []
     assert len(list((med.home / "snapshot").glob("layer-*"))) == 2
+
+
+def test_facts_are_counted_over_the_layers_without_the_hidden_documents(med):
+    finding = "Aspirin reduced stroke (HR 0.7, 95% CI 0.5 to 0.9)."
+    med.add("all.xml", citations(*(citation(number, finding) for number in range(1, 11))))
+    med.add("update.xml", citations(citation(5, f"{finding} {finding.replace('0.7', '0.8')}", revised="2024")))
+    manifest = opened(med).manifest
+    assert (len(manifest.layers), manifest.coverage.facts["effects"]["all"]) == (2, 11)
+    assert manifest.coverage == count_coverage(Views(Lakehouse(str(med.home / "lakehouse"))))
