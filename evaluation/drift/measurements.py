@@ -5,7 +5,6 @@ from datetime import datetime
 from importlib import resources
 
 from evaluation.tasks import TaskResult
-from jobs.publish.changes import pin_attempts
 from jobs.review.corrections import DESCRIPTIVE_FLAGS
 from jobs.review.queues import read_queues
 from lakehouse.sql import Views
@@ -27,8 +26,7 @@ def query_file(name: str) -> str:
 
 
 def of_the_rows(views: Views, last: Sequence[Measurement], now: datetime) -> Iterator[Measurement]:
-    views.query("CREATE TABLE chosen_attempts AS SELECT * FROM live_attempts")
-    pin_attempts(views)
+    views.pin_ledger()
     views.query(_EXTRACTED, [last[0].reported_at if last else None])
     views.query(query_file("documents"), {"descriptive": sorted(DESCRIPTIVE_FLAGS)})
     conditions = sorted({each.subject for each in last if each.section == "condition"})

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from importlib import resources
 
-from jobs.publish.changes import pin_attempts
 from jobs.review.corrections import DESCRIPTIVE_FLAGS
 from jobs.review.queues.conflicts import conflicts
 from jobs.review.queues.items import Item, Queue
@@ -32,9 +31,7 @@ _ALL_FACTS = "CREATE VIEW all_facts AS " + " UNION ALL ".join(
 
 def read_queues(home: Home, names: Sequence[str] = QUEUES, limit: int = 0) -> list[Queue]:
     views = Views(Lakehouse(home.lakehouse_uri))
-    # Every fact view joins with it, and it is the costly part of each.
-    views.query("CREATE TABLE chosen_attempts AS SELECT * FROM live_attempts")
-    pin_attempts(views)
+    views.pin_ledger()
     views.query(_ALL_FACTS)
     return [_queue(home, views, name, limit) for name in names]
 
