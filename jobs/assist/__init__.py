@@ -8,9 +8,6 @@ from functools import partial
 
 from msgspec import structs
 
-from extraction.assisted.questions import prompts_version
-from inference.language_model.inquiries import Inquirer
-from jobs.assist.batches import assist_batch
 from jobs.progress import progress
 from jobs.runner import find_work
 from jobs.stage import Batch, Pulse, Stage
@@ -36,6 +33,9 @@ def assist(home: Home, shard: Shard) -> Counter[str]:
     if not settings.is_on:
         withdrawn = sum(run_batch(home, _STAGE, task, Pulse()).total() for task in tasks)
         return Counter({"records cleared of the model's rows": withdrawn})
+    from inference.language_model.inquiries import Inquirer
+    from jobs.assist.batches import assist_batch
+
     inquirer = Inquirer(settings, settings.token_budget // shard.total)
     stage = _STAGE._replace(process=partial(assist_batch, inquirer))
     counts: Counter[str] = Counter()
@@ -70,7 +70,11 @@ def _tasks(home: Home, views: Views, shard: Shard) -> list[Task]:
 
 def _model(home: Home) -> str:
     settings = home.settings.language_model
-    return f"{settings.model} with prompts {prompts_version(settings.tasks)}" if settings.is_on else _OFF
+    if not settings.is_on:
+        return _OFF
+    from extraction.assisted.questions import prompts_version
+
+    return f"{settings.model} with prompts {prompts_version(settings.tasks)}"
 
 
 def _nothing(batch: Batch) -> list[Outcome]:

@@ -6,7 +6,6 @@ from importlib import resources
 
 from jobs.catalog import open_catalog
 from jobs.review.documents import live_versions, read_sources
-from jobs.review.outcomes import reviewed_rows
 from jobs.stage import Batch
 from lakehouse.batches import Work
 from lakehouse.ledger import Activity, Outcome, Version, commit
@@ -58,6 +57,8 @@ def _pending(views: Views) -> Iterator[Work]:
 
 
 def _review(home: Home, lake: Lakehouse, views: Views, work: Work) -> list[Outcome]:
+    from jobs.review.outcomes import reviewed_rows  # with the grammars, which a run without decisions is spared
+
     doc_ids = [version.doc_id or "" for version in work.versions]
     sources = {source.version.version_id: source for source in read_sources(lake, live_versions(views, doc_ids))}
     decisions, catalog = decisions_on(lake, doc_ids), open_catalog(home)
