@@ -2,10 +2,11 @@
 UV := $(or $(shell command -v uv),.tools/bin/uv)
 BIN := .venv/bin
 DEMO := .demo
+PYTEST := $(BIN)/pytest --quiet --numprocesses 2 --dist loadgroup --ignore tests/cluster
 # Without its cached bytecode, every process compiles its imports again and starts twice as slowly.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: install demo test test-cluster test-fhir baseline lint benchmark
+.PHONY: install demo test test-slow test-cluster test-fhir baseline lint benchmark
 
 install: $(UV)
 	@$(UV) sync --locked --inexact --quiet
@@ -26,11 +27,15 @@ demo: install
 	@echo '  med verify'
 
 test: install
-	$(BIN)/pytest --quiet --numprocesses 2 --dist loadgroup --ignore tests/cluster
+	$(PYTEST) -m "not slow"
 
-# Renews the development figures that `make test` holds the code to.
+# The real corpus, the gold sets, and the campaigns of faults and fuzzing.
+test-slow: install
+	$(PYTEST) -m slow
+
+# Renews the development figures that `make test-slow` holds the code to.
 baseline: install
-	RENEW_BASELINE=1 $(BIN)/pytest --quiet --numprocesses 2 --dist loadgroup tests/evaluation/test_baseline.py
+	RENEW_BASELINE=1 $(PYTEST) tests/evaluation/test_baseline.py
 
 # Needs micromamba, Maven and Java 17. Its environment and its servers go into .cluster.
 test-cluster: $(UV)

@@ -19,6 +19,11 @@ from tests.replay.guard import no_live_sources  # noqa: F401
 ROOT = Path(__file__).resolve().parents[1]
 SHARED = ROOT.parent / "shared" / "data"
 SOURCES = ("ctgov", "pmc", "pubmed", "spl", "openfda")
+# Campaigns of faults, gold sets, and what builds homes or catalogs again and again.
+SLOW = (
+    *("faults/", "custody/", "fuzz/", "evaluation/", "jobs/test_catalog_releases", "jobs/test_assist"),
+    *("lakehouse/test_attempts", "lakehouse/test_retention", "fetch/test_faults", "inference/test_served"),
+)
 
 
 class Result(NamedTuple):
@@ -139,8 +144,10 @@ def corpus(shared, tmp_path_factory):
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """Keeps the tests of the real corpus on one worker, which builds it once."""
+    """Marks what `make test` leaves to `make test-slow`. The real corpus stays on one worker, which builds it once."""
     for item in items:
+        if "corpus" in item.fixturenames or item.nodeid.removeprefix("tests/").startswith(SLOW):
+            item.add_marker(pytest.mark.slow)
         if "corpus" in item.fixturenames:
             item.add_marker(pytest.mark.xdist_group("corpus"))
 

@@ -28,9 +28,10 @@ def test_from_a_topic_to_a_briefing_and_then_nothing_again(med, live):
     ]
 
     live.clear_logs()
+    entries = med.column("SELECT count(*) FROM stored_ledger")
     again = med("ingest", "topic", TOPIC.lower(), "--auto", "--skip", "embed")
     assert (again.code, live.gave) == (0, {})
-    assert "No stage had work to do" in again.out
+    assert med.column("SELECT count(*) FROM stored_ledger") == entries
     assert [each["name"] for each in med("sources", "saved", "--json").json()] == [TOPIC]
 
     # A retraction that only an index knows of reaches the snapshot too.
