@@ -1,7 +1,7 @@
 """Copies of a corpus that nothing stored or remembered of another copy can answer for.
 
 Each has its own trial, paper and label ids, which refer to each other as in the original, and its own made-up word
-in every title and at the end of every sentence.
+at the ends of sentences and in the titles of trials and papers.
 """
 
 import re
