@@ -34,6 +34,7 @@ import os, signal, sys
 from cli.main import main
 from lakehouse.store import Lakehouse
 from schemas.ledger import LedgerEntry
+os.environ.update(MEDKG__RUN__ISOLATE="false", MEDKG__RUN__WORKERS="1")  # or the batch would run in a process without this change
 append = Lakehouse.append
 Lakehouse.append = lambda lake, kind, rows: os.kill(os.getpid(), signal.SIGKILL) if kind is LedgerEntry else append(lake, kind, rows)
 sys.exit(main())
