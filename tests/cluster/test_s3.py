@@ -45,8 +45,8 @@ def test_shards_in_processes_of_their_own_give_the_views_of_a_folder(pods, med):
     assert pods.done("verify", "--only", "lakehouse", "--json").json()["checked"]["effects"] == 5
 
     before = pods.files()
-    pods.done("run", *UNPUBLISHED, EXAMPLES)
-    assert pods.files() == before
+    pods.done("run", *UNPUBLISHED, EXAMPLES)  # which only records the stages before it as one run
+    assert {name: time for name, time in pods.files().items() if "/runs/" not in name or name in before} == before
 
     with mock.patch.dict(os.environ, pods.env):
         tomorrow = datetime.now(UTC) + timedelta(days=1)
