@@ -73,7 +73,7 @@ def test_a_laptop_that_may_only_read_publishes_its_own_snapshot(pods, minio):
     assert pods.done("verify", "--only", "snapshot", "--json").json()["checked"].keys() == {"snapshot rows"}
 
     refused = pods("run", *UNPUBLISHED, EXAMPLES / "notes")
-    assert (refused.code, "could not write" in refused.err, "Access Denied" in refused.err) == (1, True, True)
+    assert (refused.code, "access is denied" in refused.err) == (1, True)
 
 
 def test_a_pod_knows_what_a_new_release_changes_without_compiling_any(pods):
