@@ -12,7 +12,7 @@ from tests.cluster.servers.processes import SERVERS
 # A test's JVM is too short-lived to gain from compiling, be it Java's or Spark's own.
 PROPERTIES = {
     "spark.driver.memory": "1g",
-    "spark.driver.extraJavaOptions": "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC",
+    "spark.driver.extraJavaOptions": "-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=240m -XX:+UseSerialGC",
     "spark.sql.shuffle.partitions": "2",
     "spark.sql.codegen.wholeStage": "false",
 }
