@@ -110,11 +110,17 @@ def _distinctive(group: Group, rival: Group) -> str:
 def _counts_backwards(
     outcome: Measure, analysis: Analysis, measure: EffectMeasure | None, intervention: Group, comparator: Group
 ) -> bool:
-    """Only an outcome with one value for each group can be compared with its estimate."""
+    """An outcome with several rows of values does not say which of them an estimate is of."""
     rows = [category for measure_class in outcome.classes for category in measure_class.categories]
     estimate = number(analysis.param_value)
-    if len(rows) != 1 or not estimate:
+    if not rows or not estimate:
         return False
+    if len(rows) > 1:
+        return (
+            measure == "MD"
+            and not counts_people(outcome)
+            and _opposes_every_row(outcome, analysis, intervention, comparator)
+        )
     values = {measurement.group_id: number(measurement.value) for measurement in rows[0].measurements}
     ours, theirs = values.get(intervention.id), values.get(comparator.id)
     if ours is None or theirs is None:
@@ -144,3 +150,17 @@ def _counts_backwards(
         reverse = theirs / ours if measure != "OR" else theirs / (100 - theirs) / (ours / (100 - ours))
         return abs(estimate - reverse) < _TOLERANCE * abs(estimate - 1)
     return False
+
+
+def _opposes_every_row(outcome: Measure, analysis: Analysis, intervention: Group, comparator: Group) -> bool:
+    """No row's difference is on its interval's side of zero, and one's reverse is within the interval."""
+    low, high = number(analysis.ci_lower_limit), number(analysis.ci_upper_limit)
+    if low is None or high is None or low * high <= 0:
+        return False
+    differences = []
+    for row in (category for measure_class in outcome.classes for category in measure_class.categories):
+        values = {measurement.group_id: number(measurement.value) for measurement in row.measurements}
+        ours, theirs = values.get(intervention.id), values.get(comparator.id)
+        if ours is not None and theirs is not None:
+            differences.append(ours - theirs)
+    return all(each * low < 0 for each in differences) and any(low <= -each <= high for each in differences)

@@ -157,6 +157,14 @@ def test_a_difference_is_checked_against_the_arms_values(estimate, flags):
     assert effect({"paramType": "Mean Difference (Net)", "paramValue": estimate}, values=["3", "5"]).flags == flags
 
 
+@pytest.mark.parametrize(("later", "flags"), [(("2", "5"), ["direction_doubtful"]), (("7", "5"), [])])
+def test_a_difference_is_checked_against_every_time_point(later, flags):
+    cells = ([{"groupId": f"OG00{at}", "value": value} for at, value in enumerate(row)] for row in (("3", "5"), later))
+    classes = [{"categories": [{"measurements": row}]} for row in cells]
+    analysis = hazard_ratio("2.1", "1.5", "2.7", paramType="Mean Difference (Net)")
+    assert effect(analysis, classes=classes).flags == flags
+
+
 HEAD_TO_HEAD = [("Alphazol", "EXPERIMENTAL", "Alphazol"), ("Betamab", "ACTIVE_COMPARATOR", "Betamab")]
 
 
