@@ -131,7 +131,7 @@ def test_the_printed_statements_define_the_views_and_withhold_licensed_text(sess
     statements = pods.done("spark", "views").out.split(";\n")[:-1]
     assert {statement.split()[5] for statement in statements} > view_definitions().keys()
     for statement in statements:
-        if re.search("concepts|release|load|licences", statement.split()[5]):
+        if re.search("concepts|releases?$|load|licences", statement.split()[5]):
             spark.sql(statement)
     assert spark.sql("SELECT label FROM concepts WHERE concept_id = 'ATC:V'").first().label == "ATC:V"
 
