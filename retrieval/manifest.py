@@ -32,6 +32,16 @@ class Layer(Struct, frozen=True):
     chunks: int  # the hidden among them
 
 
+class Deletion(Struct):
+    """A document that its source has deleted. None of its words are kept."""
+
+    doc_id: str
+    version_id: str  # its last
+    stored_on: str
+    deleted_on: str
+    subjects: list[str]  # the ids of its concepts and trials
+
+
 class Manifest(Struct):
     layout: int
     generation: str  # its folder
@@ -45,6 +55,7 @@ class Manifest(Struct):
     layers: list[Layer]
     size: int = 0  # of its files, by which one that was cut short or lost is noticed
     coverage: Coverage = Coverage()
+    deletions: list[Deletion] = []  # the latest first
 
     @property
     def parts(self) -> list[str]:
