@@ -21,6 +21,7 @@ from schemas.home import Home
 # A worker peaks near 0.6 GB. Many laptops have more cores than half of their memory could feed.
 _MACHINE_MEMORY_A_WORKER = 1_200_000_000
 _SECONDS_BETWEEN_LOOKS = 0.25
+_LEAST_SHARE = 1 / 8  # of a full batch: a smaller one costs more to commit than sharing it saves
 # With no batch finished between them, these many show a fault of the machine and not of the documents.
 _MOST_CULPRITS, _MOST_FALSE_STARTS = 20, 5
 
@@ -71,7 +72,7 @@ class Runner:
         if not self._home.settings.run.isolate and (self._most == 1 or len(tasks) < 2):
             results: Iterator[Counter[str]] = (run_batch(self._home, stage, task, Pulse()) for task in tasks)
         else:
-            results = self._results(stage, deque(_with_short_tail(tasks, stage, self._most)))
+            results = self._results(stage, deque(_tapered(tasks, stage, self._most)))
         total: Counter[str] = Counter()
         try:
             with progress(stage.name, sum(len(task.work.versions) for task in tasks)) as bar:
@@ -139,24 +140,28 @@ class Runner:
         return Counter()
 
 
-def _with_short_tail(tasks: list[Task], stage: Stage, workers: int) -> Iterator[Task]:
-    """The last batches go in halves, or all other workers would stand idle while one finishes a large one."""
-    for to_come, task in zip(range(len(tasks), 0, -1), tasks, strict=True):
-        if workers > 1 and to_come <= workers and task.work.size > stage.batch_size / 2 and not task.suspect:
-            yield from (Task(task.activity, task.work.part(half)) for half in _halves(task.work.versions))
-        else:
-            yield task
+def _tapered(tasks: list[Task], stage: Stage, workers: int) -> Iterator[Task]:
+    """No batch is more than one worker's share of what is left, so that all finish at about the same time."""
+    left, least = sum(task.work.size for task in tasks), stage.batch_size * _LEAST_SHARE
+    for task in tasks:
+        versions, size, rest = list[Version](), 0, task.work.size
+        for version in task.work.versions:
+            versions.append(version)
+            size, rest = size + version.size, rest - version.size
+            if size >= max(left / workers, least) and rest >= least:
+                yield task._replace(work=task.work.part(versions))
+                versions, size, left = [], 0, left - size
+        if versions:
+            yield task._replace(work=task.work.part(versions))
+        left -= size
 
 
 def _parts(task: Task, place: int | None) -> list[Task]:
     """The document in hand alone, then the rest in halves, in case the batch was too much as a whole."""
     rest = list(task.work.versions)
     blamed = [Task(task.activity, task.work.part([rest.pop(place)]), True)] if place is not None else []
-    return blamed + [Task(task.activity, task.work.part(half), not blamed and len(half) == 1) for half in _halves(rest)]
-
-
-def _halves(versions: list[Version]) -> list[list[Version]]:
-    return [half for half in (versions[: len(versions) // 2], versions[len(versions) // 2 :]) if half]
+    halves = (half for half in (rest[: len(rest) // 2], rest[len(rest) // 2 :]) if half)
+    return blamed + [Task(task.activity, task.work.part(half), not blamed and len(half) == 1) for half in halves]
 
 
 def worker_count(home: Home) -> int:

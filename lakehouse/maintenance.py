@@ -25,6 +25,7 @@ LOCK_FILE = "maintenance.lock"
 _SWEPT_FILE = "swept.txt"
 _SWEEP_EVERY = timedelta(hours=1)
 _FILE_SIZE = 16 * MEGABYTE  # compressed; a batch reads whole row groups, so files stay modest
+_CRUMB = _FILE_SIZE // 64  # a full batch's files are larger, and worth writing again only when there are many
 _KEEP_WORK_EVERY = timedelta(minutes=2)  # a long merge may outlast its keys
 # To remove one row is to write its file again, so a table waits until this share of it is dead.
 _DEAD_SHARE = 0.05
@@ -106,7 +107,7 @@ def _predicates(dead: DeadRows) -> Iterator[str]:
 
 def _has_small_files(delta: DeltaTable, count: int) -> bool:
     sizes = delta.get_add_actions().column("size_bytes").to_pylist()
-    return sum(size < _FILE_SIZE / 2 for size in sizes) >= count
+    return sum(size < _CRUMB for size in sizes) >= count or sum(size < _FILE_SIZE / 2 for size in sizes) >= 8 * count
 
 
 def _compact(delta: DeltaTable, at_files: int) -> int:
