@@ -26,6 +26,7 @@ from jobs.publish.changes import (
 from jobs.publish.copying import copy_views
 from jobs.publish.coverage import coverage_of, document_counts, keep_fact_counts, kept_fact_counts
 from jobs.publish.derived import derived_tables
+from jobs.publish.history import find_deletions
 from jobs.publish.indexes import trial_entries, write_chunks
 from jobs.publish.rows import derive, move_tables, open_rows, stamp_documents
 from jobs.runner import worker_count
@@ -105,6 +106,7 @@ def _build(views: Views, folder: Path, catalog: Catalog, recipe: str, live: Mani
     published_at, name = now.isoformat(timespec="milliseconds"), f"{now:%Y%m%dT%H%M%S%f}-{secrets.token_hex(3)}"
     wanted = fingerprints(views)
     state, encoder, counts = watermark(views), latest_encoder(views), document_counts(views)
+    deletions = find_deletions(views, live)
     reusable = live is not None and (live.recipe, live.encoder) == (recipe, encoder)
     changes = find_changes(wanted, LocalSnapshot(folder) if reusable else None, published_at)
     if live and changes.kept:
@@ -130,6 +132,7 @@ def _build(views: Views, folder: Path, catalog: Catalog, recipe: str, live: Mani
         recipe=recipe,
         layers=list(hidden),
         coverage=coverage_of([*counts, *kept_fact_counts(views, {folder / at.folder: hidden[at] for at in hidden})]),
+        deletions=deletions,
     )
 
 

@@ -6,6 +6,7 @@ from datetime import UTC, datetime
 from jobs.catalog import open_catalog
 from jobs.publish.changes import latest_encoder, recipe_of, take_fingerprints, watermark
 from jobs.publish.coverage import count_coverage
+from jobs.publish.history import find_deletions
 from jobs.publish.local import take_catalog
 from jobs.publish.opensearch.batches import discard, plan_batches
 from jobs.publish.opensearch.counts import Counts, count_revision, is_whole
@@ -111,6 +112,7 @@ def _load(
         layers=[],
         size=counts.entries,
         coverage=count_coverage(views),
+        deletions=find_deletions(views, live.manifest if live else None),
     )
     return State(revision, manifest, form, shards, counts.trials, lake.uri, datetime.now(UTC))
 
