@@ -23,6 +23,8 @@ _APPLIES_TO = re.compile(
 _REGISTERED_AGE = re.compile(r"(?P<end>Minimum|Maximum) age: (?P<age>[^.]{1,20}(?:\.\d[^.]{1,12})?)")
 _ACRONYM = re.compile(r"\b(?P<name>(?!AND|NOT)[A-Z]{3,8}) (?:of )?$")  # SCORTEN 1 to 5: a measure that no list has
 _ACRONYM_REACH = 16
+# A pressure in the heart or the lungs is not the blood pressure, though its name ends as that one's does.
+_INNER_PRESSURE = re.compile(r"\b(?:pulmonary|ventric\w+|atrial|end|PA|[LR]V)\b[^,;]{0,30}pressure", re.IGNORECASE)
 _MEASURED_FAMILIES = ("lab", "drug")
 _LONGEST_QUOTE = 1000  # characters; a threshold in a longer criterion quotes only its surroundings
 
@@ -96,6 +98,8 @@ def _row(
 def _concepts(reading: Reading, span: Span) -> list[str]:
     """A test, or else what the subject ends with: "heart failure duration" is not heart failure."""
     linked = [mention for mention in reading.mentions_in(*span) if mention.concept_id]
+    if _INNER_PRESSURE.search(reading.document.text, *span):
+        linked = [mention for mention in linked if "blood_pressure" not in str(mention.concept_id)]
     chosen = [m for m in linked if m.family == "lab"] or [m for m in linked if m.end_char >= span[1]]
     if reading.document.text[slice(*span)].lower().endswith("ratio"):  # nor is a ratio either of its parts
         chosen = [mention for mention in chosen if mention.end_char >= span[1]]

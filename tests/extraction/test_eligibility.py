@@ -92,6 +92,19 @@ def test_bullets_and_headings_are_optional(frame, catalog):
     assert list(row.flags) == ([] if "Inclusion" in frame else ["kind_assumed"])
 
 
+@pytest.mark.parametrize(
+    ("subject", "concept_id"),
+    [
+        ("Sitting systolic pressure", "LAB:systolic_blood_pressure"),
+        ("Pulmonary artery systolic pressure", None),
+        ("Left ventricular end diastolic pressure", None),
+    ],
+)
+def test_a_pressure_in_the_heart_or_lungs_is_no_blood_pressure(subject, concept_id, catalog):
+    (row,) = registered(catalog, f"Inclusion Criteria:\n* {subject} > 35 mmHg")[1]
+    assert row.concept_id == concept_id
+
+
 def test_subjects_are_linked_and_groups_named(catalog):
     rows = registered(catalog, "Inclusion Criteria:\n* Hemoglobin < 12 g/dL in women or < 13 g/dL in men")[1]
     assert [(row.concept_id, row.high, row.applies_to) for row in rows] == [
