@@ -1,6 +1,7 @@
 """Whether a text says that a mention is present, absent, past or only possible."""
 
 from bisect import bisect_left
+from itertools import pairwise
 
 import numpy as np
 
@@ -18,26 +19,27 @@ _ADJACENT_ONLY = ("non", "prior", "previous", "past", "possible", "if")
 def assertions(tokens: Tokens, spans: list[tuple[int, int]]) -> list[Assertion]:
     """For spans in order of their start."""
     found: list[Assertion] = ["present"] * len(spans)
-    pieces, offsets = tokens.pieces, tokens.offsets
-    clause_ends = [*np.flatnonzero(tokens.fields["ends_clause"]).tolist(), len(pieces)]
+    text, offsets = tokens.text, tokens.offsets
+    clause_ends = [*np.flatnonzero(tokens.fields["ends_clause"]).tolist(), len(tokens.fields)]
     starts = [start for start, _ in spans]
     read_to = 0
     for at in np.flatnonzero(tokens.fields["starts_cue"]).tolist():
-        if at < read_to or pieces[at] == "NO":  # with no word after it, this is nitric oxide
+        if at < read_to:
             continue
-        cue, cue_end = _longest_cue(pieces, at)
-        if not cue:
+        edges = offsets[at : at + _LONGEST_CUE_PIECES + 1].tolist()
+        cue, length = _longest_cue(text, edges)
+        cue_start, cue_end = edges[0], at + length
+        if not cue or text[cue_start : edges[1]] == "NO":  # with no word after it, this is nitric oxide
             continue
-        cue_start = int(offsets[at])
         following = bisect_left(starts, cue_start)
         if following and spans[following - 1][1] > cue_start:
             continue  # part of a name
         read_to = cue_end
         if not cue.precedes:
-            if following and cue_start - spans[following - 1][1] <= 1 and pieces[at - 1] != "\n":
+            if following and cue_start - spans[following - 1][1] <= 1 and text[cue_start - 1] != "\n":
                 found[following - 1] = cue.assertion
             continue
-        reach = 1 + (pieces[read_to : read_to + 1] == ["-"]) if cue.phrase in _ADJACENT_ONLY else _REACH_PIECES
+        reach = 1 + text.startswith("-", edges[length]) if cue.phrase in _ADJACENT_ONLY else _REACH_PIECES
         end = min(clause_ends[bisect_left(clause_ends, read_to)], read_to + reach)
         for index in range(bisect_left(starts, int(offsets[read_to])), bisect_left(starts, int(offsets[end]))):
             if found[index] != "negated":
@@ -45,15 +47,15 @@ def assertions(tokens: Tokens, spans: list[tuple[int, int]]) -> list[Assertion]:
     return found
 
 
-def _longest_cue(pieces: list[str], at: int) -> tuple[Cue | None, int]:
-    """With the piece at which it ends."""
+def _longest_cue(text: str, edges: list[int]) -> tuple[Cue | None, int]:
+    """Of the pieces between those edges, with how many of them it takes."""
     openings, said = cue_openings(), ""
-    longest, end = None, at
-    for following, piece in enumerate(pieces[at : at + _LONGEST_CUE_PIECES], at + 1):
-        if piece != "-":
+    longest, length = None, 0
+    for count, (start, end) in enumerate(pairwise(edges), 1):
+        if (piece := text[start:end]) != "-":
             said += f"{piece.rstrip(' ').lower()} "
             if said not in openings:
                 break
             if cue := openings[said]:
-                longest, end = cue, following
-    return longest, end
+                longest, length = cue, count
+    return longest, length

@@ -3,6 +3,7 @@
 import re
 import struct
 from collections.abc import Collection
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -14,41 +15,49 @@ from ontology.word_lists import words
 from ontology.words import KEY_MASK, MAX_WORDS, SUPERSCRIPTS, WORD, WORD_PATTERN, name_key, word_key
 
 # The pieces cover the text, so their sizes add up to offsets. A word takes its space along, which halves their number.
-# The first choice only saves time: most words are plain, and a test of Unicode's classes is slow.
-_PIECE = re.compile(rf"[A-Za-z]++ |(?:{WORD_PATTERN}) ?|[\W_{SUPERSCRIPTS}]+")
+_PIECE = re.compile(rf"(?:{WORD_PATTERN}) ?|[\W_{SUPERSCRIPTS}]+")
 # No name runs across a sentence's end, a line's or a table cell's.
 _BOUNDARY = re.compile(r"[\n|;?!=<>]|[.:]\s")
 _BOUNDARY_KEY = word_key("endofsentenceorcell")
 _FIELDS = np.dtype([("key", "<i8"), ("size", "<i4"), ("width", "<i4"), ("ends_clause", "?"), ("starts_cue", "?")])
 _PACK = struct.Struct("<qii??").pack
-_MOST_REMEMBERED = 200_000
+_MOST_REMEMBERED, _LONGEST_REMEMBERED = 200_000, 40
 _SMALLEST_FILTER = 1024  # keys
 
 
-class _Pieces(dict[str, bytes]):
-    """Each piece's fields, packed: a text's whole array is then one join, with no Python code run for a known word."""
+class _Stretches(dict[str, bytes]):
+    """For what stands between two spaces, the packed fields of its pieces, with the space after it.
 
-    def __missing__(self, piece: str) -> bytes:
+    A text's whole array is then one split and one join, with no Python code run for a stretch that is known.
+    """
+
+    def __missing__(self, stretch: str) -> bytes:
+        packed = b"".join(map(_fields, _PIECE.findall(f"{stretch} ")))
         if len(self) >= _MOST_REMEMBERED:
             self.clear()
-        if WORD.match(piece):
-            word = piece.rstrip(" ")
-            lower = word.lower()
-            flags = (lower in words("clause_ends.txt"), f"{lower} " in cue_openings())
-            self[piece] = _PACK(word_key(word), len(piece), len(word), *flags)
-        elif _BOUNDARY.search(piece):
-            self[piece] = _PACK(_BOUNDARY_KEY, len(piece), 0, True, False)
-        else:
-            self[piece] = _PACK(0, len(piece), 0, ")" in piece, False)
-        return self[piece]
+        if len(stretch) <= _LONGEST_REMEMBERED:
+            self[stretch] = packed
+        return packed
 
 
-_pieces = _Pieces()
+@lru_cache(1 << 16)
+def _fields(piece: str) -> bytes:
+    if WORD.match(piece):
+        word = piece.rstrip(" ")
+        lower = word.lower()
+        flags = (lower in words("clause_ends.txt"), f"{lower} " in cue_openings())
+        return _PACK(word_key(word), len(piece), len(word), *flags)
+    if _BOUNDARY.search(piece):
+        return _PACK(_BOUNDARY_KEY, len(piece), 0, True, False)
+    return _PACK(0, len(piece), 0, ")" in piece, False)
+
+
+_stretches = _Stretches()
 
 
 class Tokens(NamedTuple):
-    pieces: list[str]
-    offsets: NDArray[np.int64]  # where each piece starts, then the end of the text
+    text: str
+    offsets: NDArray[np.int64]  # where each piece starts, then the end of the text and of a space after it
     fields: NDArray[np.void]
     keyed: NDArray[np.intp]  # the pieces that count in a key: not fillers, nor punctuation within a sentence
     stops: NDArray[np.intp]  # where in `keyed` each sentence or cell ends
@@ -83,13 +92,12 @@ class Tokens(NamedTuple):
 
 
 def tokenize(text: str) -> Tokens:
-    pieces = _PIECE.findall(text)
-    fields = np.frombuffer(b"".join(map(_pieces.__getitem__, pieces)), dtype=_FIELDS)
-    offsets = np.zeros(len(pieces) + 1, dtype=np.int64)
+    fields = np.frombuffer(b"".join(map(_stretches.__getitem__, text.split(" "))), dtype=_FIELDS)
+    offsets = np.zeros(len(fields) + 1, dtype=np.int64)
     fields["size"].cumsum(out=offsets[1:])
     (keyed,) = fields["key"].nonzero()
     (stops,) = np.append(fields["width"][keyed] == 0, True).nonzero()
-    return Tokens(pieces, offsets, fields, keyed, stops)
+    return Tokens(text, offsets, fields, keyed, stops)
 
 
 class Wanted(NamedTuple):
