@@ -11,7 +11,7 @@ from msgspec import Struct
 from lakehouse.ledger import Version
 from lakehouse.sql import Views
 from lakehouse.store import Lakehouse
-from lakehouse.tables import TABLES, Row, from_arrow
+from lakehouse.tables import TABLES, Row, from_arrow, record_schema
 from schemas.errors import MedkgError
 from schemas.ledger import LedgerEntry
 
@@ -74,12 +74,16 @@ class StoredRows:
     def __init__(self, lake: Lakehouse, work: Work) -> None:
         self._lake = lake
         self._work = work
-        self._tables: dict[type[Struct], dict[str, list[Any]]] = {}
+        self._tables: dict[tuple[type[Struct], type[Struct]], dict[str, list[Any]]] = {}
 
     def all(self, kind: type[Row], version: Version) -> list[Row]:
-        if kind not in self._tables:
-            self._tables[kind] = self._read(kind)
-        return self._tables[kind][version.version_id]
+        return self.part(kind, kind, version)
+
+    def part(self, kind: type[Struct], form: type[Row], version: Version) -> list[Row]:
+        """As records of `form`, whose fields are some of the table's columns. The others are not read."""
+        if (kind, form) not in self._tables:
+            self._tables[kind, form] = self._read(kind, form)
+        return self._tables[kind, form][version.version_id]
 
     def one(self, kind: type[Row], version: Version) -> Row:
         rows = self.all(kind, version)
@@ -87,16 +91,17 @@ class StoredRows:
             raise MedkgError(f"the table {TABLES[kind].name} lacks what the ledger records for {version.origin}")
         return rows[0]
 
-    def _read(self, kind: type[Row]) -> dict[str, list[Row]]:
+    def _read(self, kind: type[Struct], form: type[Row]) -> dict[str, list[Row]]:
         stage = TABLES[kind].stage
         wanted = {version_id: won[stage] for version_id, won in self._work.attempts.items() if stage in won}
         by_version: dict[str, list[Row]] = defaultdict(list)
+        columns = [*record_schema(form).names, "version_id", "attempt_id"]
         try:
-            table = self._lake.scan(kind, set(wanted.values()), version_id=wanted).to_table()
+            table = self._lake.scan(kind, set(wanted.values()), columns, version_id=wanted).to_table()
         except (pa.ArrowInvalid, OSError) as error:  # or a damaged file would make a dead letter of each document
             raise MedkgError(f"could not read {self._lake.table_uri(kind)}: {error}; run again to resume") from error
         keys = zip(table["version_id"].to_pylist(), table["attempt_id"].to_pylist(), strict=True)
-        for (version_id, attempt_id), row in zip(keys, from_arrow(kind, table), strict=True):
+        for (version_id, attempt_id), row in zip(keys, from_arrow(form, table), strict=True):
             if wanted[version_id] == attempt_id:
                 by_version[version_id].append(row)
         return by_version

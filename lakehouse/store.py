@@ -108,16 +108,23 @@ class Lakehouse:
             return table.file_uris(file_pruning_predicate=pruning)
 
     def scan(
-        self, kind: type[Struct], attempts: Collection[str] | None = None, **among: Collection[str]
+        self,
+        kind: type[Struct],
+        attempts: Collection[str] | None = None,
+        columns: list[str] | None = None,
+        /,
+        **among: Collection[str],
     ) -> "ds.Scanner":
         """The rows of those attempts, or of all, whose columns have one of the values given."""
-        return self.scan_files(kind, self.files(kind, attempts), attempts, **among)
+        return self.scan_files(kind, self.files(kind, attempts), attempts, columns, **among)
 
     def scan_files(
         self,
         kind: type[Struct],
         uris: Collection[str],
         attempts: Collection[str] | None = None,
+        columns: list[str] | None = None,
+        /,
         **among: Collection[str],
     ) -> "ds.Scanner":
         import pyarrow.dataset as ds
@@ -131,7 +138,7 @@ class Lakehouse:
             groups = (group for file in files.get_fragments() for group in file.split_by_row_group())
             found = [group for group in groups if group.scanner(files.schema, filter=wanted).count_rows()]
             files = ds.FileSystemDataset(found, files.schema, files.format, files.filesystem)
-        return files.scanner(filter=wanted, use_threads=False, fragment_readahead=1, batch_size=20_000)
+        return files.scanner(columns, filter=wanted, use_threads=False, fragment_readahead=1, batch_size=20_000)
 
     def dataset(self, kind: type[Struct], uris: Collection[str]) -> "ds.Dataset":
         import pyarrow.dataset as ds
