@@ -6,6 +6,7 @@ from importlib import resources
 from typing import Any, NamedTuple
 
 import pyarrow as pa
+import pyarrow.compute as pc
 from msgspec import Struct
 
 from lakehouse.ledger import Version
@@ -100,8 +101,12 @@ class StoredRows:
             table = self._lake.scan(kind, set(wanted.values()), columns, version_id=wanted).to_table()
         except (pa.ArrowInvalid, OSError) as error:  # or a damaged file would make a dead letter of each document
             raise MedkgError(f"could not read {self._lake.table_uri(kind)}: {error}; run again to resume") from error
-        keys = zip(table["version_id"].to_pylist(), table["attempt_id"].to_pylist(), strict=True)
-        for (version_id, attempt_id), row in zip(keys, from_arrow(form, table), strict=True):
+        rows, start = from_arrow(form, table), 0
+        # A version's rows stand together, so its keys are looked at once and not for each row.
+        runs = pc.run_end_encode(pc.binary_join_element_wise(*table.columns[-2:], " ").combine_chunks())
+        for key, end in zip(runs.values.to_pylist(), runs.run_ends.to_pylist(), strict=True):
+            version_id, attempt_id = key.split(" ")
             if wanted[version_id] == attempt_id:
-                by_version[version_id].append(row)
+                by_version[version_id] += rows[start:end]
+            start = end
         return by_version

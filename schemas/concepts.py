@@ -78,14 +78,19 @@ class Concept(Struct, gc=False, array_like=True):
         return tuple(dict.fromkeys(code.curie for code in self.codes if code.relation == "exact"))
 
 
-class Mention(Struct, frozen=True, gc=False):
-    """Words that name a concept. Below the threshold `concept_id` is None, and `candidates` are for review."""
+class NamedSpan(Struct, frozen=True, gc=False):
+    """Words that name a concept: as much of a mention as facts are read with."""
 
     start_char: int
     end_char: int
     quote: str
     family: Family
     concept_id: str | None
+
+
+class Mention(NamedSpan, frozen=True):
+    """Below the threshold `concept_id` is None, and `candidates` are for review."""
+
     codes: tuple[str, ...]
     confidence: float
     assertion: Assertion

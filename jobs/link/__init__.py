@@ -1,6 +1,7 @@
 """Documents to their mentions of concepts and of registered trials."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache
 
@@ -60,8 +61,8 @@ def link(batch: Batch) -> list[Outcome]:
                 [*mentions, *near(document.text, registry_names(blocks, terms), mentions)],
                 key=lambda each: each.start_char,
             )
-        reading = Reading(document, blocks, mentions=mentions, study_id=reported_study(document, studies))
-        rows = list(_mention_rows(reading))
+        reading = Reading(document, blocks, study_id=reported_study(document, studies))
+        rows = list(_mention_rows(reading, mentions))
         if has_restricted_text:
             _withhold_names(rows, catalog)
         check_quotes(rows, document.text)
@@ -90,9 +91,10 @@ def _near_finder(home: Home, catalog: Catalog) -> _NearFinder | None:
     return near
 
 
-def _mention_rows(reading: Reading) -> Iterator[MentionRow]:
+def _mention_rows(reading: Reading, mentions: Sequence[Mention]) -> Iterator[MentionRow]:
+    starts = [mention.start_char for mention in mentions]
     for block in reading.blocks:
-        for mention in reading.mentions_in(block.start_char, block.end_char):
+        for mention in mentions[bisect_left(starts, block.start_char) : bisect_left(starts, block.end_char)]:
             yield MentionRow(
                 **reading.cite(block, mention.start_char, mention.end_char, "mention", mention.quote),
                 flags=() if mention.concept_id else (Flag.UNLINKED,),
