@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 _COMMIT_TRIES = 5
 _COMMIT = CommitProperties(max_commit_retries=200)  # each shard that commits first costs the others one
 _ORNAMENT = re.compile(r"\x1b\[[0-9;]*m|↳")  # Delta lays its errors out for a terminal
-WRITER = WriterProperties(compression="ZSTD", compression_level=1, max_row_group_bytes=16 << 20)
+WRITER = WriterProperties(compression="ZSTD", compression_level=1, max_row_group_bytes=4 << 20)
 # Every batch opens its tables, and replays the commits since their last checkpoint.
 CHECKPOINTS = {"delta.checkpointInterval": "10"}
 # Statistics on other columns would copy documents' text into the Delta log.
@@ -133,8 +133,8 @@ class Lakehouse:
         for column, values in (among if attempts is None else among | {"attempt_id": attempts}).items():
             wanted &= ds.field(column).isin(pa.array(values, pa.string()))
         files = self.dataset(kind, uris)
-        if among and attempts is None:
-            # A look-up by key. Arrow would fetch every column of every row group, to drop nearly all of it.
+        if among:
+            # Arrow would fetch every column of every row group, to drop nearly all of it.
             groups = (group for file in files.get_fragments() for group in file.split_by_row_group())
             found = [group for group in groups if group.scanner(files.schema, filter=wanted).count_rows()]
             files = ds.FileSystemDataset(found, files.schema, files.format, files.filesystem)
