@@ -10,7 +10,7 @@ import msgspec
 
 from extraction.sentences import Sentence, split_sentences
 from extraction.tables import Table
-from schemas.concepts import Mention
+from schemas.concepts import NamedSpan
 from schemas.documents import FIGURE_TEXT, Block, Document, PrintedLine, StatedTerm, TableCell
 from schemas.identity import digest
 
@@ -34,7 +34,7 @@ class Reading:
         blocks: Sequence[Block],
         cells: Sequence[TableCell] = (),
         terms: Sequence[StatedTerm] = (),
-        mentions: Sequence[Mention] = (),
+        mentions: Sequence[NamedSpan] = (),
         study_id: str | None = None,
     ) -> None:
         self.document, self.terms, self.mentions = document, terms, mentions
@@ -68,7 +68,7 @@ class Reading:
             if block.block_type == "table" and block.table_id and block.table_id in cells
         ]
 
-    def mentions_in(self, start: int, end: int) -> Sequence[Mention]:
+    def mentions_in(self, start: int, end: int) -> Sequence[NamedSpan]:
         """Those that begin in the span, linked or not."""
         return self.mentions[bisect_left(self._mention_starts, start) : bisect_left(self._mention_starts, end)]
 
@@ -103,9 +103,9 @@ def _printed_lines(boxes: str) -> list[PrintedLine]:
     return msgspec.json.decode(boxes, type=list[PrintedLine])
 
 
-def outermost(mentions: Iterable[Mention]) -> list[Mention]:
+def outermost(mentions: Iterable[NamedSpan]) -> list[NamedSpan]:
     """Without those that a loaded vocabulary adds inside others, so that what a text says does not depend on it."""
-    kept: list[Mention] = []
+    kept: list[NamedSpan] = []
     for mention in sorted(mentions, key=lambda mention: (mention.start_char, -mention.end_char)):
         if not kept or kept[-1].end_char <= mention.start_char:
             kept.append(mention)

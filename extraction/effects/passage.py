@@ -9,7 +9,7 @@ from extraction.effects.estimates import Estimate, Span
 from extraction.effects.notation import plain
 from extraction.reading import Reading
 from extraction.sentences import Sentence
-from schemas.concepts import Mention
+from schemas.concepts import NamedSpan
 
 LONGEST_SENTENCE = 1500  # characters; a longer one is a flattened table or list, whose words tell nothing apart
 
@@ -26,7 +26,7 @@ class Place(NamedTuple):
 
 
 class Passage:
-    def __init__(self, text: str, offset: int, estimates: Sequence[Estimate], mentions: Sequence[Mention]) -> None:
+    def __init__(self, text: str, offset: int, estimates: Sequence[Estimate], mentions: Sequence[NamedSpan]) -> None:
         self.text, self.offset, self.estimates = text, offset, estimates
         self.brackets = Brackets(text)
         self.outside = self.brackets.blanked()

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from extraction.eligibility.wording import WORDS
 from extraction.patterns import ending_at
 from extraction.quantities import NUMBER, TIME_UNIT
-from schemas.concepts import Mention
+from schemas.concepts import NamedSpan
 from schemas.eligibility import Category, CriterionAssertion, Threshold, TimeRelation
 
 
@@ -127,7 +127,7 @@ def assertion(low: str, stated_conditions: Sequence[str], stated_windows: Sequen
     return "HISTORICAL" if historical or looks_back else "PRESENT"
 
 
-def category(low: str, start: int, mentions: Sequence[Mention], thresholds: Sequence[Threshold]) -> Category | None:
+def category(low: str, start: int, mentions: Sequence[NamedSpan], thresholds: Sequence[Threshold]) -> Category | None:
     """By its first threshold outside brackets, else by the first thing that it names. `start` is its offset."""
     cues = [(found.start(), name) for found in _CATEGORY.finditer(low) for name in _CATEGORIES if found[name]]
     cues += [(m.start_char - start, _FAMILIES[m.family]) for m in mentions if m.family in _FAMILIES]

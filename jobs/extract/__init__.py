@@ -1,6 +1,7 @@
 """Documents to facts, each checked against the text before it is stored."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from typing import TypeVar
 
 from msgspec import Struct
@@ -14,12 +15,16 @@ from jobs.stage import Batch, Stage
 from lakehouse.batches import StoredRows
 from lakehouse.ledger import Outcome, Rows, Version
 from ontology.linking.confidence import NEAR_IN_MEANING
-from schemas.concepts import Mention
+from schemas.concepts import NamedSpan
 from schemas.documents import Block, Chunk, Document, StatedTerm, TableCell
 from schemas.ledger import RawRecord
 from schemas.links import MentionRow, StudyLink
 
 Read = TypeVar("Read", bound=Reading)
+
+
+class _Linked(NamedSpan, frozen=True):
+    reasons: Sequence[str]
 
 
 def extract(batch: Batch) -> list[Outcome]:
@@ -40,14 +45,9 @@ def extract(batch: Batch) -> list[Outcome]:
 
 
 def stored_reading(stored: StoredRows, version: Version, kind: type[Read]) -> Read:
-    mentions = outermost(
-        Mention(
-            *(row.start_char, row.end_char, row.quote, row.family, row.concept_id, tuple(row.codes), row.confidence),
-            *(row.assertion, row.matched_name or "", tuple(row.reasons), tuple(row.candidates)),
-        )
-        for row in stored.all(MentionRow, version)
-        if NEAR_IN_MEANING not in row.reasons  # a lead for review must change no fact
-    )
+    linked = stored.part(MentionRow, _Linked, version)
+    # A lead for review must change no fact.
+    mentions = outermost(row for row in linked if NEAR_IN_MEANING not in row.reasons)
     # The registry's tables were made from data, which is read instead.
     cells = [] if version.source == "ctgov" else stored.all(TableCell, version)
     document = stored.one(Document, version)
