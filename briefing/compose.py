@@ -5,7 +5,7 @@ from itertools import chain
 
 from briefing.citations import passage_key, statements_in
 from briefing.dossier import Dossier
-from briefing.questions import gaps, harms, practice
+from briefing.questions import gaps, harms, labels, practice
 from briefing.questions.asking import Question, ranked
 from briefing.questions.results import of_results
 from briefing.scope import Scope
@@ -77,15 +77,15 @@ def compose(snapshot: Snapshot, topic: str, access: Access, max_trials: int = 30
 def _questions(scope: Scope, dossier: Dossier) -> list[Question]:
     raised = (
         of_results(scope, dossier),
-        harms.of_warnings(scope, dossier),
+        labels.of_labels(scope, dossier),
         harms.of_events(dossier),
         harms.of_exclusions(dossier),
         gaps.of_pending(scope, dossier),
         gaps.of_gaps(scope, dossier),
         practice.of_choice(scope, dossier),
         practice.of_guidelines(dossier),
-        practice.of_doses(dossier),
-        practice.of_devices(dossier),
+        practice.of_doses(scope, dossier),
+        practice.of_devices(scope, dossier),
     )
     return ranked(chain(*raised))
 

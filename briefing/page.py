@@ -97,5 +97,5 @@ def _endpoints(dossier: Dossier) -> Section:
             *map(accounts.lay_out, dossier.accounts),
         ]
     if not (dossier.trials or dossier.accounts):
-        blocks = [say("No source in the corpus gives a result on this topic.")]
+        blocks = [say(headlines.NO_RESULT)]
     return Section("endpoints", "Endpoints", blocks)

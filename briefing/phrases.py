@@ -14,6 +14,7 @@ from schemas.facts import RATIOS
 _SHORT_NAMES = {"Hazard Ratio (HR)": "HR", "Odds Ratio (OR)": "OR", "Risk Ratio (RR)": "RR"}
 _COMPARISON_ONLY = re.compile(r"compar\w+(?: \w+){0,3}:? ", re.IGNORECASE)
 _UCUM_WORDS = {"{ULN}": "× ULN", "arb'U": "U", "iU": "IU", "10*": "× 10^", "_": " ", **dict.fromkeys("[]{}", "")}
+_A_STUDY = re.compile(r"\b(?:Study|Trial)\b")
 _SHORT_LABEL = 70
 _LONGEST_LABEL = 160  # beyond this an analysis's description is a paragraph of methods, left to the quote
 
@@ -44,7 +45,7 @@ def marks(effect: Statement) -> list[str]:
     """The few words that must stay beside a result wherever it is shown."""
     found = [f"Subgroup: {effect['subgroup']}"] if effect["subgroup"] else []
     if effect.get("column"):
-        found.append(f"Among: {effect['column']}")
+        found.append(f"{'In' if _A_STUDY.search(effect['column']) else 'Among'}: {effect['column']}")
     elif effect.get("may_be_subgroup") and not found:
         found.append("May be a subgroup: see the caption")
     if test := margin_test(effect):
@@ -77,7 +78,9 @@ def is_narrowed(effect: Statement) -> bool:
 
 
 def study(statement: Statement) -> str:
-    return str(statement.get("study_name") or statement["source_name"])
+    """Every label has a "Study 1" of its own."""
+    name, source = statement.get("study_name"), statement["source_name"]
+    return f"{name} ({source})" if name and _A_STUDY.match(name) else str(name or source)
 
 
 def study_key(statement: Statement) -> tuple[str, str | None]:
@@ -189,6 +192,13 @@ def margin_test(effect: Statement) -> str | None:
 def opening(text: str, characters: int = _LONGEST_LABEL) -> str:
     text = " ".join(text.split())
     return text if len(text) <= characters else f"{text[:characters].rpartition(' ')[0]} …"
+
+
+def excerpt(text: str, start: int, end: int, characters: int = _LONGEST_LABEL) -> str:
+    """The words around a part of a text, which is whole if it is short."""
+    first = max(min(start - max(characters - (end - start), 0) // 2, len(text) - characters), 0)
+    rest = text[first:start].partition(" ")[2] + text[start:] if first else text
+    return f"{'… ' if first else ''}{opening(rest, max(characters, end - first))}"
 
 
 def counted(number: int, noun: str, plural: str | None = None) -> str:

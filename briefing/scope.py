@@ -10,7 +10,7 @@ from briefing.outcome_kinds import outcome_kind
 from briefing.sources.literature import Naming, find_labels, find_papers
 from briefing.sources.trial import Trial
 from briefing.sources.trials import find_trials
-from briefing.topic import Topic
+from briefing.topic import TREATMENTS, Topic, stems
 from ontology.licences import redacted
 from retrieval.access import Access
 from retrieval.rows import Row
@@ -63,8 +63,21 @@ class Scope:
         columns = {name: trial.study[name] for name in ("status", "why_stopped", "start_date", "completion_date")}
         return self.cite.field(trial.doc_id, "/statusModule", **columns)
 
+    def treatments_of(self, trial: Trial) -> list[Row]:
+        """A trial that only speaks of the topic's treatment may test anything; a device may go by its brand."""
+        if trial.treatments or not any(each.family for each in self.topic.treatments):
+            return trial.tested
+        return [row for row in trial.tested if row["intervention_type"] in ("DEVICE", "PROCEDURE")]
+
+    def is_crossover(self, doc_id: str) -> bool:
+        design = self.cite.field(doc_id, "/designModule") if self.cite.is_registry(doc_id) else None
+        return bool(design and "Model: crossover" in design["quote"])
+
     def treatment_name(self, intervention: Row) -> str:
-        return self.label_of(intervention["concept_id"]) or str(intervention["name"])
+        """One that is not linked may still be worded as the topic is."""
+        parts = (part for part in self.topic.parts if part.family in TREATMENTS and not intervention["concept_id"])
+        same = next((part.label for part in parts if stems(part.words) == stems(intervention["name"])), None)
+        return self.label_of(intervention["concept_id"]) or same or str(intervention["name"])
 
     def _readable_rows(self, table: str, doc_id: str) -> list[Row]:
         return self.cite.readable(self.snapshot.scan(table, doc_id=doc_id))

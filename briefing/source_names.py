@@ -2,7 +2,7 @@
 
 import re
 import textwrap
-from collections import defaultdict
+from collections import Counter, defaultdict
 
 from ontology.words import name_key
 from retrieval.rows import Row
@@ -26,7 +26,11 @@ def trial_names(snapshot: Snapshot, doc_ids: list[str]) -> dict[str, str]:
             for concept in snapshot.catalog.with_key(name_key(name))
         )
         names[doc_id] = name if name and not is_term else study["study_id"]
-    return names
+    # A pilot and its main trial often share one.
+    shared = Counter(names.values())
+    return {
+        doc_id: f"{name} ({doc_id.partition(':')[2]})" if shared[name] > 1 else name for doc_id, name in names.items()
+    }
 
 
 def document_name(document: Row, is_label: bool) -> str:

@@ -25,7 +25,7 @@ _FACTS = {
     "devices": "primary_di",
 }
 _LAST = ("fact_id", "locator", "version_id", "activity_id")
-_OF_THE_PAGE = frozenset({"label", "evidence", "records", "was", "path"})
+_OF_THE_PAGE = frozenset({"label", "evidence", "records", "was", "excerpt"})
 
 
 def _facts(own_column: str, dossier: Dossier) -> Iterator[dict[str, Any]]:

@@ -14,7 +14,7 @@ from briefing.outcome_kinds import DATA
 from ontology.word_lists import rows
 
 MOST, FEWEST = 20, 10
-_WEAK = 0.2  # a question under this weight only fills the kit up to its fewest
+_WEAK = 0.15  # a question under this weight would only pad the kit
 # What a weight is multiplied by for each earlier question of the same kind, and of the same wording.
 _SAME_KIND, _SAME_WORDING = 0.85, 0.6
 
@@ -49,7 +49,7 @@ def ranked(candidates: Iterable[Candidate]) -> list[Question]:
     def weight(each: Candidate) -> float:
         return each.weight * _SAME_KIND ** asked[each.question.kind] * _SAME_WORDING ** asked[each.cause]
 
-    while left and len(kit) < MOST and (weight(best := max(left, key=weight)) >= _WEAK or len(kit) < FEWEST):
+    while left and len(kit) < MOST and weight(best := max(left, key=weight)) >= _WEAK:
         left.remove(best)
         kit.append(best.question)
         asked.update([best.question.kind, best.cause])

@@ -41,6 +41,7 @@ def _untested(scope: Scope, dossier: Dossier) -> Iterator[Candidate]:
     # A trial that meets a treatment only by its words may test anything.
     trials = [trial for trial in scope.trials if trial.treatments or not scope.topic.treatments]
     names = {scope.label_of(row["concept_id"]) for trial in trials for row in trial.tested}
+    names -= {scope.label_of(row["concept_id"]) for trial in scope.reported for row in trial.tested}
     if scope.reported:
         # A record may name only the class, which other trials do have results for.
         names -= {part.label for part in dossier.read_as}
@@ -52,12 +53,14 @@ def _untested(scope: Scope, dossier: Dossier) -> Iterator[Candidate]:
 def _uncompared(scope: Scope, dossier: Dossier) -> Iterator[Candidate]:
     """Only for the kinds of outcome whose titles are sorted reliably. Safety does compare adverse events."""
     # Rules miss many of the results in papers and labels, so with those at hand no absence can be claimed.
-    if dossier.trials_not_shown or scope.papers or scope.labels:
+    if not scope.reported or dossier.trials_not_shown or scope.papers or scope.labels:
         return
     analysed = {
         scope.outcome_kind(row["outcome"]) for each in scope.shown for row in scope.rows("effects", each.doc_id)
     }
     unanalysed = listed_kinds().keys() - analysed - {HARMS}
     for kind, cells in grouped(dossier.evidence_map.cells, lambda cell: cell.outcome).items():
-        if kind in unanalysed:
-            yield ask("uncompared", (quoted(cell.rows[0]) for cell in cells[:2]), outcome=kind.lower())
+        if kind in unanalysed and sum(sum(cell.counts.values()) for cell in cells) > 1:
+            yield ask(
+                "uncompared", (quoted(cell.rows[0]) for cell in cells[:2]), outcome=kind.lower(), topic=dossier.topic
+            )

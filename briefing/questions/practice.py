@@ -1,6 +1,7 @@
 """The questions that choices in practice raise."""
 
 from collections.abc import Iterator
+from itertools import islice
 
 from briefing import phrases
 from briefing.dossier import Dossier
@@ -9,6 +10,8 @@ from briefing.questions.asking import Candidate, ask, estimated, quoted
 from briefing.scope import Scope
 from briefing.sections.dosing import regimen_words
 from briefing.sections.headlines import main_effects
+from briefing.sections.label_doses import is_within
+from retrieval.rows import Row
 
 _CAUSES = {"against": "against", "neither": "undecided"}
 
@@ -33,24 +36,28 @@ def of_guidelines(dossier: Dossier) -> Iterator[Candidate]:
         yield ask(_CAUSES.get(row["direction"], "recommended"), cited, body=body, words=words.rstrip("."))
 
 
-def of_doses(dossier: Dossier) -> Iterator[Candidate]:
+def of_doses(scope: Scope, dossier: Dossier) -> Iterator[Candidate]:
     for drug, regimens in grouped(dossier.dosing.regimens, lambda each: each.drug).items():
-        doses = firsts((each.doses[0] for each in regimens), lambda row: row["amount"])
-        if len({row["doc_id"] for row in doses}) > 1:
-            yield ask("doses_differ", (quoted(row, regimen_words(row)) for row in doses[:3]), drug=drug)
-    for label in dossier.dosing.labels[:1]:
-        yield ask("labelled_dose", map(quoted, label.sentences[:2]), label=label.name)
+        # Steps of one titration are no disagreement, so each trial counts by its highest dose in the commonest unit.
+        doses = [row for each in regimens for row in each.doses if row["unit"] == regimens[0].doses[0]["unit"]]
+        highest = [max(own, key=_top) for own in grouped(doses, lambda row: row["doc_id"]).values()]
+        if len(differing := firsts(highest, _top)) > 1:
+            yield ask("doses_differ", (quoted(row, regimen_words(row)) for row in differing[:3]), drug=drug)
+    for label in dossier.dosing.labels[: 1 if scope.topic.treatments else 0]:
+        dosed = (each for each in label.passages if any(is_within(row, [each]) for row in label.sentences))
+        yield ask("labelled_dose", map(quoted, islice(dosed, 2)), label=label.name)
 
 
-def of_devices(dossier: Dossier) -> Iterator[Candidate]:
-    for each in dossier.devices.types[:4] if dossier.devices else ():
-        statuses = [quoted(row, row["mri_safety"]) for row in each.mri_safety]
-        brands = [quoted(row, row["company"]) for row in each.brands[:3]]
-        if len(statuses) > 1:
-            yield ask("mri", statuses, type=each.name)
-        elif statuses and "does not contain" in each.mri_safety[0]["mri_safety"]:
-            yield ask("mri_unstated", statuses, type=each.name)
-        if each.companies > 1:
-            yield ask("makers", brands, type=each.name)
-        if not dossier.headlines:
-            yield ask("no_trials", brands[:1], type=each.name)
+def _top(dose: Row) -> float:
+    return float(dose["amount_max"] or dose["amount"])
+
+
+def of_devices(scope: Scope, dossier: Dossier) -> Iterator[Candidate]:
+    """Each once, of the commonest type that raises it."""
+    types = dossier.devices.types if dossier.devices else []
+    for each in [each for each in types if len(each.mri_safety) > 1][:1]:
+        yield ask("mri", (quoted(row, row["mri_safety"]) for row in each.mri_safety), type=each.name)
+    for each in [each for each in types if each.companies > 1][:1]:
+        yield ask("makers", (quoted(row, row["company"]) for row in each.brands[:3]), type=each.name)
+    for each in types[: 0 if scope.reported or scope.papers else 1]:
+        yield ask("no_trials", (quoted(row, row["company"]) for row in each.brands[:1]), type=each.name)

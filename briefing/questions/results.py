@@ -15,6 +15,7 @@ from briefing.scope import Scope
 from briefing.sections.accounts import tabulated
 from briefing.sections.plots import scale_of
 from extraction.registry.groups import is_control, treatment_words
+from schemas.facts import RATIOS
 
 _TRIALS = 12
 _FEWEST_PEOPLE = 50  # a smaller trial's interval includes no effect whatever the treatment does
@@ -54,13 +55,21 @@ def _of_headlines(dossier: Dossier, randomised: set[str]) -> Iterator[Candidate]
     for headline in dossier.headlines:
         if effect := headline.first_effect:
             said = quoted(effect) if headline.is_verbatim else estimated(effect)
-            yield ask("main_result", [said, quoted(headline.enrolled)], trial=headline.name)
+            # Only a difference that was found can be large enough.
+            cause = "main_result" if phrases.side(effect) and not phrases.margin_test(effect) else "patients"
+            name = phrases.study(effect | {"study_name": headline.name})
+            if effect["value_text"]:
+                yield ask(cause, [said, quoted(headline.enrolled)], trial=name)
         elif headline.findings and headline.doc_id in randomised:
             first = headline.findings[0]
             values = first.arm_results[:4]
             if len(values) > 1 and not first.is_analysed:
                 cited = (
-                    quoted(row, phrases.parts(row["cell_text"], row["arm"], phrases.value_label(row))) for row in values
+                    quoted(
+                        row,
+                        phrases.parts(row["cell_text"], row["arm"], phrases.denominator(row), phrases.value_label(row)),
+                    )
+                    for row in values
                 )
                 yield ask("no_analysis", cited, trial=headline.name, outcome=_named(values[0]))
 
@@ -70,7 +79,7 @@ def _of_one_trial(effects: list[Statement], share: float) -> Iterator[Candidate]
     # A label names no primary outcome.
     chief = [row for row in effects if row["outcome_type"] == "primary"] or [r for r in effects if "table" in r]
     main = next((row for row in chief if _is_plain(row)), None)
-    if main and phrases.side(main) == 0 and main["hypothesis"] != "other":
+    if main and phrases.side(main) == 0 and main["hypothesis"] != "other" and not _ends_at_no_effect(main):
         yield ask("no_difference", [estimated(main)], share, trial=trial, outcome=_named(main))
     if margin := next((row for row in chief if phrases.margin_test(row)), None):
         test = phrases.margin_test(margin)
@@ -88,7 +97,12 @@ def _not_deaths(scope: Scope, studies: list[list[Statement]]) -> Iterator[Candid
         deaths.sort(key=lambda row: scope.outcome_kind(row["outcome"]) != ANY_DEATH)
         chief = (row for row in plain if row not in deaths and (row["outcome_type"] == "primary" or "table" in row))
         main = next(chief, None)
-        if main and phrases.side(main) and deaths and all(phrases.side(row) == 0 for row in deaths):
+        if (
+            main
+            and phrases.side(main)
+            and deaths
+            and all(phrases.side(row) == 0 and not _ends_at_no_effect(row) for row in deaths)
+        ):
             pairs.append((main, deaths[0]))
     if pairs := pairs[:3]:
         trials = phrases.listed([phrases.study(main) for main, _ in pairs])
@@ -133,6 +147,11 @@ def _disagree(clear: Statement, other: Statement) -> bool:
     # That both are composites says nothing of what they are made of.
     titles = ({"outcome": _COMPOSITE.sub(" ", row["outcome"])} for row in (clear, other))
     return bool(is_same_comparator and is_other_side) and likeness(*titles) >= _RELATED
+
+
+def _ends_at_no_effect(effect: Statement) -> bool:
+    """Before it was rounded, such a limit may have lain on either side."""
+    return (1 if effect["measure"] in RATIOS else 0) in (effect["ci_low"], effect["ci_high"])
 
 
 def _are_apart(one: Statement, other: Statement) -> bool:

@@ -23,7 +23,9 @@ _PAPERS_TABLES = 2
 _SENTENCES = 4
 _LONGEST_SENTENCE = 700
 _OPENING = 600  # characters of a label's subsection that say what it is about
-_SECONDARY = re.compile(r"sub-?(?:group|population|set)|explorator|post[- ]hoc|\bamong\b", re.IGNORECASE)
+_SECONDARY = re.compile(
+    r"sub-?(?:group|population|set)|explorator|sensitivity analys|post[- ]hoc|\bamong\b", re.IGNORECASE
+)
 _REANALYSIS = re.compile(r"post[- ]hoc|(?:secondary|subgroup|pooled) analys|sub-?study", re.IGNORECASE)
 # Numbers there are assumed for the sample's size, or are other studies'.
 _NO_RESULTS = re.compile(r"introduction|background|methods?\b|statistic|discussion", re.IGNORECASE)
@@ -141,7 +143,7 @@ def _tables(scope: Scope, effects: list[Row], is_label: bool) -> list[ResultTabl
     """The largest trial's first."""
     blocks = [(block, rows) for block, rows in scope.cite.by_block(effects) if block["block_type"] == "table"]
     tables = [table for block, rows in blocks if (table := result_table(scope.cite, block, rows, is_label)).effects]
-    return sorted(tables, key=lambda table: -(table.enrolled["enrollment"] if table.enrolled else 0))
+    return sorted(tables, key=lambda table: -((table.enrolled and table.enrolled["enrollment"]) or 0))
 
 
 def _sentences(scope: Scope, document: Row, effects: list[Row]) -> list[Statement]:

@@ -42,7 +42,7 @@ _GROUPS = {
     "subject": "In: {}",
     "comparator": "Apart, the treatment being only their comparator: {}",
     "background": "Apart, the treatment being background therapy: {}",
-    "named": "Apart, naming the drug but giving it to no arm: {}",
+    "named": "Apart, naming the treatment but giving it to no arm: {}",
     "other": "Out, testing the treatment in another condition: {}",
     "excluded": "Out, by the topic's exclusion: {}",
     "withdrawn": "Out, withdrawn: {}",

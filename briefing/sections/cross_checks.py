@@ -25,13 +25,13 @@ class Check(Struct):
 
 
 class CrossChecks(Struct):
-    trials_compared: int  # those with results in both the registry and a paper or label
+    trials_compared: int  # those with registered results, and a paper or label that reports them
     checks: list[Check]
 
 
 def gather(scope: Scope) -> CrossChecks:
     trials = {trial.study_id: trial for trial in scope.reported}
-    accounts = [(trials[study_id], rows) for study_id, rows in _accounts(scope) if study_id in trials and rows]
+    accounts = [(trials[study_id], rows) for study_id, rows in _accounts(scope) if study_id in trials]
     pairs = [pair for trial, rows in accounts for pair in compare(scope.effects(trial), rows)]
     # One estimate is often registered twice, for a test against a margin and then one of superiority.
     pairs = firsts(pairs, lambda pair: (pair.registry["outcome_id"], pair.other["fact_id"]))
@@ -58,12 +58,12 @@ def _accounts(scope: Scope) -> Iterator[tuple[str | None, list[Row]]]:
 def lay_out(found: CrossChecks) -> list[Block]:
     heading = Heading("The registry beside papers and labels")
     if not found.trials_compared:
-        return [heading, say("No trial has results both in the registry and in a paper or label in the corpus.")]
+        return [heading, say("No paper or label in the corpus is linked to a trial with registered results.")]
     if not found.checks:
         compared = phrases.counted(found.trials_compared, "trial")
         return [
             heading,
-            say(f"For {compared} a paper or label gives results, but none is recognisably a registered one."),
+            say(f"For {compared} a paper or label is linked, but no estimate there pairs with a registered one."),
         ]
     rows: list[list[Cell]] = [
         [

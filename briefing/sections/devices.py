@@ -74,6 +74,11 @@ def _type(scope: Scope, name: str, rows: list[Row]) -> DeviceType:
     )
 
 
+def _brand(record: Statement) -> str:
+    is_withdrawn = (record["distribution_status"] or "").startswith("Not")
+    return f"{record['brand_name']} ({record['company']}{'; this model is no longer sold' if is_withdrawn else ''})"
+
+
 def lay_out(devices: Devices) -> Section:
     if not devices.records:
         return Section("devices", "Device records", [say("No device record in the corpus is of this type.")])
@@ -81,7 +86,7 @@ def lay_out(devices: Devices) -> Section:
         [
             [each.name],
             [f"{each.records} from {phrases.counted(each.companies, 'company', 'companies')}"],
-            joined((Cite(f"{row['brand_name']} ({row['company']})", row) for row in each.brands), " · "),
+            joined((Cite(_brand(row), row) for row in each.brands), " · "),
             [line(Cite(f"{row['mri_safety']} ({row['records']})", row)) for row in each.mri_safety],
         ]
         for each in devices.types
@@ -89,9 +94,9 @@ def lay_out(devices: Devices) -> Section:
     blocks: list[Block] = [
         note(
             "From the FDA's GUDID. A record is one model or size as its labeler describes it, "
-            "and says nothing of how well it works."
+            "and says nothing of how well it works or sells. The counts are of this corpus."
         ),
-        *folded(Table("Device records", ["Type", "Records", "Leading brands", "MRI safety"], rows), 5, "types"),
+        *folded(Table("Device records", ["Type", "Records", "Some brands", "MRI safety"], rows), 5, "types"),
     ]
     if devices.types_not_shown:
         blocks.append(note(f"Not shown: {phrases.counted(devices.types_not_shown, 'rarer type')}."))

@@ -1,28 +1,20 @@
-"""Doses: the labels' own sentences, and what the trials gave."""
-
-import re
+"""Doses: the labels' own words, and what the trials gave."""
 
 from msgspec import Struct
 
+from briefing import phrases
 from briefing.citations import Statement
 from briefing.grouping import firsts, grouped
-from briefing.layout import Block, Bullets, Cell, Cite, Fold, Section, Table, folded, note, say
+from briefing.layout import Block, Cell, Cite, Section, Table, aside, folded, note, say
 from briefing.scope import PROFILED, Scope
+from briefing.sections import label_doses
+from briefing.sections.label_doses import LabelDoses
 from briefing.sections.tallies import examples
-from briefing.sources.literature import label_part
 from retrieval.rows import Row
 
 _LABELS = 8
-_SENTENCES = 8
 _REGIMENS = 24
-_LONGEST = 600
-_REFERENCE = re.compile(r"^\( ?[0-9., ]+\) ")  # "( 2.2 )" ends the sentence before
-
-
-class LabelDoses(Struct):
-    name: str
-    sentences: list[Statement]
-    not_shown: int
+_FIELD = "Description: "
 
 
 class Regimen(Struct):
@@ -37,14 +29,16 @@ class Dosing(Struct):
 
 
 def gather(scope: Scope) -> Dosing:
-    labels = [_of_label(scope, label.document["doc_id"]) for label in scope.labels[:_LABELS]]
+    labels = [label_doses.of_label(scope, label.document["doc_id"]) for label in scope.labels[:_LABELS]]
     trials = scope.trials[:PROFILED]
     doses = scope.by_document("doses", trials)
     given = [
         row
         for trial in trials
         for row in doses[trial.doc_id]
-        if not row["flags"] and row["concept_id"] and row["concept_id"] in {each["concept_id"] for each in trial.tested}
+        if not row["flags"]
+        and row["concept_id"]
+        and row["concept_id"] in {each["concept_id"] for each in scope.treatments_of(trial)}
     ]
     # A record often states a dose twice, once without how often.
     timed = {(*_amount(row), row["doc_id"]) for row in given if row["frequency_per_day"]}
@@ -58,26 +52,14 @@ def gather(scope: Scope) -> Dosing:
         for rows in grouped(given, lambda row: (*_amount(row), row["frequency_per_day"], row["dose_type"])).values()
         if (own := firsts(rows, lambda row: row["doc_id"]))
     ]
+    # "3 or 5 mg/kg" is two rows with the same words.
+    regimens = firsts(regimens, lambda each: (each.drug, each.doses[0]["doc_id"], regimen_words(each.doses[0])))
     regimens.sort(key=lambda regimen: -regimen.trials)
-    return Dosing([label for label in labels if label.sentences], regimens[:_REGIMENS])
+    return Dosing([label for label in labels if label.passages], regimens[:_REGIMENS])
 
 
 def _amount(dose: Row) -> tuple[object, ...]:
     return dose["concept_id"], dose["amount"], dose["amount_max"], dose["unit"], dose["is_daily_total"]
-
-
-def _of_label(scope: Scope, doc_id: str) -> LabelDoses:
-    """A table's row says little without its header, so only prose is quoted."""
-    prose = {
-        block["start_char"] for block in label_part(scope.cite, doc_id, "dosage") if block["block_type"] != "table"
-    }
-    rows = [row for row in scope.rows("doses", doc_id) if not row["flags"] and len(row["quote"]) <= _LONGEST]
-    sentences = firsts(
-        (row for row in rows if scope.cite.block_at(row)["start_char"] in prose), lambda row: row["quote"]
-    )
-    sentences.sort(key=lambda row: not scope.naming.names_all(scope.topic.conditions, doc_id, [row]))
-    shown = [scope.cite.fact(row, path=scope.cite.block_at(row)["path"]) for row in sentences[:_SENTENCES]]
-    return LabelDoses(scope.cite.name(doc_id), shown, len(sentences[_SENTENCES:]))
 
 
 def regimen_words(dose: Statement) -> str:
@@ -85,23 +67,26 @@ def regimen_words(dose: Statement) -> str:
     return " ".join(filter(None, [dose["amount_text"], dose["frequency_text"], kind]))
 
 
+def _in_context(dose: Statement) -> str:
+    """It may be a step of a titration, or only for some weights or kidneys."""
+    start, end = (dose[name] - dose["start_char"] for name in ("amount_text_start", "amount_text_end"))
+    return phrases.excerpt(dose["quote"], start, end, 220).removeprefix(_FIELD)
+
+
 def lay_out(dosing: Dosing) -> Section:
-    blocks: list[Block] = []
-    for at, label in enumerate(dosing.labels):
-        more = f"It has {label.not_shown} more sentences with a dose. " if label.not_shown else ""
-        items = Bullets([[Cite(_REFERENCE.sub("", " ".join(row["quote"].split())), row)] for row in label.sentences])
-        blocks.append(
-            Fold(label.name, [items, note(f"{more}Read the label for its tables and adjustments.")], is_open=at == 0)
-        )
+    blocks: list[Block] = [label_doses.lay_out(label, at == 0) for at, label in enumerate(dosing.labels)]
     if not dosing.labels:
         blocks.append(note("No label in the corpus gives a dose for this topic."))
     rows: list[list[Cell]] = [
-        [[each.drug], [Cite(regimen_words(each.doses[0]), each.doses[0])], examples(each.doses, each.trials)]
+        [[each.drug], [Cite(regimen_words(first), first), aside(_in_context(first))], examples(each.doses, each.trials)]
         for each in dosing.regimens
+        for first in each.doses[:1]
     ]
     if rows:
-        blocks += [say("Doses that the registered trials tested, which need not be approved ones:")]
+        blocks += [
+            say("Doses that the registered trials give, in the words of the largest. They need not be approved ones.")
+        ]
         blocks += folded(Table("Doses in trials", ["Drug", "Dose", "Trials"], rows), 6, "doses")
     else:
-        blocks.append(note("No registered trial in the corpus states a dose for it."))
+        blocks.append(note("No dose was found in the arms of a registered trial."))
     return Section("dosing", "Dosing", blocks)

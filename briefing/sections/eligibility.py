@@ -1,35 +1,26 @@
 """Whom the trials took in and kept out: their commonest limits, and what their exclusions name."""
 
-import re
-from bisect import bisect_right
-from collections.abc import Iterator
-from functools import cache
-
 from msgspec import Struct
 
 from briefing import phrases
-from briefing.citations import Statement
 from briefing.grouping import grouped
-from briefing.layout import Block, Cell, Cite, Heading, Section, Table, folded, joined, note, say
-from briefing.outcome_kinds import DATA
+from briefing.layout import Block, Cell, Cite, Heading, Section, Table, folded, joined, line, note, say
 from briefing.scope import PROFILED, Scope
-from briefing.sections.limits import is_plain
-from briefing.sections.tallies import Tally, examples, tally
-from ontology import word_lists
-from retrieval.rows import Between, Row
-from schemas.concepts import FINDINGS
+from briefing.sections import exclusions
+from briefing.sections.limits import is_binding, is_plain
+from briefing.sections.tallies import Tally, tally
+from retrieval.rows import Row
 
 _SUBJECTS = 14
 _LIMITS = 4
-_EXCLUSIONS = 20
-_ROUTINE = re.compile("allerg|hypersensitiv", re.IGNORECASE)  # every trial excludes those allergic to its drug
+_EXAMPLES = 2
 _REGISTERED_AGE = ("Minimum age", "Maximum age")  # the registry's own fields, which the criteria mostly repeat
-_EXCLUDABLE = FINDINGS | {"procedure", "device"}
+_KINDS = {"inclusion": "To enter", "option": "One way in, or for some", "exclusion": "Excluded if"}
 
 
 class Limit(Struct):
     subject: str
-    kind: str
+    kind: str  # `option`: an inclusion that not everyone had to meet
     trials: int
     variants: list[Tally]
 
@@ -37,7 +28,7 @@ class Limit(Struct):
 class Eligibility(Struct):
     trials: int
     limits: list[Limit]
-    exclusions: list[Tally]  # each example is the criterion
+    exclusions: list[Tally]
 
 
 def gather(scope: Scope) -> Eligibility:
@@ -48,7 +39,7 @@ def gather(scope: Scope) -> Eligibility:
         row
         for trial in trials
         for row in thresholds[trial.doc_id]
-        if row["concept_id"] or row["limit_text"].startswith(_REGISTERED_AGE)
+        if _is_of_a_test(scope, row) or row["limit_text"].startswith(_REGISTERED_AGE)
         if row["criterion_id"] in by_id and is_plain(row, by_id[row["criterion_id"]])
     ]
     limits = [
@@ -58,52 +49,48 @@ def gather(scope: Scope) -> Eligibility:
             len({row["doc_id"] for row in rows}),
             tally(scope.cite, ((phrases.limit(row), row) for row in rows), _LIMITS),
         )
-        for (_, kind), rows in grouped(usable, lambda row: (row["concept_id"], row["kind"])).items()
+        for (_, kind), rows in grouped(
+            usable, lambda row: (row["concept_id"], _kind(row, by_id[row["criterion_id"]]))
+        ).items()
     ]
     limits.sort(key=lambda limit: -limit.trials)
-    excluded = (each for trial in trials for each in _excluded(scope, trial.doc_id, criteria[trial.doc_id]))
-    return Eligibility(len(trials), limits[:_SUBJECTS], tally(scope.cite, excluded, _EXCLUSIONS))
+    return Eligibility(len(trials), limits[:_SUBJECTS], exclusions.gather(scope, trials, criteria))
 
 
-def _excluded(scope: Scope, doc_id: str, criteria: list[Row]) -> Iterator[tuple[str, Statement]]:
-    """The topic's own condition is left out: what is excluded is some form of it, which its name does not say."""
-    if not (rows := [row for row in criteria if row["kind"] == "exclusion" and not row["flags"]]):
-        return
-    yield from ((name, row) for row in rows for name, cue in _groups() if cue.search(row["quote"]))
-    own = frozenset().union(*(each.concepts for each in scope.topic.required))
-    starts, within = [row["start_char"] for row in rows], Between(rows[0]["start_char"], rows[-1]["end_char"])
-    columns = ("start_char", "concept_id", "family", "assertion")
-    for mention in scope.snapshot.select("mentions", columns, doc_id=doc_id, start_char=within):
-        criterion = rows[bisect_right(starts, mention["start_char"]) - 1]
-        is_said = mention["assertion"] != "negated" and mention["start_char"] < criterion["end_char"]
-        is_other = mention["family"] in _EXCLUDABLE and mention["concept_id"] not in own
-        if is_said and is_other and (label := scope.label_of(mention["concept_id"])) and not _ROUTINE.search(label):
-            yield label, criterion
+def _is_of_a_test(scope: Scope, limit: Row) -> bool:
+    """A limit "on pulmonary hypertension" or "on electrocardiography" is of a measure that the catalog lacks."""
+    test = scope.snapshot.catalog.get(limit["concept_id"] or "")
+    return bool(test and test.family == "lab")
 
 
-@cache
-def _groups() -> list[tuple[str, re.Pattern[str]]]:
-    return [(name, re.compile(cue, re.IGNORECASE)) for name, cue in word_lists.rows("excluded_groups.tsv", DATA)]
+def _kind(limit: Row, criterion: Row) -> str:
+    is_age = limit["limit_text"].startswith(_REGISTERED_AGE)
+    return "option" if limit["kind"] == "inclusion" and not (is_age or is_binding(limit, criterion)) else limit["kind"]
 
 
 def lay_out(found: Eligibility) -> Section:
     if not (found.limits or found.exclusions):
-        return Section("eligibility", "Eligibility", [say("No registered trial in the corpus gives criteria.")])
+        return Section("eligibility", "Eligibility", [say("No limit or exclusion was found in a registered trial.")])
     limits: list[list[Cell]] = [
         [
             [limit.subject],
-            ["To enter" if limit.kind == "inclusion" else "Excluded if"],
+            [_KINDS[limit.kind]],
             [str(limit.trials)],
             joined((Cite(f"{each.name} ({each.sources})", each.examples[0]) for each in limit.variants), " · "),
         ]
         for limit in found.limits
     ]
     named: list[list[Cell]] = [
-        [[each.name], [str(each.sources)], examples(each.examples, each.sources)] for each in found.exclusions
+        [
+            [each.name],
+            [str(each.sources)],
+            [line(f"{row['source_name']}: ", Cite(row["excerpt"], row)) for row in each.examples[:_EXAMPLES]],
+        ]
+        for each in found.exclusions
     ]
     blocks: list[Block] = [
         note(
-            f"Counted in {phrases.counted(found.trials, 'registered trial')}. "
+            f"Counted in {phrases.counted(found.trials, 'registered trial')}, by rules that miss some. "
             "A criterion may hold only for some patients or for a time, such as a recent stroke: open it to see."
         )
     ]

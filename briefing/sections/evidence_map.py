@@ -11,7 +11,7 @@ from briefing import phrases
 from briefing.citations import Statement
 from briefing.grouping import firsts, grouped
 from briefing.layout import Block, Cell, Cite, Fold, Link, Section, Table, aside, caution, line, note, say, source_of
-from briefing.outcome_kinds import OTHER
+from briefing.outcome_kinds import OTHER, listed_kinds
 from briefing.scope import Scope
 from briefing.sections.accounts import Account
 from briefing.sources.trial import Trial
@@ -24,7 +24,7 @@ KINDS: dict[Kind, tuple[str, str]] = {
     "compared": ("●", "trials with a registered comparison"),
     "values": ("◐", "trials with values by arm only"),
     "extracted": ("◆", "studies in papers and labels"),
-    "planned": ("○", "trials that plan it and have no results"),
+    "planned": ("○", "trials that plan it and have no result for it"),
 }
 _INTERVENTIONS = 8
 _OUTCOMES = 9
@@ -65,22 +65,36 @@ def gather(scope: Scope, accounts: list[Account]) -> EvidenceMap:
     entries = firsts(entries, lambda entry: (entry.intervention, entry.outcome, phrases.study_key(entry.row)))
     all_interventions = _by_amount(entries, lambda entry: entry.intervention)
     all_outcomes = _by_amount(entries, lambda entry: entry.outcome)
-    interventions = all_interventions[:_INTERVENTIONS]
-    outcomes = [name for name in all_outcomes if name != OTHER][:_OUTCOMES]
+    # A kind that is named after a word in one study's title is as often wrong as right.
+    studies = grouped(
+        firsts(entries, lambda entry: (entry.outcome, phrases.study_key(entry.row))), lambda entry: entry.outcome
+    )
+    outcomes = [name for name in all_outcomes if name in listed_kinds() or (name != OTHER and studies[name][1:])][
+        :_OUTCOMES
+    ]
+    filled = {entry.intervention for entry in entries if entry.outcome in outcomes}
+    interventions = [name for name in all_interventions if name in filled][:_INTERVENTIONS]
+    outcomes = [
+        name for name in outcomes if any(each.intervention in interventions for each in entries if each.outcome == name)
+    ]
     mapped = (entry for entry in entries if entry.intervention in interventions and entry.outcome in outcomes)
     by_cell = grouped(mapped, lambda entry: (entry.intervention, entry.outcome))
     return EvidenceMap(
         interventions,
         outcomes,
         [_map_cell(scope, own) for own in by_cell.values()],
-        interventions_not_shown=len(tested[_INTERVENTIONS:]) + len(all_interventions[_INTERVENTIONS:]),
+        interventions_not_shown=len(tested[_INTERVENTIONS:]) + len(all_interventions) - len(interventions),
         outcomes_not_shown=len(all_outcomes) - len(outcomes),
     )
 
 
 def _trials_by_treatment(scope: Scope) -> list[tuple[str, list[Trial]]]:
     """The most studied first."""
-    pairs = [(name, trial) for trial in scope.trials for name in dict.fromkeys(map(scope.treatment_name, trial.tested))]
+    pairs = [
+        (name, trial)
+        for trial in scope.trials
+        for name in dict.fromkeys(map(scope.treatment_name, scope.treatments_of(trial)))
+    ]
     groups = [
         (own[0][0], [trial for _, trial in own]) for own in grouped(pairs, lambda pair: pair[0].casefold()).values()
     ]
@@ -111,8 +125,11 @@ def _of_trial(scope: Scope, name: str, trial: Trial) -> Iterator[_Entry]:
         effects = [row for row in scope.effects(trial) if len(row["arms"]) > 1 and own.contrasts(row["arms"])]
         for row in sorted(effects, key=lambda row: (bool(row["subgroup"]), row["value"] is None)):
             yield _Entry(name, scope.outcome_kind(row["outcome"]), "compared", row)
+    # A record with results still lists the outcomes that it gives no value for.
+    valued = scope.snapshot.select("arm_results", ["outcome", "value"], doc_id=trial.doc_id) if has_results else ()
+    measured = {row["outcome"] for row in valued if row["value"] is not None}
     for row in scope.snapshot.scan("pico", doc_id=trial.doc_id, element="outcome"):
-        yield _Entry(name, scope.outcome_kind(row["quote"]), "values" if has_results else "planned", row)
+        yield _Entry(name, scope.outcome_kind(row["quote"]), "values" if row["quote"] in measured else "planned", row)
 
 
 def _of_account(scope: Scope, account: Account) -> Iterator[_Entry]:
@@ -120,7 +137,11 @@ def _of_account(scope: Scope, account: Account) -> Iterator[_Entry]:
         return
     rows = [row for table in account.tables for row in table.effects]
     rows += [each.result for each in account.narratives] or account.sentences
-    yield from (_Entry(name, scope.outcome_kind(row["outcome"]), "extracted", row) for row in rows if row["outcome"])
+    registered = {trial.study_id for trial in scope.reported}
+    for row in rows:
+        # A paper's result with no arms may be another treatment's; a registered trial is already counted.
+        if row["outcome"] and (account.kind == "label" or row["arms"]) and row["study_id"] not in registered:
+            yield _Entry(name, scope.outcome_kind(row["outcome"]), "extracted", row)
 
 
 def _treatment_in_title(scope: Scope, account: Account) -> str | None:
@@ -136,14 +157,16 @@ def _treatment_in_title(scope: Scope, account: Account) -> str | None:
 def lay_out(found: EvidenceMap) -> Section:
     if not found.cells:
         return Section(
-            "map", "Evidence map", [say("No source in the corpus ties an intervention to an outcome on this topic.")]
+            "map",
+            "Evidence map",
+            [say("Nothing was found that ties an intervention to a kind of outcome on this topic.")],
         )
     places = {(cell.intervention, cell.outcome): (f"map-{at}", cell) for at, cell in enumerate(found.cells, 1)}
     grid: list[list[Cell]] = [
         [[name], *(_cell(*places[name, outcome]) if (name, outcome) in places else ["–"] for outcome in found.outcomes)]
         for name in found.interventions
     ]
-    counts = {"rarer intervention": found.interventions_not_shown, "rarer outcome": found.outcomes_not_shown}
+    counts = {"other intervention": found.interventions_not_shown, "other outcome": found.outcomes_not_shown}
     rarer = phrases.listed([phrases.counted(count, noun) for noun, count in counts.items() if count])
     left_out = f" Not shown: {rarer}." if rarer else ""
     legend = "; ".join(f"{sign} {meaning}" for sign, meaning in KINDS.values())
@@ -172,7 +195,7 @@ def _rows(target: str, cell: MapCell) -> Fold:
 def _row(row: Statement) -> list[Cell]:
     study: Cell = [source_of(row), aside(row.get("study_name") or "")]
     if row["evidence"] in ("values", "planned"):
-        state = "Values by arm" if row["evidence"] == "values" else "No results"
+        state = "Values by arm" if row["evidence"] == "values" else "No result"
         return [study, [Cite(phrases.opening(row["quote"]), row)], [line(state)]]
     outcome: Cell = [phrases.opening(row["outcome"]), aside(phrases.short_analysis(row) or "")]
     result: Cell = [Cite(phrases.numbers(row), row), *map(caution, phrases.marks(row)), aside(phrases.comparison(row))]

@@ -1,5 +1,7 @@
 """What guidelines recommend, in their own words and grades."""
 
+import re
+
 from msgspec import Struct
 
 from briefing import phrases
@@ -30,6 +32,15 @@ _SHOWN = 30
 _ELSEWHERE = 8
 _OPEN = 6
 _LONGEST = 520
+# What leads up to a condition that the advice is not for, and to a treatment that it is not about.
+_WITHOUT = re.compile(
+    r"\b(?:without|no (?:known |prior )?history|family history|free of)\b(?:[^.;]|\.\S|(?<=\.[eg])\.){0,120}$"
+)
+_BESIDE = re.compile(
+    r"(?:for whom|combination with:?|add(?:ing|ed|-on)\b[^.;]{0,160} to|(?:controlled|treated) (?:on|with|by)|"
+    r"despite|taking|receiving|tolerate|intolerant (?:of|to)|instead of|rather than) (?:an? |the )?$"
+)
+_TWICE_NEGATED = re.compile(r"\b(?:against|not)\b[^.;]{0,160}\b(?:avoid|stop|discontinu|withh[oe]ld|withdraw)")
 
 
 class Stance(Struct):
@@ -51,6 +62,11 @@ def gather(scope: Scope) -> Stance:
     ]
     # A treatment must be named in the statement itself; the condition may be the guideline's own.
     rows = [row for row in rows if naming.names_all(subjects, row["doc_id"], _spans(scope, row, not topic.treatments))]
+    rows = [
+        row
+        for row in rows
+        if topic.treatments or _is_in_title(scope, row) or not _is_always_after(scope, row, _WITHOUT)
+    ]
     rows = firsts(rows, lambda row: " ".join(row["quote"].split()))
     readable = scope.cite.readable(rows)
     by_condition = grouped(
@@ -71,6 +87,19 @@ def _spans(scope: Scope, row: Row, with_title: bool) -> list[Row]:
     return [*spans, _title(scope, row)] if with_title else spans
 
 
+def _is_always_after(scope: Scope, row: Row, cue: re.Pattern[str]) -> bool:
+    """Wherever the statement or its lead-in names the topic's subject, such words lead up to it."""
+    text, subjects = scope.cite.text(row["doc_id"]), scope.topic.treatments or scope.topic.required
+    mentions = [mention for each in subjects for mention in scope.naming.mentions(each).get(row["doc_id"], ())]
+    before = [
+        text[span["start_char"] : mention["start_char"]]
+        for span in _spans(scope, row, False)
+        for mention in mentions
+        if span["start_char"] <= mention["start_char"] < span["end_char"]
+    ]
+    return bool(before) and all(map(cue.search, before))
+
+
 def _title(scope: Scope, row: Row) -> Row:
     return {"start_char": 0, "end_char": len(scope.cite.document(row["doc_id"])["title"] or "")}
 
@@ -87,7 +116,8 @@ def _ranked(scope: Scope, rows: list[Row]) -> list[Row]:
     def rank(row: Row) -> tuple[bool, ...]:
         return *nearness(row), not row["grade"], row["direction"] is None
 
-    rows = [row | {"is_direct": _is_direct(scope, row)} for row in rows]
+    rows = [row | {"is_beside": bool(scope.topic.treatments) and _is_always_after(scope, row, _BESIDE)} for row in rows]
+    rows = [row | {"is_direct": not row["is_beside"] and _is_direct(scope, row)} for row in rows]
     bodies = grouped(sorted(rows, key=lambda row: -(row["year"] or 0)), lambda row: row["body"]).values()
     turns = [(turn, row) for own in bodies for turn, row in enumerate(sorted(own, key=rank))]
     return [row for _, row in sorted(turns, key=lambda each: (nearness(each[1]), each[0]))]
@@ -109,7 +139,7 @@ def _is_direct(scope: Scope, row: Row) -> bool:
 
 
 def lay_out(stance: Stance, topic: str) -> Section:
-    blocks: list[Block] = [say(f"No guideline in the corpus makes a recommendation on {topic}.")]
+    blocks: list[Block] = [say(f"No recommendation on {topic} was found in the corpus.")]
     if stance.recommendations:
         blocks = [
             note("Grades are each body's own and are not comparable. Check that a guideline is still current."),
@@ -137,12 +167,14 @@ def _table(recommendations: list[Statement]) -> Table:
             if row["lead_in"] and row["lead_in"] not in row["quote"]
             else []
         )
-        against = [caution("Against")] if row["direction"] == "against" else []
+        # Advice against avoiding a drug is not against the drug.
+        is_against = row["direction"] == "against" and not _TWICE_NEGATED.search(row["quote"])
+        marks = ["Advice on another treatment"] if row["is_beside"] else ["Against"] * is_against
         rows.append(
             [
                 [strong(body), aside(SourceLink(phrases.opening(row["source_name"], 80), row["doc_id"]))],
                 [*lead_in, line(Cite(phrases.opening(row["quote"], _LONGEST), row))],
-                [row["grade"] or "Ungraded", *against, aside(row["scheme"] or "")],
+                [row["grade"] or "Ungraded", *map(caution, marks), aside(row["scheme"] or "")],
             ]
         )
     return Table("Recommendations", ["Body", "Recommendation", "Grade"], rows)

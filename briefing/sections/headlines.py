@@ -31,6 +31,10 @@ from briefing.sections.accounts import Account, circumstances
 from briefing.sections.findings import Finding, main_findings
 from briefing.sections.results import TrialResults
 
+NO_RESULT = (
+    "No trial on this topic has registered results in the corpus, and no estimate was read from a label or paper. "
+    "Those may still give results in other forms, such as one arm's response rate."
+)
 _HEADLINES = 4
 _ARMS = 4
 _FEW_ROWS = 4  # a longer table goes on to the parts of its first outcome
@@ -57,12 +61,15 @@ def gather(trials: list[TrialResults], accounts: list[Account]) -> list[Headline
     """Registered trials keep their order, a label's goes before the smaller ones, and papers fill what is left."""
     sound = [trial for trial in trials if trial.primary_outcomes and not trial.has_retracted_report][:_HEADLINES]
     sized = [(trial.enrollment["enrollment"] if trial.enrollment else 0, _of_trial(trial)) for trial in sound]
-    registered_names = {trial.name.casefold() for trial in trials}
+    registered_names = {trial.name.casefold().removesuffix(f" ({trial.study_id})".casefold()) for trial in trials}
     labelled = (each for account in accounts if account.kind == "label" for each in _of_label(account))
     # Every label has a "Study 1" of its own.
-    for headline in firsts(labelled, lambda each: each.name if each.name.isupper() else (each.doc_id, each.name)):
+    described = (each for each in labelled if each.enrolled)
+    named = firsts(described, lambda each: each.name if each.name.isupper() else (each.doc_id, each.name))
+    # A generic's label repeats the brand's.
+    for headline in firsts(named, lambda each: (each.name, *map(phrases.numbers, main_effects([each])))):
         if headline.enrolled and headline.name.casefold() not in registered_names:
-            size = headline.enrolled["enrollment"]
+            size = headline.enrolled["enrollment"] or 0
             first_smaller = next((at for at, (other, _) in enumerate(sized) if other < size), len(sized))
             sized.insert(first_smaller, (size, headline))
     papers = _of_papers(accounts, {trial.study_id for trial in trials})
@@ -113,7 +120,7 @@ def _verbatim(sentence: Statement) -> list[Finding]:
 def lay_out(headlines: list[Headline], trials: list[TrialResults], accounts: list[Account]) -> list[Block]:
     endpoints = Link("Endpoints", "endpoints")
     if not (trials or accounts):
-        return [say("No source in the corpus gives a trial's results on this topic.")]
+        return [say(NO_RESULT)]
     if not headlines:
         return [say("No result stands out as a named trial's main one. See ", endpoints, ".")]
     by_id = {trial.study_id: trial for trial in trials}
@@ -137,7 +144,13 @@ def _row(headline: Headline, trial: TrialResults | None) -> list[Cell]:
         return [study, results.population(trial), found]
     source = strong(SourceLink(headline.name, headline.doc_id))
     if people := headline.enrolled:
-        return [[source, aside(people["source_name"])], [Cite(phrases.opening(people["quote"], 190), people)], found]
+        # The caption may say that the table is of a later analysis, or of some of the patients.
+        caption = [aside(Cite(phrases.opening(headline.table["quote"], 150), headline.table))] if headline.table else []
+        return [
+            [source, aside(people["source_name"])],
+            [Cite(phrases.opening(people["quote"], 190), people)],
+            found + caption,
+        ]
     return [[source, aside("A paper")], [headline.title or ""], found]
 
 

@@ -11,14 +11,19 @@ _LINK = re.compile(r"(?:\([^()]*\)|\b(?:of|is|be|must|values?|levels?|range|conc
 _BEFORE = re.compile(rf"{_OR}|\b(?:either|if|one of|any of)\b", re.IGNORECASE)
 _AFTER = re.compile(rf"^.{{0,12}}{_OR}|\bor [A-Z(\d]|and/or|\bbut\b|\bup to\b|\bor$")
 _OF_SOME = re.compile(r"sub-?stud|cohort|\b(?:part|arm|group) [A-Z0-9]\b|\bonly\b", re.IGNORECASE)
+_CHANGE = re.compile(r"\b(?:decrease|increase|drop|fall|rise|change|reduction|decline|difference)s?\b", re.IGNORECASE)
+_BESIDE = 24  # characters
 _NEAR = 70  # characters
 
 
 def is_plain(limit: Row, criterion: Row) -> bool:
-    """It is of its subject, and not denied, as in "no earlier LVEF ≤ 40%"."""
+    """It is of its subject and not of a change in that; and it is not denied, as in "no earlier LVEF ≤ 40%"."""
     if limit["flags"] or not limit["unit"] or _NEGATION.search(_before(limit, criterion)):
         return False
     start = criterion["start_char"]
+    first = min(limit["subject_start"] or limit["limit_text_start"], limit["limit_text_start"]) - start
+    if _CHANGE.search(criterion["quote"], max(first - _BESIDE, 0), limit["limit_text_end"] - start + _BESIDE // 2):
+        return False
     between = (
         criterion["quote"][limit["subject_end"] - start : limit["limit_text_start"] - start]
         if limit["subject_end"]

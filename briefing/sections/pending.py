@@ -101,7 +101,10 @@ def lay_out_unreported(unknowns: Unknowns) -> list[Block]:
     blocks += _blocks(unknowns.unreported, "Completed") or [say("The corpus has no such trial on this topic.")]
     if count := unknowns.published_elsewhere:
         blocks.append(
-            note(f"Not listed: {count} more with no results, whose record names a paper that the corpus lacks.")
+            note(
+                f"Not listed: {phrases.counted(count, 'completed trial')} with no results, "
+                "whose record names a paper that the corpus lacks."
+            )
         )
     if unknowns.stopped.total:
         blocks += [Heading("Stopped early, with no results"), *_blocks(unknowns.stopped, "Stopped")]

@@ -43,7 +43,7 @@ class Plot(Struct):
 
 def gather(scope: Scope, accounts: list[Account]) -> list[Plot]:
     rows = [
-        scope.cite.fact(row)
+        scope.cite.fact(row, is_crossover=scope.is_crossover(trial.doc_id))
         for trial in scope.shown
         if trial.study_id not in scope.under_retraction
         for row in sorted(scope.effects(trial), key=lambda row: row["outcome_type"] != "primary")
@@ -141,6 +141,7 @@ def _description(row: Statement, neighbours: list[Statement]) -> Text:
     part = phrases.opening(phrases.analysis(row) or "", 110) if is_one_of_several else None
     details = phrases.parts(
         (row["outcome_type"] or "").capitalize(),
+        row.get("is_crossover") and "crossover",
         phrases.opening(phrases.comparison(row), 160),
         not is_one_of_several and phrases.short_analysis(row),
         is_extracted and circumstances(row),

@@ -15,6 +15,10 @@ _ROWS = 8
 _NARROWING = re.compile(r"sub-?(?:group|population|set)|\b(?:patients|subjects) (?:who|with)\b|[≥≤<>]", re.IGNORECASE)
 _WHOLE = re.compile(r"\ball (?:randomi[sz]ed|patients|subjects)|overall (?:pop|study)|\bITT\b|intent", re.IGNORECASE)
 _MEASURE = re.compile(r"\b(?:[Rr]atios?|[Dd]ifferences?|CI|HR|RR)\b")
+# "Events / 1000 patient years", "(n = 24)"
+_UNIT = re.compile(
+    r"^\W*n\b|%\)?$|\b(?:events|patient[- ]years|rates?|mean|change|incidence|number|no\.)", re.IGNORECASE
+)
 _DESCRIPTION = ("outcome", "intervention", "comparator", "population", "column", "measure", "time_frame")
 
 
@@ -53,6 +57,8 @@ def narrowing_column(header: list[str], effect: Row) -> str | None:
         return None
     for line in header:
         heading = _spanning(line, places[0])
+        if heading and _UNIT.search(heading) and not _NARROWING.search(heading):
+            continue
         if heading and not (_WHOLE.search(heading) or _MEASURE.search(heading) or _names_an_arm(heading, effect)):
             return heading
     return None

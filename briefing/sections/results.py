@@ -55,6 +55,7 @@ class TrialResults(Struct):
     title: str | None
     stage: str | None
     is_randomised: bool
+    is_crossover: bool
     stopped_early: Statement | None
     has_retracted_report: bool
     is_combination: bool  # the topic's treatment is tested only together with another
@@ -92,6 +93,7 @@ def _trial(scope: Scope, trial: Trial, usual: Counter[str]) -> TrialResults:
         title=trial.study["title"],
         stage=phrases.stage(trial.study),
         is_randomised=trial.is_randomised,
+        is_crossover=scope.is_crossover(trial.doc_id),
         stopped_early=scope.status(trial) if trial.study["status"] == "TERMINATED" else None,
         has_retracted_report=trial.study_id in scope.under_retraction,
         is_combination=trial.is_combination,
@@ -153,6 +155,7 @@ def design(trial: TrialResults) -> list[Inline]:
 def doubts(trial: TrialResults) -> list[Inline]:
     said = {
         "Not randomised": not trial.is_randomised,
+        "Crossover": trial.is_crossover,
         "Given in a combination": trial.is_combination,
         "Stopped early": trial.stopped_early,
         "A report of it was retracted": trial.has_retracted_report,

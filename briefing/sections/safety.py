@@ -21,7 +21,7 @@ from briefing.layout import (
     strong,
 )
 from briefing.scope import Scope
-from briefing.sections.adverse_events import EventTable, of_trial
+from briefing.sections.adverse_events import CROSSOVER, EventTable, of_trial
 from briefing.sections.printed_events import of_document
 from briefing.sources.literature import label_part
 from retrieval.rows import Row
@@ -128,7 +128,7 @@ def lay_out(safety: Safety) -> Section:
         blocks.append(Heading("Adverse events in labels and papers"))
         blocks += (_events(table, at == 0 and not safety.trials) for at, table in enumerate(safety.documents))
     if not (safety.trials or safety.documents):
-        blocks.append(say("No source in the corpus gives adverse events by arm."))
+        blocks.append(say("No adverse events by arm were found in the sources."))
     return Section("safety", "Safety", blocks)
 
 
@@ -157,7 +157,7 @@ def _totals(table: EventTable) -> list[list[Cell]]:
         for at, arm in enumerate(table.arms)
     ]
     left_out = table.arms_not_shown and f"{phrases.counted(table.arms_not_shown, 'more group')} not shown"
-    about = phrases.parts(phrases.opening(table.time_frame or "", 140), left_out)
+    about = phrases.parts(table.is_crossover and CROSSOVER, phrases.opening(table.time_frame or "", 140), left_out)
     return [[[table.name, aside(about)]], *rows] if by_term else []
 
 
@@ -183,6 +183,7 @@ def _events(table: EventTable, is_open: bool) -> Fold:
         table.arms_not_shown and f"Not shown: {phrases.counted(table.arms_not_shown, 'more group')}.",
     ]
     blocks: list[Block] = [say(*about)] if about else []
+    blocks += [note(CROSSOVER)] if table.is_crossover else []
     blocks += [
         Table(f"Adverse events, {table.name}", ["Event", *table.arms], rows, "numbers"),
         note(" ".join(map(str, filter(None, left_out)))),

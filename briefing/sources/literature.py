@@ -25,6 +25,10 @@ _KINDS: dict[PaperKind, re.Pattern[str]] = {
     "protocol": re.compile(r"\bprotocol\b|rationale and design|design and rationale", re.IGNORECASE),
     "trial report": re.compile(r"randomi[sz]ed|randomly|clinical trial|double-blind", re.IGNORECASE),
 }
+_NO_INDICATION = re.compile(
+    r"Limitations? of [Uu]se|\bnot (?:be |been )?(?:indicated|recommended|for |used|studied|evaluated|established)|"
+    r"^(?!.*\bindicated\b).*\b(?:e\.g\.|for example)"
+)
 # The words before a drug's name in a title that make it no subject of the paper.
 _BESIDE = re.compile(
     r"\b(?:(?P<comparator>versus|vs\.?|compared (?:with|to)|than)|add(?:ed|-on|ing)(?: \w+)? to|on top of|"
@@ -129,11 +133,27 @@ def find_labels(snapshot: Snapshot, cite: Citations, naming: Naming, topic: Topi
     wanted = " and ".join(each.name for each in conditions)
     labels = []
     for document in one_of_each_work(cite.load(doc_ids)):
-        if naming.names_all(conditions, document["doc_id"], label_part(cite, document["doc_id"], "indications")):
+        if naming.names_all(conditions, document["doc_id"], _indicating(cite, document["doc_id"])):
             labels.append(Label(document, True, f"its indications name {wanted}" if wanted else "a label of the drug"))
         elif topic.treatments:
             labels.append(Label(document, False, f"a label of the drug, whose indications do not name {wanted}"))
     return sorted(labels, key=lambda label: (not label.is_indicated, -(label.document["year"] or 0)))
+
+
+def _indicating(cite: Citations, doc_id: str) -> list[Row]:
+    """The indications, without the sentences that limit them or tell what other drugs do."""
+    blocks = label_part(cite, doc_id, "indications")
+    said = (
+        each
+        for block in blocks
+        for each in (cite.sentences(block) if block["block_type"] == "paragraph" else [cite.block(block)])
+    )
+    return [
+        each | {"end_char": each["start_char"] + limit.start()}
+        if (limit := _NO_INDICATION.search(each["quote"]))
+        else each
+        for each in said
+    ]
 
 
 def label_part(cite: Citations, doc_id: str, part: str) -> list[Row]:

@@ -7,7 +7,7 @@ from typing import Literal
 from extraction.registry.groups import treatment_words
 from retrieval.rows import Row
 
-# `named`: the record speaks of the drug and gives it to no arm. `other`: it tests the treatment in another condition.
+# `named`: it speaks of the treatment and gives it to no arm. `other`: it tests the treatment in another condition.
 Relation = Literal["subject", "comparator", "background", "named", "other", "excluded", "withdrawn"]
 
 TERM_FIELDS = {"registration": "alias", "condition": "condition", "mesh": "MeSH term", "keyword": "keyword"}
@@ -38,6 +38,11 @@ class Trial:
         others = (row for row in self.given if row["role"] == "tested" and row not in self.treatments)
         arms_with_others = {row["arm_id"] for row in others if row["concept_id"]}
         return self.is_in_one_product or (bool(our_arms) and our_arms <= arms_with_others)
+
+    @property
+    def indexed_as(self) -> set[str]:
+        """The MeSH codes that the registry gives its interventions."""
+        return {row["code"] for row in self._terms if (row["kind"], row["subject"]) == ("mesh", "intervention")}
 
     def narrowed(self, treatments: list[Row]) -> "Trial":
         """As if the topic named only these."""

@@ -64,7 +64,7 @@ def _read(snapshot: Snapshot, doc_ids: list[str]) -> Iterator[Trial]:
     by_trial = itemgetter("doc_id")
     given = grouped(snapshot.scan("study_interventions", doc_id=doc_ids), by_trial)
     conditions = grouped(snapshot.scan("study_conditions", doc_id=doc_ids), by_trial)
-    stated = snapshot.select("stated_terms", ("kind", "name"), doc_id=doc_ids)
+    stated = snapshot.select("stated_terms", ("kind", "name", "code", "subject"), doc_id=doc_ids)
     terms = grouped((row for row in stated if row["kind"] in TERM_FIELDS), by_trial)
     for study in snapshot.scan("studies", doc_id=doc_ids):
         doc_id = study["doc_id"]
@@ -76,7 +76,7 @@ def _judge(trial: Trial, met: list[Requirement], catalog: Catalog) -> None:
     for wanted in sorted(met, key=lambda each: each.is_finding):
         if wanted.trials:
             trial.reasons.append("the topic names it")
-        elif given := _given(trial, wanted):
+        elif given := _given(trial, wanted) or _indexed_under(trial, wanted, catalog):
             relations.append(_note_treatment(trial, wanted, given, catalog))
         elif listed := _listed(trial, wanted):
             is_one_of_many = len(listed) < len(trial.conditions) and not _is_in_title(trial, wanted, catalog)
@@ -84,7 +84,7 @@ def _judge(trial: Trial, met: list[Requirement], catalog: Catalog) -> None:
             trial.weight *= _INDIRECT if is_one_of_many else 1
         else:
             _note_wording(trial, wanted)
-            if wanted.family in DRUGS:
+            if wanted.family in DRUGS or (wanted.family in TREATMENTS and _tests_only_drugs(trial)):
                 relations.append("named")
     # Of "A versus B", either may be the one that is tested.
     if relations and "subject" not in relations:
@@ -111,7 +111,12 @@ def _has_another_drug(intervention: Row, wanted: Requirement, catalog: Catalog) 
     if not wanted.concepts:
         return False
     above = {code for part in wanted.parts for code in catalog.ancestors(part.concept_id or "")}
-    foreign = set(catalog.ancestors(intervention["concept_id"] or "")) - wanted.concepts - above
+    foreign = (
+        set(catalog.ancestors(intervention["concept_id"] or ""))
+        - wanted.concepts
+        - above
+        - {intervention["concept_id"]}
+    )
     return any(concept.family == "drug" for code in foreign if (concept := catalog.get(code)))
 
 
@@ -141,6 +146,24 @@ def _given(trial: Trial, wanted: Requirement) -> list[Row]:
         if not (wanted.family and row["concept_id"])
         and any(words <= stems(" ".join([active_parts(row["name"]), *row["other_names"]])) for words in names)
     ]
+
+
+def _indexed_under(trial: Trial, wanted: Requirement, catalog: Catalog) -> list[Row]:
+    """The catalog has no class for many new drugs. The registry's MeSH term for a trial's only drug may have one."""
+    drugs = {row["concept_id"] for row in trial.given if row["concept_id"]}
+    if wanted.family not in DRUGS or len(drugs) != 1 or len(trial.indexed_as) != 1:
+        return []
+    indexed, drug = catalog.get(*trial.indexed_as), catalog.get(*drugs)
+    is_member = (
+        indexed and drug and drug.family == "drug" and not drug.parents and indexed.concept_id in wanted.concepts
+    )
+    return [row for row in trial.given if row["concept_id"]] if is_member else []
+
+
+def _tests_only_drugs(trial: Trial) -> bool:
+    """As a drug's trial does in people who have a stent."""
+    tested = {row["intervention_type"] for row in trial.given if row["role"] == "tested"}
+    return bool(tested) and tested <= {"DRUG", "BIOLOGICAL", "DIETARY_SUPPLEMENT"}
 
 
 def _listed(trial: Trial, wanted: Requirement) -> list[str]:

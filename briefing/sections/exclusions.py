@@ -1,0 +1,90 @@
+"""The conditions that trials' exclusion criteria keep out."""
+
+import re
+from bisect import bisect_right
+from collections import Counter
+from collections.abc import Iterator
+from functools import cache
+from typing import NamedTuple
+
+from briefing import phrases
+from briefing.grouping import grouped
+from briefing.outcome_kinds import DATA
+from briefing.scope import Scope
+from briefing.sections.tallies import Tally, tally
+from briefing.sources.trial import Trial
+from ontology import word_lists
+from retrieval.rows import Between, Row
+from schemas.concepts import FINDINGS
+
+_SHOWN = 20
+_ROUTINE = re.compile("allerg|hypersensitiv|anaphyla", re.IGNORECASE)  # every trial excludes those allergic to its drug
+_EXCLUDABLE = FINDINGS | {"procedure", "device"}
+# What follows these in a clause is an exception, a cause, a purpose or a point in time, and is not what is excluded.
+_ASIDE = re.compile(
+    r"\b(?:unless|except\w*|other than|apart from|excluding|independent of|regardless|without|not|no|after|since|"
+    r"following|prior to|before|during|due to|causes? of|secondary to|because|(?:risk|treatment) of|"
+    r"(?<=\S )(?<!criteria )(?<!positive )for|contraindicat\w+|assessed by|measured by)\b",
+    re.IGNORECASE,
+)
+_ALLOWED = re.compile(
+    r"\b(?:allowed|permitted|acceptable|(?<!not )eligible|not (?:be )?exclu|may (?:be )?(?:includ|enrol))"
+)
+_CLAUSE_END = re.compile(r";|\. (?=[A-Z])")
+_CLOSED_BRACKETS = re.compile(r"\([^()]*\)|\[[^\[\]]*\]")
+
+
+class _Named(NamedTuple):
+    label: str
+    words: str
+    criterion: Row
+
+
+def gather(scope: Scope, trials: list[Trial], criteria: dict[str, list[Row]]) -> list[Tally]:
+    """Each example is the criterion, with the words around the name as `excerpt`."""
+    found = [each for trial in trials for each in _excluded(scope, trial, criteria[trial.doc_id])]
+    names = {label: _usual_name(own) for label, own in grouped(found, lambda each: each.label).items()}
+    return tally(scope.cite, ((names[each.label], each.criterion) for each in found), _SHOWN)
+
+
+def _usual_name(named: list[_Named]) -> str:
+    """As trials spell it out: the catalog's name for hypokalemia is "potassium deficiency disease"."""
+    spelt = Counter(each.words.lower() for each in named if not re.search("[A-Z]{2}", each.words))
+    return spelt.most_common(1)[0][0] if spelt else named[0].label
+
+
+def _excluded(scope: Scope, trial: Trial, criteria: list[Row]) -> Iterator[_Named]:
+    if not (rows := [row for row in criteria if row["kind"] == "exclusion" and not row["flags"]]):
+        return
+    for row in rows:
+        for name, cue in _groups():
+            if (found := cue.search(row["quote"])) and (criterion := _keeping_out(row, *found.span())):
+                yield _Named(name, name, criterion)
+    # What a trial excludes of its own condition is some form of it, which the name does not say.
+    own = {code for row in trial.conditions for code in scope.snapshot.ancestors(row["concept_id"] or "")}
+    own = own.union(*(each.concepts for each in scope.topic.required))
+    starts, within = [row["start_char"] for row in rows], Between(rows[0]["start_char"], rows[-1]["end_char"])
+    columns = ("start_char", "quote", "concept_id", "family", "assertion")
+    for mention in scope.snapshot.select("mentions", columns, doc_id=trial.doc_id, start_char=within):
+        row = rows[bisect_right(starts, mention["start_char"]) - 1]
+        is_said = mention["assertion"] != "negated" and mention["start_char"] < row["end_char"]
+        is_other = mention["family"] in _EXCLUDABLE and mention["concept_id"] not in own
+        if is_said and is_other and (label := scope.label_of(mention["concept_id"])) and not _ROUTINE.search(label):
+            start = mention["start_char"] - row["start_char"]
+            if criterion := _keeping_out(row, start, start + len(mention["quote"])):
+                yield _Named(label, mention["quote"], criterion)
+
+
+def _keeping_out(criterion: Row, start: int, end: int) -> Row | None:
+    """None where the words there are not what the criterion excludes."""
+    said = criterion["quote"]
+    before, after = _CLAUSE_END.split(said[:start])[-1], _CLAUSE_END.split(said[end:])[0]
+    before, after = (_CLOSED_BRACKETS.sub("", words) for words in (before, after))
+    if _ASIDE.search(before) or _ALLOWED.search(before + after):
+        return None
+    return criterion | {"excerpt": phrases.excerpt(said, start, end)}
+
+
+@cache
+def _groups() -> list[tuple[str, re.Pattern[str]]]:
+    return [(name, re.compile(cue, re.IGNORECASE)) for name, cue in word_lists.rows("excluded_groups.tsv", DATA)]
