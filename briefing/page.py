@@ -66,7 +66,9 @@ def lay_out(dossier: Dossier) -> Page:
         interview.lay_out(dossier.questions),
         coverage.lay_out(dossier.coverage, dossier.read_as, dossier.trials),
     ]
-    subtitle = f"Read as {coverage.reading(dossier.read_as)}. Corpus of {dossier.published_at[:10]}. {dossier.notice}"
+    narrower = phrases.listed(dossier.coverage.takes_in)
+    reading = coverage.reading(dossier.read_as) + (f", which takes in {narrower}" if narrower else "")
+    subtitle = f"Read as {reading}. Corpus of {dossier.published_at[:10]}. {dossier.notice}"
     return Page(dossier.topic, subtitle, opening, [section for section in sections if section], terms_of_use(dossier))
 
 

@@ -7,6 +7,7 @@ from briefing.citations import Statement
 from briefing.dossier import Dossier
 from briefing.grouping import firsts, grouped
 from briefing.questions.asking import Candidate, ask, quoted
+from briefing.sections.exclusions import USUAL
 
 _CERTAIN = 6.0  # standard errors between arms
 _TRIALS = 8
@@ -45,7 +46,7 @@ def of_exclusions(dossier: Dossier) -> Iterator[Candidate]:
         yield ask("limit", cited, share, subject=limit.subject, trials=trials(limit.trials))
     for each in [each for each in found.exclusions if each.sources >= fewest][:4]:
         cited = (quoted(row, row["excerpt"]) for row in each.examples[:2])
-        share = (1 + each.sources / found.trials) / 2
+        share = (1 + each.sources / found.trials) / (5 if each.name in USUAL else 2)
         yield ask("exclusion", cited, share, condition=each.name, trials=trials(each.sources))
 
 

@@ -1,5 +1,6 @@
 """The questions that choices in practice raise."""
 
+import re
 from collections.abc import Iterator
 from itertools import islice
 
@@ -13,6 +14,7 @@ from briefing.sections.headlines import main_effects
 from briefing.sections.label_doses import is_within
 from retrieval.rows import Row
 
+_STEPS = re.compile(r"titrat|up to|start|initial|increas|reduc|weight|followed", re.IGNORECASE)
 _CAUSES = {"against": "against", "neither": "undecided"}
 
 
@@ -38,18 +40,19 @@ def of_guidelines(dossier: Dossier) -> Iterator[Candidate]:
 
 def of_doses(scope: Scope, dossier: Dossier) -> Iterator[Candidate]:
     for drug, regimens in grouped(dossier.dosing.regimens, lambda each: each.drug).items():
-        # Steps of one titration are no disagreement, so each trial counts by its highest dose in the commonest unit.
-        doses = [row for each in regimens for row in each.doses if row["unit"] == regimens[0].doses[0]["unit"]]
-        highest = [max(own, key=_top) for own in grouped(doses, lambda row: row["doc_id"]).values()]
-        if len(differing := firsts(highest, _top)) > 1:
+        by_trial = grouped((row for each in regimens for row in each.doses), lambda row: row["doc_id"]).values()
+        fixed = [first for first, *others in by_trial if not others and _is_fixed(first)]
+        alike = (row for row in fixed if row["unit"] == fixed[0]["unit"])
+        if len(differing := firsts(alike, lambda row: row["amount"] * row["frequency_per_day"])) > 1:
             yield ask("doses_differ", (quoted(row, regimen_words(row)) for row in differing[:3]), drug=drug)
     for label in dossier.dosing.labels[: 1 if scope.topic.treatments else 0]:
         dosed = (each for each in label.passages if any(is_within(row, [each]) for row in label.sentences))
         yield ask("labelled_dose", map(quoted, islice(dosed, 2)), label=label.name)
 
 
-def _top(dose: Row) -> float:
-    return float(dose["amount_max"] or dose["amount"])
+def _is_fixed(dose: Row) -> bool:
+    """Steps of a titration are no disagreement."""
+    return bool(dose["frequency_per_day"]) and not (dose["amount_max"] or _STEPS.search(dose["quote"]))
 
 
 def of_devices(scope: Scope, dossier: Dossier) -> Iterator[Candidate]:

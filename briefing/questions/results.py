@@ -21,6 +21,7 @@ _TRIALS = 12
 _FEWEST_PEOPLE = 50  # a smaller trial's interval includes no effect whatever the treatment does
 _RELATED = 0.3  # a kind of outcome is broad, so two titles must also share this much
 _COMPOSITE = re.compile("composite", re.IGNORECASE)
+_BOUNDED = re.compile("[≥≤<>]")  # another heading over a column may be a trial or a dose
 _SMALLER = 0.9  # what a question counts for beside the same on the next larger trial
 
 
@@ -56,7 +57,8 @@ def _of_headlines(dossier: Dossier, randomised: set[str]) -> Iterator[Candidate]
         if effect := headline.first_effect:
             said = quoted(effect) if headline.is_verbatim else estimated(effect)
             # Only a difference that was found can be large enough.
-            cause = "main_result" if phrases.side(effect) and not phrases.margin_test(effect) else "patients"
+            is_difference = effect["comparator"] and phrases.side(effect) and not phrases.margin_test(effect)
+            cause = "main_result" if is_difference else "patients"
             name = phrases.study(effect | {"study_name": headline.name})
             if effect["value_text"]:
                 yield ask(cause, [said, quoted(headline.enrolled)], trial=name)
@@ -84,7 +86,9 @@ def _of_one_trial(effects: list[Statement], share: float) -> Iterator[Candidate]
     if margin := next((row for row in chief if phrases.margin_test(row)), None):
         test = phrases.margin_test(margin)
         yield ask("margin", [estimated(margin)], share, trial=trial, test=test, outcome=_named(margin))
-    if narrow := next((row for row in reversed(chief) if row["subgroup"] or row.get("column")), None):
+    if narrow := next(
+        (row for row in reversed(chief) if row["subgroup"] or _BOUNDED.search(row.get("column") or "")), None
+    ):
         cited = [estimated(narrow), main and estimated(main)]
         yield ask("subgroup", cited, share, trial=trial, subgroup=narrow["subgroup"] or narrow["column"])
 

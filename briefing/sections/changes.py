@@ -27,6 +27,7 @@ from briefing.layout import (
 from briefing.scope import Scope
 from briefing.sections.guidelines import Stance
 from extraction.registry.wording import words
+from retrieval.manifest import Deletion
 from retrieval.rows import Row
 
 _LISTED = 60
@@ -50,6 +51,7 @@ class Changes(Struct):
     stored_total: int
     dated: list[Change]
     dated_total: int
+    deleted: list[Deletion]  # by their sources
 
 
 def gather(scope: Scope, stance: Stance, since: date) -> Changes:
@@ -59,7 +61,10 @@ def gather(scope: Scope, stance: Stance, since: date) -> Changes:
     history = grouped(scope.snapshot.scan("versions", doc_id=doc_ids), lambda row: row["doc_id"])
     studies = {trial.doc_id: trial.study for trial in scope.trials}
     day = since.isoformat()
-    is_all_new = all(row["stored_at"] >= day for rows in history.values() for row in rows)
+    deleted = [each for each in scope.snapshot.manifest.deletions if each.deleted_on >= day and _was_in(scope, each)]
+    is_all_new = all(each.stored_on >= day for each in deleted) and all(
+        row["stored_at"] >= day for rows in history.values() for row in rows
+    )
     stored, dated = [], []
     for doc_id in dict.fromkeys(doc_ids):
         document = scope.cite.document(doc_id)
@@ -72,7 +77,14 @@ def gather(scope: Scope, stance: Stance, since: date) -> Changes:
         if events := list(_dated(document, current, study, day, scope.today.isoformat())):
             dated.append(Change(doc_id, name, title, events))
     stored.sort(key=lambda change: not change.results)
-    return Changes(since, is_all_new, stored[:_LISTED], len(stored), dated[:_LISTED], len(dated))
+    return Changes(since, is_all_new, stored[:_LISTED], len(stored), dated[:_LISTED], len(dated), deleted)
+
+
+def _was_in(scope: Scope, deletion: Deletion) -> bool:
+    """It reported one of the trials, or named the topic's subject. A paper's title often leaves out the condition."""
+    topic, subjects = scope.topic, set(deletion.subjects)
+    wanted = topic.required if deletion.doc_id.startswith("ctgov:") else topic.treatments or topic.required
+    return any(trial.study_id in subjects for trial in scope.trials) or all(each.concepts & subjects for each in wanted)
 
 
 def _difference(scope: Scope, doc_id: str, before: Row | None, study: Row | None) -> tuple[list[str], list[Statement]]:
@@ -146,6 +158,13 @@ def lay_out(changes: Changes) -> Section:
         blocks.append(say("Nothing on this topic was stored before that day, so there is nothing to compare with."))
     else:
         blocks += _list(changes.stored, changes.stored_total, "No source on this topic was added or replaced.")
+    if changes.deleted:
+        rows: list[list[Cell]] = [[[each.doc_id], [each.deleted_on]] for each in changes.deleted]
+        blocks += [
+            Heading("Deleted by their sources"),
+            note("Nothing here rests on these any longer. An earlier dossier may have quoted them."),
+            *folded(Table("Deleted sources", ["Source", "Left the corpus"], rows), 8, "sources"),
+        ]
     blocks += [
         Heading("By the sources' own dates"),
         *_list(changes.dated, changes.dated_total, "No source is dated that late."),

@@ -27,6 +27,7 @@ from briefing.layout import (
 from briefing.scope import PROFILED, Scope
 from briefing.sections.devices import Devices
 from briefing.sections.guidelines import Stance
+from briefing.sections.narrower import narrower_conditions
 from briefing.sections.pending import Unknowns
 from briefing.sections.results import TrialResults
 from briefing.sections.tallies import Tally, tally
@@ -69,6 +70,7 @@ class Coverage(Struct):
     without_results: list[Tally]  # forms of the topic's condition that only trials with no results list
     counts: dict[str, dict[str, int]]  # by kind and relation
     sources: list[Member]
+    takes_in: list[str]  # conditions that the catalog has under the topic's, though their names do not say so
 
 
 def gather(scope: Scope, stance: Stance, unknowns: Unknowns, devices: Devices | None) -> Coverage:
@@ -83,7 +85,7 @@ def gather(scope: Scope, stance: Stance, unknowns: Unknowns, devices: Devices | 
     lacks += (
         f"no registered results from the {each.sources} trials registered under {each.name}" for each in silent[:1]
     )
-    return Coverage(_holds(scope, stance, unknowns, devices), lacks, silent, counts, listed)
+    return Coverage(_holds(scope, stance, unknowns, devices), lacks, silent, counts, listed, narrower_conditions(scope))
 
 
 def _members(scope: Scope) -> Iterator[Member]:

@@ -15,12 +15,12 @@ _SUBJECTS = 14
 _LIMITS = 4
 _EXAMPLES = 2
 _REGISTERED_AGE = ("Minimum age", "Maximum age")  # the registry's own fields, which the criteria mostly repeat
-_KINDS = {"inclusion": "To enter", "option": "One way in, or for some", "exclusion": "Excluded if"}
+_KINDS = {"inclusion": "To enter", "option": "To enter, with qualifiers", "exclusion": "Excluded if"}
 
 
 class Limit(Struct):
     subject: str
-    kind: str  # `option`: an inclusion that not everyone had to meet
+    kind: str  # `option`: an inclusion that may be an alternative, or for some
     trials: int
     variants: list[Tally]
 

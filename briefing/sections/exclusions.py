@@ -17,6 +17,8 @@ from ontology import word_lists
 from retrieval.rows import Between, Row
 from schemas.concepts import FINDINGS
 
+USUAL = frozenset({"pregnancy or breastfeeding", "short life expectancy"})  # whatever the treatment
+
 _SHOWN = 20
 _ROUTINE = re.compile("allerg|hypersensitiv|anaphyla", re.IGNORECASE)  # every trial excludes those allergic to its drug
 _EXCLUDABLE = FINDINGS | {"procedure", "device"}
@@ -24,7 +26,7 @@ _EXCLUDABLE = FINDINGS | {"procedure", "device"}
 _ASIDE = re.compile(
     r"\b(?:unless|except\w*|other than|apart from|excluding|independent of|regardless|without|not|no|after|since|"
     r"following|prior to|before|during|due to|causes? of|secondary to|because|(?:risk|treatment) of|"
-    r"(?<=\S )(?<!criteria )(?<!positive )for|contraindicat\w+|assessed by|measured by)\b",
+    r"(?<=\S )(?<!criteria )(?<!positive )for|contraindicat\w+|allerg\w+|assessed by|measured by)\b",
     re.IGNORECASE,
 )
 _ALLOWED = re.compile(

@@ -64,7 +64,11 @@ def gather(trials: list[TrialResults], accounts: list[Account]) -> list[Headline
     registered_names = {trial.name.casefold().removesuffix(f" ({trial.study_id})".casefold()) for trial in trials}
     labelled = (each for account in accounts if account.kind == "label" for each in _of_label(account))
     # Every label has a "Study 1" of its own.
-    described = (each for each in labelled if each.enrolled)
+    # "Study 1 (ORION-10)" may go by one name in its table and the other in its prose.
+    described = firsts(
+        (each for each in labelled if each.enrolled),
+        lambda each: (each.doc_id, (each.enrolled or {}).get("start_char")),
+    )
     named = firsts(described, lambda each: each.name if each.name.isupper() else (each.doc_id, each.name))
     # A generic's label repeats the brand's.
     for headline in firsts(named, lambda each: (each.name, *map(phrases.numbers, main_effects([each])))):
@@ -101,7 +105,7 @@ def _of_label(account: Account) -> Iterator[Headline]:
     for table in account.tables:
         # From the top and without a gap, or a component of an outcome might be shown without the others.
         sound = list(takewhile(_is_unmistakable, table.effects))
-        if sound and table.study_name:
+        if sound and table.study_name and not table.starts_late:
             findings = [Finding(row["outcome"], row) for row in sound[: 2 if len(table.effects) <= _FEW_ROWS else 1]]
             more = len(table.effects) - len(findings) + table.not_shown
             yield Headline(

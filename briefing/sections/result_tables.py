@@ -15,10 +15,13 @@ _ROWS = 8
 _NARROWING = re.compile(r"sub-?(?:group|population|set)|\b(?:patients|subjects) (?:who|with)\b|[≥≤<>]", re.IGNORECASE)
 _WHOLE = re.compile(r"\ball (?:randomi[sz]ed|patients|subjects)|overall (?:pop|study)|\bITT\b|intent", re.IGNORECASE)
 _MEASURE = re.compile(r"\b(?:[Rr]atios?|[Dd]ifferences?|CI|HR|RR)\b")
-# "Events / 1000 patient years", "(n = 24)"
-_UNIT = re.compile(
-    r"^\W*n\b|%\)?$|\b(?:events|patient[- ]years|rates?|mean|change|incidence|number|no\.)", re.IGNORECASE
+# "Events / 1000 patient years", "(n = 24)", "Primary efficacy measure"; not "Mean age ≥ 65"
+_NO_GROUP = re.compile(
+    r"(?!.*[≥≤<>])(?:\W*n\b|.*\b(?:events|patient[- ]years|rates?|mean|change|incidence|number|measure|end ?point|"
+    r"placebo)\b)",
+    re.IGNORECASE,
 )
+_ESTIMATE = re.compile(r"^[^|]*(?:p-?value|hazard ratio|difference)[^|]*\|.*\d", re.IGNORECASE)
 _DESCRIPTION = ("outcome", "intervention", "comparator", "population", "column", "measure", "time_frame")
 
 
@@ -28,6 +31,7 @@ class ResultTable(Struct):
     enrolled: Statement | None  # the words that say whom that study enrolled, with their number as `enrollment`
     effects: list[Statement]
     not_shown: int
+    starts_late: bool  # an estimate that was not read, perhaps the main one, stands above the first
 
 
 def result_table(cite: Citations, block: Row, effects: list[Row], is_label: bool) -> ResultTable:
@@ -42,7 +46,9 @@ def result_table(cite: Citations, block: Row, effects: list[Row], is_label: bool
     # A table may repeat an outcome for subgroups, under headings that the rules did not attach.
     alike = Counter(map(_description, named))
     shown = [cite.fact(row, is_ambiguous=alike[_description(row)] > 1) for row in named[:_ROWS]]
-    return ResultTable(caption, name, enrolled, shown, len(effects) - len(shown))
+    above = cite.text(block["doc_id"])[block["start_char"] : shown[0]["start_char"]] if shown else ""
+    starts_late = any(map(_ESTIMATE.match, above.split("\n")[len(header) : -1]))
+    return ResultTable(caption, name, enrolled, shown, len(effects) - len(shown), starts_late)
 
 
 def narrowing_column(header: list[str], effect: Row) -> str | None:
@@ -57,7 +63,7 @@ def narrowing_column(header: list[str], effect: Row) -> str | None:
         return None
     for line in header:
         heading = _spanning(line, places[0])
-        if heading and _UNIT.search(heading) and not _NARROWING.search(heading):
+        if heading and _NO_GROUP.match(heading):
             continue
         if heading and not (_WHOLE.search(heading) or _MEASURE.search(heading) or _names_an_arm(heading, effect)):
             return heading

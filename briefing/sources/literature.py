@@ -76,7 +76,7 @@ class Naming:
 
     def _read_mentions(self, concepts: frozenset[str]) -> dict[str, list[Row]]:
         found = defaultdict(list)
-        for row in self._snapshot.select("mentions", ("start_char", "assertion"), concept_id=concepts):
+        for row in self._snapshot.select("mentions", ("start_char", "concept_id", "assertion"), concept_id=concepts):
             if row["assertion"] != "negated":
                 found[row["doc_id"]].append(row)
         return found

@@ -221,6 +221,27 @@ def test_since_a_day_shows_what_was_added_and_altered(med, tmp_path, monkeypatch
     )
 
 
+def test_since_a_day_names_the_topics_deleted_sources_and_none_of_their_words(med, tmp_path):
+    med.write("1.json", trial(1, "Kept", drug="Warfarin"))
+    papers = (
+        citation(1, "We randomized adults to quince (NCT99999001)."),
+        citation(2).replace("Paper 2", "Warfarin and quince"),
+        citation(3).replace("Paper 3", "Digoxin and quince"),
+    )
+    med.write("a.xml", citations(*papers))
+    med("run", "--skip", "embed", med.folder / "input")
+    gone = "".join(f'<PMID Version="1">{pmid}</PMID>' for pmid in (1, 2, 3, 4))
+    med.write("b.xml", citations(f"<DeleteCitation>{gone}</DeleteCitation>"))
+    med("run", "--skip", "embed", med.folder / "input")
+    med.write("2.json", trial(2, "Later", drug="Warfarin"))
+    med("run", "--skip", "embed", med.folder / "input")
+    dossier = Written(med, tmp_path / "out", "warfarin", "--since", "2026-01-01")
+    assert re.findall(r"pubmed:\d", dossier.words("changes")) == ["pubmed:1", "pubmed:2"]
+    assert "quince" not in json.dumps(dossier.json)
+    tomorrow = datetime.now(UTC).date() + timedelta(days=1)
+    assert Written(med, tmp_path / "out", "warfarin", "--since", tomorrow).json["changes"]["deleted"] == []
+
+
 def test_in_a_browser_a_plot_and_the_map_lead_to_their_sources(written):
     address = (written.folder / "dossier.html").as_uri()
     with chromium() as browser:
