@@ -5,7 +5,7 @@ from argparse import Namespace
 from collections.abc import Iterator
 from itertools import groupby
 
-from cli.printing import print_json, printable
+from cli.printing import print_json, printable, warn
 from retrieval.access import owner_access
 from retrieval.answers import AnswerRequest, answer
 from retrieval.answers.reply import Answer, Interpretation
@@ -42,7 +42,7 @@ def main(home: Home, options: Namespace) -> int:
     if read_as := _read_as(reply.interpretation):
         print(_wrapped(f"Read as: {read_as}"))
     for warning in reply.warnings:
-        print(printable(f"med: {warning}"), file=sys.stderr)
+        warn(warning)
     return 0
 
 

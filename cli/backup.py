@@ -2,14 +2,12 @@ from argparse import Namespace
 
 from cli.printing import print_json, printable
 from jobs.backup.taking import back_up
-from lakehouse.sql import explained
 from schemas.home import Home
 from schemas.settings import MEGABYTE
 
 
 def main(home: Home, options: Namespace) -> int:
-    with explained():
-        made = back_up(home, options.place, options.keep)
+    made = back_up(home, options.place, options.keep)
     if options.json:
         print_json(made)
         return 0

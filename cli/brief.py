@@ -6,6 +6,7 @@ from briefing.compose import compose
 from briefing.outputs import OUTPUTS
 from briefing.outputs.pages import as_html
 from briefing.outputs.pictures import pictures_of
+from cli.printing import warn
 from retrieval.access import Access, owner_access
 from retrieval.opening import open_snapshot
 from schemas.home import Home
@@ -34,19 +35,18 @@ def _of_tier(home: Home, tier: str) -> Access:
 
 
 def _fetch(home: Home, topic: str) -> bool:
-    """A briefing needs no vectors, and embedding is most of a run."""
-    from cli.fetching import announcer, gather_topic, warn_of_stages
+    """A dossier needs no vectors, and embedding is most of a run."""
+    from cli.fetching import announcer, gather_topic
+    from cli.stage import warn_of_stages
     from jobs.fetch.saved import saved_topic
     from jobs.fetch.session import Fetching
     from jobs.fetch.topics import Topic
     from jobs.pipeline import run_stages
-    from lakehouse.sql import explained
 
     fetching = Fetching(home, announcer(sys.stderr))
-    with explained():
-        gather_topic(fetching, saved_topic(home, topic) or Topic(topic), "new", agreed=False)
-        stages = run_stages(home, fetching.intake, ["embed"])
+    gather_topic(fetching, saved_topic(home, topic) or Topic(topic), "new", agreed=False)
+    stages = run_stages(home, fetching.intake, ["embed"])
     warn_of_stages(stages)
     if not fetching.succeeded:
-        print("med: the briefing lacks what could not be fetched", file=sys.stderr)
+        warn("the dossier lacks what could not be fetched")
     return fetching.succeeded and stages.succeeded

@@ -4,13 +4,12 @@ import sys
 from collections.abc import Callable
 from typing import TextIO
 
-from cli.printing import counted, printable
+from cli.printing import counted, printable, warn
 from jobs.fetch.entries import Extent
 from jobs.fetch.harvest import Harvested
 from jobs.fetch.saved import keep_topic
 from jobs.fetch.session import Fetching
 from jobs.fetch.topics import Topic, TopicPlan
-from jobs.pipeline import RunReport
 
 
 def announcer(results: TextIO) -> Callable[[Harvested], None]:
@@ -19,7 +18,7 @@ def announcer(results: TextIO) -> Callable[[Harvested], None]:
     def announce(result: Harvested) -> None:
         run = result.run
         if run.status == "skipped":
-            print(printable(f"med: skipped {run.source}: {run.error}"), file=sys.stderr)
+            warn(f"skipped {run.source}: {run.error}")
             return
         if run.found or run.deleted or not run.error:
             counts = {"stored": run.stored, "unchanged": run.unchanged, "deleted": run.deleted, "failed": run.failed}
@@ -30,10 +29,10 @@ def announcer(results: TextIO) -> Callable[[Harvested], None]:
             )
             results.flush()
         for problem in result.problems:
-            print(printable(f"med: {run.source}: {problem}"), file=sys.stderr)
+            warn(f"{run.source}: {problem}")
         if run.status == "failed":
             cause = f"{run.failed:,} records were not fetched" if run.error in result.problems else run.error
-            print(printable(f"med: {run.source} failed: {cause}; run again to resume"), file=sys.stderr)
+            warn(f"{run.source} failed: {cause}; run again to resume")
 
     return announce
 
@@ -61,14 +60,6 @@ def gather_topic(fetching: Fetching, topic: Topic, extent: Extent, agreed: bool)
         return agreed or not plan.is_large or _agrees(plan.size)
 
     keep_topic(fetching, topic, extent, agrees)
-
-
-def warn_of_stages(stages: RunReport) -> None:
-    sys.stdout.flush()
-    for error in stages.errors:
-        print(f"med: {error}", file=sys.stderr)
-    if not stages.succeeded and not stages.errors:
-        print('med: some records were rejected: med sql "SELECT origin, reason FROM dead_letters"', file=sys.stderr)
 
 
 def _agrees(size: int) -> bool:

@@ -3,10 +3,10 @@ from argparse import Namespace
 
 from msgspec import structs
 
-from cli.fetching import announcer, describe_plan, gather_topic, warn_of_stages
+from cli.fetching import announcer, describe_plan, gather_topic
 from cli.pdf_gate import print_next_steps
-from cli.printing import print_json, printable
-from cli.stage import describe
+from cli.printing import print_json, printable, warn
+from cli.stage import describe_stages, warn_of_stages
 from jobs.fetch.enrichment import EVERY_PAPER, enrich_stored
 from jobs.fetch.entries import Ask, Extent
 from jobs.fetch.id_lists import ids_in_file
@@ -17,7 +17,6 @@ from jobs.fetch.session import Fetching
 from jobs.fetch.topics import Topic, count_records, counted_plan
 from jobs.pdf.gate import stored_pdfs
 from jobs.pipeline import guard_gpu, run_stages
-from lakehouse.sql import explained
 from lakehouse.store import Lakehouse
 from schemas.errors import MedkgError, UsageError
 from schemas.home import Home
@@ -59,15 +58,14 @@ def main(home: Home, options: Namespace) -> int:
     if options.auto and not options.dry_run:
         guard_gpu(home, options.skip)
     fetching = Fetching(home, announcer(sys.stderr if options.json else sys.stdout))
-    with explained():
-        if options.dry_run:
-            return _count(fetching, options)
-        _fetch(fetching, options)
-        stages = run_stages(home, fetching.intake, options.skip) if options.auto else None
+    if options.dry_run:
+        return _count(fetching, options)
+    _fetch(fetching, options)
+    stages = run_stages(home, fetching.intake, options.skip) if options.auto else None
     if options.json:
         print_json({"sources": [each.run for each in fetching.results], "stages": stages.stages if stages else []})
     elif stages:
-        print("\n".join(describe(stage) for stage in stages.stages if stage.counts) or "No stage had work to do.")
+        print(describe_stages(stages))
     elif options.source == "pdf" and fetching.succeeded:
         [pdf] = stored_pdfs(Lakehouse(home.lakehouse_uri), [options.doc_key.strip()])
         state = "is at pdf_downloaded: stored, and not read" if pdf.status == "pdf_downloaded" else "was stored before"
@@ -89,13 +87,13 @@ def _fetch(fetching: Fetching, options: Namespace) -> None:
     elif options.source == "updates":
         fetch_updates(fetching)
         if not fetching.results:
-            print("med: nothing is saved; `med ingest topic` saves a topic, and --save a request", file=sys.stderr)
+            warn("nothing is saved; `med ingest topic` saves a topic, and --save a request")
     elif options.source == EVERY_PAPER:
         if options.save:
             save_request(home, EVERY_PAPER, EVERY_PAPER, {"pdfs": options.pdfs})
         enrich_stored(fetching, options.pdfs)
         if not fetching.results:
-            print("med: no document has a DOI to ask about; `med run` reads what was fetched", file=sys.stderr)
+            warn("no document has a DOI to ask about; `med run` reads what was fetched")
     elif options.source == "pdf":
         if not options.uri or not options.doc_key:
             raise UsageError("`med ingest pdf` needs --uri, an address or path, and --doc-key, a name for it")

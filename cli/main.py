@@ -11,12 +11,16 @@ from schemas.errors import MedkgError
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
-    options = parser().parse_args(arguments)
+    med = parser()
+    if not (sys.argv[1:] if arguments is None else arguments):
+        med.print_help(sys.stderr)
+        return 2
+    options = med.parse_args(arguments)
     # Arrow reads this on import. Its own allocator holds on to about 200 MB more in each worker.
     os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")  # whatever the locale: JSON and quotes must come out whole
-    from cli.upgrade import prepared
+    from cli.preparation import prepared
     from schemas.home import find_home
 
     try:

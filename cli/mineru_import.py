@@ -2,10 +2,8 @@ from argparse import Namespace
 
 from cli.pdf_gate import report
 from jobs.pdf.mineru.run import import_output
-from lakehouse.sql import explained
 from schemas.home import Home
 
 
 def main(home: Home, options: Namespace) -> int:
-    with explained():
-        return report(home, import_output(home, options.path, options.doc_key), options.json)
+    return report(home, import_output(home, options.path, options.doc_key), options.json)

@@ -2,10 +2,8 @@ from argparse import Namespace
 
 from cli.pdf_gate import choice_of, report
 from jobs.pdf.mineru.run import run_mineru
-from lakehouse.sql import explained
 from schemas.home import Home
 
 
 def main(home: Home, options: Namespace) -> int:
-    with explained():
-        return report(home, run_mineru(home, choice_of(options)), options.json)
+    return report(home, run_mineru(home, choice_of(options)), options.json)

@@ -1,12 +1,11 @@
 """What the commands of the PDF gate print alike."""
 
-import sys
 from argparse import Namespace
 
-from cli.printing import print_json, printable
+from cli.printing import print_json, printable, warn
 from jobs.pdf.gate import Choice, Result, waiting
 from lakehouse.batches import Shard
-from lakehouse.sql import Views, explained
+from lakehouse.sql import Views
 from lakehouse.store import Lakehouse
 from schemas.home import Home
 
@@ -31,9 +30,8 @@ def next_steps(home: Home) -> list[str]:
 
 
 def print_next_steps(home: Home) -> None:
-    with explained():
-        for line in next_steps(home):
-            print(line)
+    for line in next_steps(home):
+        print(line)
 
 
 def report(home: Home, results: list[Result], as_json: bool) -> int:
@@ -44,8 +42,7 @@ def report(home: Home, results: list[Result], as_json: bool) -> int:
         print(
             "\n".join(map(printable, [*(read if results else ["No PDF was waiting to be read."]), *next_steps(home)]))
         )
-    sys.stdout.flush()
     for each in results:
         for line in [f"failed: {each.reason}"] if each.reason else each.warnings:
-            print(printable(f"med: {each.doc_key}: {line}"), file=sys.stderr)
+            warn(f"{each.doc_key}: {line}")
     return int(any(each.reason for each in results))

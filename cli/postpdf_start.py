@@ -1,23 +1,19 @@
-import sys
 from argparse import Namespace
 
-from cli.fetching import warn_of_stages
 from cli.pdf_gate import NEXT_STEPS, next_steps
-from cli.printing import print_json, printable
-from cli.stage import describe
+from cli.printing import print_json, printable, warn
+from cli.stage import describe, warn_of_stages
 from jobs.pdf.gate import release
 from jobs.pipeline import RunReport, guard_gpu, run_stages
-from lakehouse.sql import explained
 from schemas.home import Home
 
 
 def main(home: Home, options: Namespace) -> int:
     if not options.release_only:
         guard_gpu(home, options.skip)
-    with explained():
-        results = release(home, options.doc_key)
-        stages = RunReport() if options.release_only else run_stages(home, None, options.skip)
-        steps = next_steps(home)
+    results = release(home, options.doc_key)
+    stages = RunReport() if options.release_only else run_stages(home, None, options.skip)
+    steps = next_steps(home)
     if options.json:
         print_json({"pdfs": results, "stages": stages.stages})
     else:
@@ -25,12 +21,8 @@ def main(home: Home, options: Namespace) -> int:
         print(
             "\n".join(map(printable, [*released, *(describe(each) for each in stages.stages if each.counts), *steps]))
         )
-    sys.stdout.flush()
     warn_of_stages(stages)
     unread = [each for each in results if each.status != "released"]
     for each in unread:
-        print(
-            printable(f"med: {each.doc_key} has not been read: {each.reason or NEXT_STEPS[each.status]}"),
-            file=sys.stderr,
-        )
+        warn(f"{each.doc_key} has not been read: {each.reason or NEXT_STEPS[each.status]}")
     return 0 if stages.succeeded and not unread else 1

@@ -1,11 +1,10 @@
 import sys
 from argparse import Namespace
 
-from cli.printing import counted, print_json, printable
+from cli.printing import counted, print_json, printable, warn
 from jobs.purge.finding import Finding
 from jobs.purge.steps import PurgeReport, lift, preview, purge
 from lakehouse.purges import read_purges
-from lakehouse.sql import explained
 from lakehouse.store import Lakehouse
 from schemas.errors import UsageError
 from schemas.home import Home
@@ -23,16 +22,14 @@ def main(home: Home, options: Namespace) -> int:
         lines = (printable(f"{doc_id} may be stored again.") for doc_id in doc_ids)
         print_json({"lifted": doc_ids}) if options.json else print("\n".join(lines))
     else:
-        with explained():
-            report = purge(home, doc_ids, options.reason) if options.yes or options.resume else preview(home, doc_ids)
+        report = purge(home, doc_ids, options.reason) if options.yes or options.resume else preview(home, doc_ids)
         print_json(report) if options.json else _describe(report)
         if not report.done:
             sys.stdout.flush()
             raise UsageError("nothing was removed; add --yes to purge, which cannot be undone")
         untold = report.backups_not_told
-    sys.stdout.flush()
     for failure in untold:
-        print(printable(f"med: not recorded beside the backups in {failure}; run `med backup` there"), file=sys.stderr)
+        warn(f"not recorded beside the backups in {failure}; run `med backup` there")
     return 0
 
 

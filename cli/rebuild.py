@@ -2,13 +2,11 @@ from argparse import Namespace
 
 from cli.printing import counted, print_json
 from jobs.rebuild import rebuild
-from lakehouse.sql import explained
 from schemas.home import Home
 
 
 def main(home: Home, options: Namespace) -> int:
-    with explained():
-        made = rebuild(home, options.only)
+    made = rebuild(home, options.only)
     if options.json:
         print_json(made)
     else:

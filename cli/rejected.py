@@ -1,9 +1,7 @@
-import sys
 from argparse import Namespace
 
-from cli.printing import print_json, printable
+from cli.printing import print_json, printable, warn
 from jobs.letters.listing import Choice, Letter, dismiss, list_letters
-from lakehouse.sql import explained
 from lakehouse.store import Lakehouse
 from schemas.errors import MedkgError
 from schemas.home import Home
@@ -14,8 +12,7 @@ _TAKEN_UP_BY = {READ_STAGE: "`med pdf-text-run` or `med mineru-run`", RELEASE_ST
 
 def main(home: Home, options: Namespace) -> int:
     action = {"explain": _explain, "retry": _retry, "dismiss": _dismiss}.get(options.action, _list)
-    with explained():
-        return action(home, options, Choice(options.ids, options.stage, options.since, options.open))
+    return action(home, options, Choice(options.ids, options.stage, options.since, options.open))
 
 
 def _list(home: Home, options: Namespace, choice: Choice) -> int:
@@ -76,7 +73,7 @@ def _retry(home: Home, options: Namespace, choice: Choice) -> int:
             print(f"Queued at {stage}: {count:,}, for {_TAKEN_UP_BY.get(stage, 'the next run')}")
         print(f"Tried: {result.tried:,}. Still open: {len(result.open):,}")
     for error in result.errors:
-        print(f"med: {error}", file=sys.stderr)
+        warn(error)
     return 1 if result.open or result.errors else 0
 
 

@@ -5,7 +5,6 @@ from cli.printing import print_json, printable
 from jobs.backup.restoring import restore
 from jobs.backup.sets import BackupSet, missed_purges
 from lakehouse.purges import read_purges
-from lakehouse.sql import explained
 from schemas.home import Home, find_home
 
 
@@ -14,8 +13,7 @@ def main(home: Home, options: Namespace) -> int:
         _list(BackupSet(options.place), options.json)
         return 0
     reopen = partial(find_home, home.location, getattr(options, "config", None))
-    with explained():
-        made = restore(home, options.place, options.backup, reopen)
+    made = restore(home, options.place, options.backup, reopen)
     if options.json:
         print_json(made)
         return 0

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import msgspec
 
-from cli.printing import print_json, printable
+from cli.printing import print_json, printable, warn
 from retrieval.access import owner_access
 from retrieval.hits import Hit
 from retrieval.opening import open_snapshot
@@ -26,7 +26,7 @@ def main(home: Home, options: Namespace) -> int:
         print_json(reply)
         return 0
     for warning in reply.warnings:
-        print(printable(f"med: {warning}"), file=sys.stderr)
+        warn(warning)
     if read := list(_readings(reply.plan, options.plan)):
         print("".join(f"{printable(line)}\n" for line in read))
     for rank, hit in enumerate(reply.hits, 1):

@@ -1,8 +1,7 @@
-import sys
 from argparse import Namespace
 from pathlib import Path
 
-from cli.printing import print_json, printable
+from cli.printing import print_json, printable, warn
 from jobs.fetch.adapter_files import adapter_schema
 from jobs.fetch.sources import Source, adapter_files, add_adapter, open_source, source_from
 from schemas.errors import UsageError
@@ -51,7 +50,7 @@ def _sources(home: Home, names: list[str]) -> tuple[list[Source], bool]:
         except UsageError as error:
             errors[str(error)] = None
     for message in errors:
-        print(printable(f"med: {message}"), file=sys.stderr)
+        warn(message)
     return sources, not errors
 
 

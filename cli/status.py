@@ -2,14 +2,13 @@ from argparse import Namespace
 
 from cli.pdf_gate import NEXT_STEPS
 from cli.printing import counted, print_json, printable
+from jobs.doctor.state import is_by_another_encoder
 from jobs.status import status
-from lakehouse.sql import explained
 from schemas.home import Home
 
 
 def main(home: Home, options: Namespace) -> int:
-    with explained():
-        found = status(home)
+    found = status(home)
     if options.json:
         print_json(found)
         return 0
@@ -31,7 +30,8 @@ def main(home: Home, options: Namespace) -> int:
     if snapshot := found.snapshot:
         state = "current" if found.snapshot_is_current else "behind the lakehouse"
         print(f"snapshot      {state}; published {snapshot.published_at}")
-        print(f"embedded      {snapshot.vectors:,} of {snapshot.chunks:,} chunks")
+        stale = ", by another encoder; `med run` embeds them again" if is_by_another_encoder(snapshot, home) else ""
+        print(f"embedded      {snapshot.vectors:,} of {snapshot.chunks:,} chunks{stale}")
     else:
         print("snapshot      none; `med run` publishes one")
     return 0

@@ -2,13 +2,11 @@ from argparse import Namespace
 
 from cli.printing import counted, print_json, printable
 from jobs.verify import verify
-from lakehouse.sql import explained
 from schemas.home import Home
 
 
 def main(home: Home, options: Namespace) -> int:
-    with explained():
-        result = verify(home, options.only)
+    result = verify(home, options.only)
     if options.json:
         print_json(result)
     else:

@@ -1,6 +1,7 @@
 from pathlib import Path
 
-from cli.arguments.commands import Commands, count
+from cli.arguments.commands import Commands
+from cli.arguments.values import count
 from ontology.vocabularies import KINDS
 
 

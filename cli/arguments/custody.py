@@ -1,11 +1,9 @@
-from datetime import datetime
-
-from cli.arguments.commands import Commands, count
-from cli.arguments.pipeline import moment
+from cli.arguments.commands import Commands
+from cli.arguments.values import count
 
 
 def declare(commands: Commands) -> None:
-    purge = commands.add("purge", "remove documents and all that came from them, and keep them out")
+    purge = commands.add("purge", "remove documents and all that came from them; keep them out")
     purge.add_argument("doc_ids", nargs="*", metavar="DOC_ID", help="or the version_id of a dead letter that has none")
     purge.add_argument("--reason", metavar="TEXT", help="kept in the record of the purge")
     action = purge.add_mutually_exclusive_group()
@@ -24,13 +22,9 @@ def declare(commands: Commands) -> None:
     which.add_argument("--backup", metavar="NAME", help="not the newest, but this one")
     which.add_argument("--list", action="store_true", help="show the backups there, and restore nothing")
 
-    rebuild = commands.add("rebuild", "make the compiled catalog, the snapshot and the graph again from the lakehouse")
+    rebuild = commands.add("rebuild", "make the compiled catalog, the snapshot and the graph again")
     rebuild.add_argument(
         "--only", action="append", default=[], choices=("catalog", "snapshot", "graph"), help="make just this part"
     )
 
     commands.add("runs", "list the runs that `med sql --as-of` can go back to")
-
-
-def run_or_moment(text: str) -> int | datetime:
-    return int(text) if text.isdecimal() else moment(text)

@@ -1,16 +1,13 @@
-from argparse import ArgumentTypeError
-from datetime import date
 from pathlib import Path
 
-from cli.arguments.commands import Commands, count
-from cli.arguments.pipeline import shard
-from schemas.stages import STAGE_NAMES
+from cli.arguments.commands import Commands, add_shard, add_skip
+from cli.arguments.values import count, day
 
 _ID_OPTIONS = ("--id", "--nct", "--pmid", "--pmcid", "--setid", "--doi", "--url")
 
 
 def declare(commands: Commands) -> None:
-    ingest = commands.add("ingest", "fetch records from a live source, by topic, id, query or date")
+    ingest = commands.add("ingest", "fetch from a live source, by topic, id, query or date")
     ingest.usage = "med ingest SOURCE [WORD ...] [OPTION ...]"
     ingest.add_argument("source", metavar="SOURCE", help="topic, updates, enrich, pdf, or one that `med sources` lists")
     # With "*", argparse would not find words that follow an option.
@@ -22,7 +19,7 @@ def declare(commands: Commands) -> None:
     ingest.add_argument("--until", type=day, metavar="DATE", help="changed on or before this day")
     ingest.add_argument("--all", action="store_true", help="every record of the source")
     ingest.add_argument("--max", type=count, metavar="N", help="at most N records; the rest are counted as left out")
-    ingest.add_argument("--shard", type=shard, metavar="I/N", help="fetch share I of N, counting from 0")
+    add_shard(ingest, default=None)
     ingest.add_argument("--uri", metavar="U", help="for pdf: its path, or an https or s3 address")
     ingest.add_argument("--doc-key", metavar="K", help="for pdf: the name to store it under")
     ingest.add_argument("--pdfs", action="store_true", help="for topic and enrich: also store openly licensed PDFs")
@@ -31,9 +28,7 @@ def declare(commands: Commands) -> None:
     ingest.add_argument("--dry-run", action="store_true", help="show the queries and counts, and store nothing")
     ingest.add_argument("--yes", action="store_true", help="fetch a large topic without asking")
     ingest.add_argument("--auto", action="store_true", help="then run the stages")
-    ingest.add_argument(
-        "--skip", action="append", default=[], choices=STAGE_NAMES, metavar="STAGE", help="with --auto: not this stage"
-    )
+    add_skip(ingest, "with --auto, ")
 
     sources = commands.add("sources", "list the live sources, try them, or add your own")
     sources.usage = "med sources [ACTION] [NAME_OR_FILE ...] [--json]"
@@ -47,10 +42,3 @@ def declare(commands: Commands) -> None:
     sources.add_argument(
         "names", nargs="+", default=[], metavar="NAME_OR_FILE", help="sources to check, or an adapter's file to add"
     ).required = False
-
-
-def day(text: str) -> date:
-    try:
-        return date.fromisoformat(text)
-    except ValueError:
-        raise ArgumentTypeError(f"{text!r} is not a date such as 2026-01-31") from None

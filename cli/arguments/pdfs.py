@@ -1,34 +1,28 @@
 from argparse import ArgumentParser
 from pathlib import Path
 
-from cli.arguments.commands import Commands
-from cli.arguments.pipeline import shard
-from schemas.stages import STAGE_NAMES
+from cli.arguments.commands import Commands, add_shard, add_skip
 
 
 def declare(commands: Commands) -> None:
     for name, summary in (
-        ("pdf-text-run", "read the stored PDFs by their text layer, on the CPU, and stop at pdf_ir_ready"),
-        ("mineru-run", "read the stored PDFs with MinerU, on a GPU, and stop at pdf_ir_ready"),
+        ("pdf-text-run", "read stored PDFs by their text layer, up to pdf_ir_ready"),
+        ("mineru-run", "read stored PDFs with MinerU on a GPU, up to pdf_ir_ready"),
     ):
         reader = commands.add(name, summary)
         _add_keys(reader)
-        reader.add_argument("--shard", type=shard, default=(0, 1), metavar="I/N", help="share I of N, counting from 0")
+        add_shard(reader)
         reader.add_argument("--retry", action="store_true", help="also those that failed")
         reader.add_argument("--again", action="store_true", help="also those that have been read")
 
-    imported = commands.add(
-        "mineru-import", "take MinerU's output for one PDF from elsewhere, and stop at pdf_ir_ready"
-    )
+    imported = commands.add("mineru-import", "take in MinerU's output for one PDF, up to pdf_ir_ready")
     imported.add_argument("path", type=Path, metavar="PATH", help="MinerU's zip file, folder or JSON file")
     imported.add_argument("--doc-key", required=True, metavar="K", help="the PDF's key")
 
     start = commands.add("postpdf-start", "release the PDFs at pdf_ir_ready, and run the stages")
     _add_keys(start)
     start.add_argument("--release-only", action="store_true", help="leave the stages to a later run")
-    start.add_argument(
-        "--skip", action="append", default=[], choices=STAGE_NAMES, metavar="STAGE", help="not this stage"
-    )
+    add_skip(start)
 
 
 def _add_keys(command: ArgumentParser) -> None:

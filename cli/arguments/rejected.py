@@ -1,13 +1,13 @@
 from argparse import SUPPRESS, ArgumentParser
 from pathlib import Path
 
-from cli.arguments.commands import COMMON, Commands, count
-from cli.arguments.pipeline import moment
+from cli.arguments.commands import COMMON, Commands, add_skip
+from cli.arguments.values import count, moment
 from schemas.stages import STAGE_NAMES
 
 
 def declare(commands: Commands) -> None:
-    rejected = commands.add("rejected", "list the dead letters, and exit 1 if there are any; explain or retry them")
+    rejected = commands.add("rejected", "list, explain or retry dead letters; exit 1 if there are any")
     _declare_choice(rejected)
     _declare_list(rejected)
     rejected.set_defaults(since=None, stage=[], ids=[], open=False, limit=50)
@@ -31,7 +31,7 @@ def declare(commands: Commands) -> None:
     retry.add_argument("ids", nargs="*", metavar="ID", help="with none, all that are open")
     _declare_choice(retry)
     retry.add_argument("--queue-only", action="store_true", help="leave the stages to the next run")
-    retry.add_argument("--skip", action="append", default=[], choices=STAGE_NAMES, metavar="STAGE", help="as for run")
+    add_skip(retry)
 
     add("dismiss", "close letters that will not be mended").add_argument(
         "ids", nargs="+", metavar="ID", help="as the list shows them"

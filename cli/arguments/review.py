@@ -1,6 +1,7 @@
-from argparse import SUPPRESS, ArgumentParser, ArgumentTypeError
+from argparse import SUPPRESS, ArgumentParser
 
-from cli.arguments.commands import Commands, count
+from cli.arguments.commands import Commands
+from cli.arguments.values import count, port
 from schemas.review import QUEUES
 
 _VERDICTS = {
@@ -11,22 +12,14 @@ _VERDICTS = {
 }
 
 
-class _Actions(Commands):
-    """`med review` needs none."""
-
-    def __init__(self, parent: ArgumentParser) -> None:
-        super().__init__(parent, "action")
-        self._choices.required = False
-
-
 def declare(commands: Commands) -> None:
-    review = commands.add("review", "judge doubtful links, flagged facts and conflicts, one after another", json=False)
+    review = commands.add("review", "judge doubtful links, flagged facts and conflicts in turn", json=False)
     _add_author(review)
     _add_queue(review)
-    actions = _Actions(review)
+    actions = Commands(review, "action", required=False)
 
     page = actions.add("page", "do the same in a browser on this machine", json=False)
-    page.add_argument("--port", type=_port, default=0, metavar="N", help="default: any that is free")
+    page.add_argument("--port", type=port, default=0, metavar="N", help="default: any that is free")
     _add_author(page)
 
     listing = actions.add("list", "show what waits in each queue, the most useful first")
@@ -65,9 +58,3 @@ def _add_author(parser: ArgumentParser) -> None:
 
 def _add_queue(parser: ArgumentParser) -> None:
     parser.add_argument("--queue", choices=QUEUES, default=SUPPRESS, help="only this one")
-
-
-def _port(text: str) -> int:
-    if count(text) > 65535:
-        raise ArgumentTypeError(f"{text} is above the last port, 65535")
-    return int(text)

@@ -7,6 +7,7 @@ from msgspec import structs
 from jobs.doctor.findings import Finding, ok, warning
 from jobs.status import Status, status
 from lakehouse.sql import explained
+from retrieval.manifest import Manifest
 from retrieval.opening import live_manifest
 from schemas.errors import MedkgError
 from schemas.home import Home
@@ -38,6 +39,11 @@ def contents(home: Home) -> Iterator[Finding]:
         yield from _snapshot(home, found)
 
 
+def is_by_another_encoder(manifest: Manifest, home: Home) -> bool:
+    """By the name alone, since the weights' digest may mean downloading them."""
+    return bool(manifest.encoder and not manifest.encoder.startswith(home.settings.encoder.model))
+
+
 def _snapshot_answers(home: Home) -> bool:
     """A server that is down has a finding of its own, and should not hide the lakehouse's."""
     try:
@@ -56,6 +62,6 @@ def _snapshot(home: Home, found: Status) -> Iterator[Finding]:
         )
     else:
         yield ok("snapshot", f"it is current, with {manifest.vectors:,} of {manifest.chunks:,} chunks embedded")
-    if manifest and manifest.encoder and not manifest.encoder.startswith(home.settings.encoder.model):
+    if manifest and is_by_another_encoder(manifest, home):
         detail = f"its vectors are by {manifest.encoder}, not {home.settings.encoder.model}, so search uses words alone"
         yield warning("snapshot", detail, "run `med run` to embed again")

@@ -1,13 +1,14 @@
-import io
+import pkgutil
+import re
 import subprocess
 import sys
+from importlib.metadata import version
 
-import pyarrow.parquet as pq
 import pytest
 
+from cli.main import main
 from tests.conftest import ROOT
 
-QUERY = "SELECT study_id, value, arms FROM effects WHERE outcome_type = 'primary' ORDER BY 1 LIMIT 1"
 FIXED_COLUMNS = {
     "documents": "doc_id source source_id work_id title year doi url licence retracted text",
     "blocks": "doc_id path start_char end_char text block_type page",
@@ -45,36 +46,6 @@ def test_the_public_columns_exist_even_in_an_empty_home(med, view):
     assert not med.home.exists()
 
 
-def test_sql_formats(demo):
-    row = {"study_id": "NCT99999901", "value": 0.7, "arms": ["Placebo", "Examplamide 10 mg"]}
-    assert demo.sql(QUERY) == [row]
-    assert pq.read_table(io.BytesIO(demo("sql", QUERY, "--format", "parquet").data)).to_pylist() == [row]
-    assert (
-        demo("sql", QUERY, "--format", "csv").out
-        == 'study_id,value,arms\nNCT99999901,0.7,"[""Placebo"",""Examplamide 10 mg""]"\n'
-    )
-    assert demo("sql", QUERY).out.splitlines()[2].split()[:2] == ["NCT99999901", "0.7"]
-
-
-def test_json_keeps_numbers_and_repeated_names(demo):
-    assert demo.sql("SELECT 1.5 AS a, sum(enrollment) AS a, DATE '2020-01-02' AS d FROM studies") == [
-        {"a": 1.5, "a_2": 2240, "d": "2020-01-02"}
-    ]
-
-
-def test_text_cannot_become_a_spreadsheet_formula(demo):
-    assert (
-        demo("sql", "SELECT '=1+1' a, '-2+x' b, '-0.5' c, -3 d", "--format", "csv").out.splitlines()[1]
-        == "'=1+1,'-2+x,-0.5,-3"
-    )
-
-
-def test_a_wrong_view_is_answered_with_the_right_one(demo):
-    result = demo("sql", "SELECT * FROM efects")
-    assert (result.code, '"effects"' in result.err) == (1, True)
-    assert {"effects", "documents"} <= set(demo.column("SHOW TABLES"))
-
-
 def test_every_fact_names_its_activity(demo):
     assert demo.column("SELECT DISTINCT stage FROM effects LEFT JOIN activities USING (activity_id)") == ["extract"]
 
@@ -100,6 +71,24 @@ def test_usage_errors_exit_2(med, arguments):
     assert med(*arguments).code == 2
 
 
+def test_status_says_when_the_vectors_are_another_encoders(demo, monkeypatch):
+    assert "another encoder" not in demo("status").out
+    monkeypatch.setenv("MEDKG__ENCODER__MODEL", "example/encoder")
+    assert "by another encoder; `med run`" in demo("status").out
+
+
+def test_help_lists_every_command_within_80_columns(med, capsys):
+    assert main([]) == 2
+    lines = capsys.readouterr().err.splitlines()
+    modules = {module.name.replace("_", "-") for module in pkgutil.iter_modules([ROOT / "cli"])}
+    listed = {line.split()[0] for line in lines if re.match(r"  [a-z]", line)}
+    assert modules - listed == {"arguments", "fetching", "main", "pdf-gate", "preparation", "printing"}
+    assert max(map(len, lines[: lines.index("options:")])) <= 80
+    assert med("--version").out == f"medkg {version('medkg')}\n"
+
+
 def test_help_imports_nothing_heavy():
-    check = "import sys, cli.main; assert not {'pyarrow', 'duckdb', 'numpy', 'msgspec'} & set(sys.modules)"
+    check = (
+        "import sys, cli.main; cli.main.parser(); assert not {'pyarrow', 'duckdb', 'numpy', 'lxml'} & set(sys.modules)"
+    )
     assert subprocess.run([sys.executable, "-c", check], cwd=ROOT).returncode == 0

@@ -75,7 +75,7 @@ def prepare():
         for module in pkgutil.walk_packages(import_module(package).__path__, f"{package}."):
             with contextlib.suppress(ImportError):  # an extra's
                 import_module(module.name)
-    for module in ("cli.run", "cli.stage", "cli.upgrade"):
+    for module in ("cli.run", "cli.stage", "cli.preparation"):
         import_module(module)
     maintain = pipeline.maintain
     pipeline.maintain = lambda lake, _, in_passing: maintain(lake, EAGER)

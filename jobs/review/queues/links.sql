@@ -10,6 +10,6 @@ counted AS (
         row_number() OVER (PARTITION BY words, candidates ORDER BY here DESC, doc_id) AS round
     FROM in_documents
 )
-SELECT 'mentions' AS fact_view, fact_id, doc_id, words, format('{} mentions, {} of them here', in_all, here) AS reason
+SELECT 'mentions' AS fact_view, fact_id, doc_id, words, format('{} in all, {} here', in_all, here) AS reason
 FROM counted
 ORDER BY round, in_all DESC, words, doc_id, fact_id

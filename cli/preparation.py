@@ -1,17 +1,17 @@
 """What happens to a home before a command has it: it is brought up to this release, and a writer takes its turn."""
 
-import sys
 from argparse import Namespace
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 
+from cli.printing import warn
 from retrieval.manifest import has_earlier_layout
 from schemas.errors import MedkgError
 from schemas.home import Home
 
 _OF_THE_SNAPSHOT = ("search", "ask", "brief", "fhir", "serve", "mcp", "keys")
 # Any other command is taken to write, so that a new one is safe beside a purge.
-_READERS = (*_OF_THE_SNAPSHOT, "sql", "status", "verify", "runs", "spark", "eval", "doctor", "drift")
+_READERS = (*_OF_THE_SNAPSHOT, "sql", "status", "verify", "runs", "spark", "eval", "drift")
 _NO_RUNS = ("stage", "backup", "rebuild", "catalog", "sources")
 _TAKE_THEIR_OWN_TURNS = ("purge", "restore", "review")
 
@@ -25,13 +25,14 @@ def prepared(home: Home, options: Namespace) -> Iterator[None]:
     if command in _OF_THE_SNAPSHOT and not writes and not republishes:
         yield  # without the libraries of the lakehouse, which are slow to import
         return
+    from lakehouse.sql import explained
     from lakehouse.turns import writing
 
-    if command not in ("restore", "doctor"):
+    if command != "restore":
         _migrate(home)
     if republishes:
-        _publish_again(home, "the snapshot is of an earlier release")
-    with writing(home.location) if writes else nullcontext():
+        _publish_again(home)
+    with explained(), writing(home.location) if writes else nullcontext():
         yield
         # Stages that run one by one, as in the DAGs, end with maintenance.
         if writes and (command not in _NO_RUNS or vars(options).get("name") == "maintain"):
@@ -76,22 +77,20 @@ def _follow_purges(home: Home, writes: bool) -> None:
     except MedkgError as error:
         if writes:
             raise
-        print(f"med: this machine's snapshot could not be checked for purged documents: {error}", file=sys.stderr)
+        warn(f"this machine's snapshot could not be checked for purged documents: {error}")
 
 
 def _record_run(home: Home, command: str) -> None:
     from lakehouse.history import record_run
-    from lakehouse.sql import explained
     from lakehouse.store import Lakehouse
 
-    with explained():
-        record_run(Lakehouse(home.lakehouse_uri), command)
+    record_run(Lakehouse(home.lakehouse_uri), command)
 
 
-def _publish_again(home: Home, reason: str) -> None:
+def _publish_again(home: Home) -> None:
     from jobs.publish import publish
     from lakehouse.turns import writing
 
-    print(f"med: {reason}; publishing it again", file=sys.stderr)
+    warn("the snapshot is of an earlier release; publishing it again")
     with nullcontext() if home.address else writing(home.location):
         publish(home)

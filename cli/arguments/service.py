@@ -1,16 +1,15 @@
-from argparse import ArgumentTypeError
-
-from cli.arguments.commands import Commands, count
+from cli.arguments.commands import Commands
+from cli.arguments.values import count, port
 from schemas.service import PUBLIC_TIER, SCOPES
 
 
 def declare(commands: Commands) -> None:
-    serve = commands.add("serve", "serve the HTTP and FHIR APIs", json=False)
+    serve = commands.add("serve", "serve the workspace, the HTTP API and FHIR", json=False)
     serve.add_argument("--host", default="127.0.0.1", help="any but 127.0.0.1, the default, needs authentication")
-    serve.add_argument("--port", type=_port, default=8000, metavar="N", help="0 takes a free one (default 8000)")
+    serve.add_argument("--port", type=port, default=8000, metavar="N", help="0 takes a free one (default 8000)")
     serve.add_argument("--workers", type=count, default=1, metavar="N", help="processes; one a core under heavy load")
 
-    tools = commands.add("mcp", "serve search, answers and evidence as MCP tools, on stdin and stdout", json=False)
+    tools = commands.add("mcp", "serve MCP tools for agents, on stdin and stdout", json=False)
     tools.add_argument(
         "--tier", help="show what this one of service.tiers may see (default: all texts, no licensed names)"
     )
@@ -27,9 +26,3 @@ def declare(commands: Commands) -> None:
         help=f"may be repeated: {', '.join(SCOPES)} (default: all but the last)",
     )
     new.add_argument("--days", type=count, metavar="N", help="let it expire after so many days")
-
-
-def _port(text: str) -> int:
-    if not text.isdecimal() or int(text) > 65535:
-        raise ArgumentTypeError(f"{text!r} is not a port from 0 to 65535")
-    return int(text)
