@@ -34,7 +34,7 @@ def serve(home: Home, host: str, port: int, workers: int = 1) -> None:
     if not service.authenticates and not is_loopback(host):
         raise UsageError(
             f"--host {host} would let others in, and no authentication is set up. "
-            "Make a key with `med keys new NAME`, or set service.oauth; see docs/access.md"
+            "Make a key with `med keys new NAME`, or set service.oauth; see docs/service.md"
         )
     config = loaded(home)  # also with workers, so that a bad setting is reported once, and here
     with _listening(host, port) as listener:

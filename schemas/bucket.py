@@ -21,7 +21,7 @@ _CAUSES = {
     "InvalidAccessKeyId": f"the service does not know the access key; {_WRONG_KEYS}",
     "SignatureDoesNotMatch": f"the secret key is wrong; {_WRONG_KEYS}",
     "ExpiredToken": "the temporary keys have expired; sign in again, or use a profile or role, whose keys are renewed",
-    "AccessDenied": "access is denied; docs/s3-and-spark.md lists the permissions that the keys need",
+    "AccessDenied": "access is denied; docs/cluster.md lists the permissions that the keys need",
 }
 
 

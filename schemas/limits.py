@@ -1,4 +1,4 @@
-"""The limits on input that no setting moves. docs/limits.md gives each beside the most that real records need."""
+"""The limits on input that no setting moves. docs/inputs.md gives each beside the most that real records need."""
 
 MARKUP_DEPTH = 200  # elements within each other; the parsers recurse up to four calls for each
 MARKUP_TAGS = 2_000_000  # a parsed element takes about 150 bytes, however short it is written

@@ -108,7 +108,7 @@ def _read_yaml(content: bytes, file: str) -> dict[str, Any]:
     except ValueError as error:
         raise UsageError(f"{file} is not valid YAML: {error}") from error
     if not isinstance(values, dict):
-        raise UsageError(f"{file} must hold sections such as `limits:`; see docs/settings.md")
+        raise UsageError(f"{file} must hold sections such as `limits:`; see docs/reference/settings.md")
     # A section whose keys are all commented out reads as null.
     return {section: keys for section, keys in values.items() if keys is not None}
 
@@ -117,4 +117,4 @@ def _validate(values: dict[str, Any], origin: str) -> None:
     try:
         msgspec.convert(values, Settings, strict=False)
     except msgspec.ValidationError as error:
-        raise UsageError(f"bad setting in {origin}: {error}; see docs/settings.md") from error
+        raise UsageError(f"bad setting in {origin}: {error}; see docs/reference/settings.md") from error

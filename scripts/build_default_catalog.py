@@ -1,4 +1,4 @@
-"""Writes `ontology/data/default_catalog.jsonl.xz`. `docs/linking.md` says how to fetch the sources.
+"""Writes `ontology/data/default_catalog.jsonl.xz`. `docs/extending.md` says how to fetch the sources.
 
 Each source is read from the folder of packages, unless the publisher's own file is given in its place.
 """

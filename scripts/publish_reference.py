@@ -18,16 +18,16 @@ from msgspec import Struct
 from msgspec import inspect as types
 
 from cli.arguments import parser
-from lakehouse.sql import Views, view_definitions
+from lakehouse.public_views import public_views
+from lakehouse.sql import Views
 from lakehouse.store import Lakehouse
 from lakehouse.tables import TABLES
 from schemas.settings import Settings
 
 FOLDER = Path(__file__).parents[1] / "docs" / "reference"
-_GENERATED = "`python -m scripts.publish_reference` writes this page."
+_MARK = "<!-- `python -m scripts.publish_reference` writes the rest of this page. -->\n"
 _COMMON = ("help", "home", "config")
 _COMMENT = re.compile(r"^    (\w+): .*?  # (.*)$", re.MULTILINE)
-_INTERNAL = re.compile(r"live_|current_|winning_|replaced_|(?:works|raw|review_marks|study_links)$")
 _WORDS: dict[type[types.Type], str] = {
     types.StrType: "text",
     types.IntType: "whole number",
@@ -39,12 +39,15 @@ _WORDS: dict[type[types.Type], str] = {
 
 
 def pages() -> dict[str, str]:
-    written = {"commands": _commands(), "settings": _settings(), "views": _views()}
-    return {f"{name}.md": "\n".join(lines).rstrip() + "\n" for name, lines in written.items()}
+    """Each keeps what stands above its mark."""
+    written = {"commands.md": _commands(), "settings.md": _settings(), "views.md": _views()}
+    return {
+        file: "\n".join([(FOLDER / file).read_text("utf-8").partition(_MARK)[0] + _MARK, *lines]).rstrip() + "\n"
+        for file, lines in written.items()
+    }
 
 
 def _commands() -> Iterator[str]:
-    yield f"# Every command\n\n{_GENERATED} All take `--home DIR` and `--config FILE`.\n"
     for command in _below(parser()):
         yield f"## `{command.prog}`\n\n{_sentence(command.description)}\n"
         if options := [
@@ -76,7 +79,6 @@ def _help(action: Action) -> str:
 
 
 def _settings() -> Iterator[str]:
-    yield f"# Every setting\n\n{_GENERATED} [Settings](../settings.md) says where they come from.\n"
     yield from _table(("Key", "Takes", "Default", "Note"), list(_keys("", types.type_info(Settings), Settings())))
 
 
@@ -109,11 +111,10 @@ def _takes(kind: Any) -> str:
 
 
 def _views() -> Iterator[str]:
-    yield f"# Every view\n\n{_GENERATED} [Views](../views.md) says what their rows are.\n"
     records = {table.name: kind for kind, table in TABLES.items()}
     with tempfile.TemporaryDirectory() as folder:
         views = Views(Lakehouse(folder))
-        for name in sorted(name for name in view_definitions() if not _INTERNAL.match(name)):
+        for name in public_views():
             notes = _comments(records[name]) if name in records else {}
             columns = [(column, kind.lower()) for column, kind, *_ in views.query(f"DESCRIBE {name}").fetchall()]
             by_type: dict[str, list[str]] = {}
@@ -142,6 +143,5 @@ def _table(header: tuple[str, ...], rows: list[tuple[str, ...]]) -> Iterator[str
 
 
 if __name__ == "__main__":
-    FOLDER.mkdir(exist_ok=True)
     for file, text in pages().items():
         (FOLDER / file).write_text(text, "utf-8")

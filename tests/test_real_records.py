@@ -234,7 +234,7 @@ def test_history_records_hold_no_html(corpus):
     ],
 )
 def test_the_documented_query_finds_a_class_in_a_condition(corpus, drug_class, condition, trials):
-    query = re.search(r"```sql\n(.*?)```", (ROOT / "docs" / "catalog.md").read_text(), re.DOTALL)[1]
+    query = re.search(r"```sql\n(.*?)```", (ROOT / "docs" / "sql.md").read_text(), re.DOTALL)[1]
     for example, name in zip(re.findall(r"ancestor_id = '(.*?)'", query), (drug_class, condition), strict=True):
         query = query.replace(example, corpus("catalog", "search", name, "--json").json()[0]["concept_id"])
     found = set(corpus.column(query))

@@ -17,7 +17,7 @@ from schemas.settings import Settings
 SCOPE = "scope"  # the key in a route's `opt`; None for a route that is open to all
 PAGE = "page"  # the key in the `opt` of a route for browsers, the only kind that takes a session's cookie
 OPEN_PATHS = frozenset({"/fhir/metadata"})  # a FHIR client reads it to learn how to sign in
-_ONLY_LOCAL = "no authentication is set up, so only this machine's own programs are served; see docs/access.md"
+_ONLY_LOCAL = "no authentication is set up, so only this machine's own programs are served; see docs/service.md"
 _SET_BY_PROXIES = ("forwarded", "x-forwarded-for", "x-forwarded-host", "x-real-ip")
 
 

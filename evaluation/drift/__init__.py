@@ -1,4 +1,4 @@
-"""The report on quality: what a home's own rows say of it, beside what earlier reports found. See docs/quality.md."""
+"""The report on quality: what a home's own rows say of it, beside what earlier reports found. See docs/operation.md."""
 
 from collections.abc import Sequence
 from datetime import UTC, datetime

@@ -1,1 +1,1 @@
-"""Removes documents and all that came from them, and keeps them out. See docs/purging.md."""
+"""Removes documents and all that came from them, and keeps them out. See docs/backups.md."""

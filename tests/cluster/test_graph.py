@@ -120,16 +120,18 @@ def test_real_records_give_the_numbers_of_sql(graph, med, shared):
         trials = [med.write(each.name, archive.extractfile(each).read()) for each in wanted]
     assert med("run", "--skip", "embed", *trials).code == 0
     assert problems(med) == []
-    (in_sql,) = re.findall(r"```sql\n(.*?)```", (ROOT / "docs" / "catalog.md").read_text(), re.DOTALL)[:1]
+    (in_sql,) = re.findall(r"```sql\n(.*?)```", (ROOT / "docs" / "sql.md").read_text(), re.DOTALL)[:1]
     columns = (
         "study_id",
         "outcome",
+        "analysis_label",
         "population",
         "intervention",
         "comparator",
         "value",
         "ci_low",
         "ci_high",
+        "ci_level",
         "hypothesis",
     )
     found = ask(graph, "effects_of_drug", *columns, drug="MESH:D000077203", condition=HEART_FAILURE)

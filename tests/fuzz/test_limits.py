@@ -218,6 +218,6 @@ def test_a_long_query_is_refused_at_the_command_line(demo, command):
 
 
 def test_every_limit_is_in_the_docs():
-    stated = set(re.findall(r"\d[\d,]*\d", (ROOT / "docs" / "limits.md").read_text()))
+    stated = set(re.findall(r"\d[\d,]*\d", (ROOT / "docs" / "inputs.md").read_text()))
     values = [value for name, value in vars(limits).items() if name.isupper()]
     assert {f"{value:,}" for value in (*values, MAX_QUERY_CHARACTERS)} <= stated

@@ -1,4 +1,4 @@
-# The encoder. The API and the DAGs' pods read this ConfigMap if there is one; see docs/gpu.md.
+# The encoder. The API and the DAGs' pods read this ConfigMap if there is one; see docs/models.md.
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 namespace: medkg
