@@ -46,10 +46,10 @@ def _used(home: Path) -> int:
 
 
 def memory(home: Home) -> Iterator[Finding]:
-    from jobs.runner import default_workers
+    from jobs.runner import worker_count
 
     total = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
-    workers = home.settings.run.workers or default_workers()
+    workers = worker_count(home)
     said = f"{_size(total)} for {workers} worker{'s' * (workers > 1)} of up to {_size(_WORKER)}"
     yield warning("memory", said, "lower run.workers") if workers * _WORKER > total else ok("memory", said)
 

@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 from jobs.pdf.gate import Choice, Result, in_batches, is_due, reading_of, store_readings, stored_pdfs
 from jobs.pdf.pdfium_worker import text_layer
 from jobs.progress import progress
-from jobs.runner import default_workers
+from jobs.runner import worker_count
 from lakehouse.ledger import new_attempt_id
 from lakehouse.store import Lakehouse
 from schemas.errors import BadInputError
@@ -38,7 +38,7 @@ def run_text_layer(home: Home, choice: Choice) -> list[Result]:
         return reading_of(layout, "text_layer", version, run_id)
 
     results = []
-    workers = home.settings.run.workers or default_workers()
+    workers = worker_count(home)
     with ThreadPoolExecutor(workers) as pool, progress("pdf-text-run", len(pdfs), "PDFs") as bar:
         for batch in in_batches(lake, pdfs, RawRecord):
             readings = zip([pdf for pdf, _ in batch], pool.map(read, [raw.content for _, raw in batch]), strict=True)
