@@ -46,10 +46,12 @@ def ranked(candidates: Iterable[Candidate]) -> list[Question]:
     asked: Counter[str] = Counter()
     kit: list[Question] = []
 
-    def weight(each: Candidate) -> float:
-        return each.weight * _SAME_KIND ** asked[each.question.kind] * _SAME_WORDING ** asked[each.cause]
+    def worth(each: Candidate) -> float:
+        return each.weight * _SAME_WORDING ** asked[each.cause]
 
-    while left and len(kit) < MOST and weight(best := max(left, key=weight)) >= _WEAK:
+    # Kinds take turns, but that makes no question weaker.
+    while len(kit) < MOST and (left := [each for each in left if worth(each) >= _WEAK]):
+        best = max(left, key=lambda each: worth(each) * _SAME_KIND ** asked[each.question.kind])
         left.remove(best)
         kit.append(best.question)
         asked.update([best.question.kind, best.cause])

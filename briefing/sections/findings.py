@@ -12,7 +12,9 @@ from briefing.sections.results import PrimaryOutcome, TrialResults
 _RESULTS = 3
 _COMPARISONS = 6  # of one outcome
 _BEFORE_TREATMENT = re.compile(
-    r"(?:^|, )(?:at )?(?:baseline|screening|pre-?(?:treatment|dose|intervention))(?: \([^()]*\))?$", re.IGNORECASE
+    r"(?:^|, )(?:at )?(?:baseline|screening|pre-?(?:treatment|dose|intervention))(?: vi\w+| values?)?"
+    r"(?: \([^()]*\))?$",
+    re.IGNORECASE,
 )
 
 
