@@ -2,6 +2,7 @@
 
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
+from operator import attrgetter
 
 from schemas.documents import Chunk
 from schemas.doses import Dose
@@ -37,7 +38,7 @@ def facets(chunks: Sequence[Chunk], rows: Iterable[object]) -> Iterator[Facet]:
     """A fact belongs to each chunk in which its quote begins. Flagged facts are left out."""
     facts = sorted(
         (row for row in rows if isinstance(row, Fact) and type(row) in FACET_KINDS and not row.flags),
-        key=lambda fact: fact.start_char,
+        key=attrgetter("start_char"),
     )
     starts = [fact.start_char for fact in facts]
     for chunk in chunks:
@@ -68,11 +69,11 @@ def _summary(heading: str, facts: list[Fact]) -> str:
 
 def _fields(fact: Fact) -> tuple[str | None, ...]:
     match fact:
+        case AdverseEvent():
+            return "serious" if fact.serious and not fact.is_aggregate else None, fact.term
         case Effect():
             versus = fact.intervention and fact.comparator and f"{fact.intervention} versus {fact.comparator}"
             return fact.outcome, versus, _MEASURES.get(fact.measure or "", fact.measure_text), fact.value_text
-        case AdverseEvent():
-            return "serious" if fact.serious and not fact.is_aggregate else None, fact.term
         case Dose():
             return fact.dose_type, fact.drug, fact.amount_text, fact.route, fact.frequency_text, fact.population
         case Pico():

@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Iterator
-from typing import NamedTuple
 
 import sentencex
+from msgspec import Struct
 
 from schemas.documents import Block
 from schemas.limits import SENTENCE_CHARACTERS
@@ -17,7 +17,7 @@ _FULL_STOP = re.compile(
 _LONGEST_BRACKET = 1000  # characters; a bracket that is open for longer was never closed
 
 
-class Sentence(NamedTuple):
+class Sentence(Struct, frozen=True, gc=False):
     start: int
     end: int
     text: str
@@ -56,6 +56,7 @@ def _ends(text: str) -> Iterator[int]:
             and text.count("(", start, end) > text.count(")", start, end)
         ):
             continue
-        yield from (stop.end() for stop in _FULL_STOP.finditer(text, start, end) if stop["stop"])
+        if text.find(". ", start, end - 1) >= 0:
+            yield from (stop.end() for stop in _FULL_STOP.finditer(text, start, end) if stop["stop"])
         yield end
         start = end

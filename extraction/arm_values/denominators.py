@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from extraction.arm_values.layout import Layout
 from extraction.arm_values.printed import marks_in, read_cell
+from extraction.patterns import lowered
 
 _WHO = r"(?:patients|subjects|participants|(?:fe)?males?|(?:wo)?men)"
 _OTHER_PEOPLE = re.compile(
@@ -14,8 +15,7 @@ _OTHER_PEOPLE = re.compile(
     rf"|\b(?:based on(?! [0-9]| all )|(?:is|are) of the|calculated (?:from|using|among|in)) (?:\S+ ){{0,5}}{_WHO}"
     r"|(?:corrected|adjusted) for (?:gender|sex)\.?$|(?:gender|sex)[- ]specific"
     r"|(?:males?|men) only|only (?:in |for )?(?:(?:fe)?males|(?:wo)?men)"
-    rf"|evaluable {_WHO}|{_WHO} with (?:\S+ ){{0,3}}(?:available|measurements?)|data (?:\w+ )?(?:available|missing)",
-    re.IGNORECASE,
+    rf"|evaluable {_WHO}|{_WHO} with (?:\S+ ){{0,3}}(?:available|measurements?)|data (?:\w+ )?(?:available|missing)"
 )
 _SIZE = re.compile(r"\b[nN] ?= ?[0-9]")
 # "Includes colitis (n=2)" counts cases.
@@ -41,7 +41,7 @@ def denominators(layout: Layout) -> Iterator[Denominator]:
         for note in _NEXT_NOTE.split(block[:_LONGEST_NOTE]):
             plain = _PLAIN_MARK.match(note)
             mark = plain[0] if plain else next(iter(marks_in(note[:3])), None)
-            if _OTHER_PEOPLE.search(note) or (mark and _SIZE.search(note) and not _CASES.search(note)):
+            if _OTHER_PEOPLE.search(lowered(note)) or (mark and _SIZE.search(note) and not _CASES.search(note)):
                 yield Denominator(note, mark if mark in row_marks() else None)
 
 

@@ -3,11 +3,12 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from extraction.arm_values.columns import Column, joined_text
 from extraction.arm_values.forms import form_of, without_form
-from extraction.arm_values.headings import COMPARISON, TOTAL, VISIT, Heading, heading_of
+from extraction.arm_values.headings import TOTAL, VISIT, Heading, heading_of, is_comparison
 from extraction.arm_values.layout import Layout, Line
 from extraction.arm_values.printed import Printed, read_cell
 from extraction.arm_values.stacks import unstacked
@@ -21,7 +22,7 @@ _ARM_STUB = re.compile(
 )
 
 
-class Entry(NamedTuple):
+class Entry(Struct, frozen=True, gc=False):
     labels: tuple[str, ...]  # what was measured
     heading: Heading = Heading()
     printed: Printed | None = None
@@ -47,32 +48,31 @@ def total_arms(entries: Sequence[Entry]) -> set[str]:
 
 def _arms_in_columns(layout: Layout, lines: Sequence[Line]) -> Iterator[Entry]:
     for line, following in zip(lines, [*lines[1:], None], strict=False):
-        values = list(_values(line))
+        values = [(column, cells, joined_text(cells)) for column, cells in _values(line)]
         start, end = layout.table.row_span(line.row)
         if not values:
             # A section's row may still hold a p-value.
             if line.labels:
                 yield Entry(line.labels, is_title=line.is_title or bool(line.cells))
             continue
-        if stacked := unstacked(line.labels, [joined_text(cells) for _, cells in values]):
+        if stacked := unstacked(line.labels, [text for _, _, text in values]):
             for label, texts in stacked:
                 if not texts:
                     yield Entry((label,), is_title=True)
-                for (column, _), text in zip(values, texts, strict=False):
+                for (column, _, _), text in zip(values, texts, strict=False):
                     if printed := read_cell(text):
                         yield Entry((label,), column.heading, printed, text, column.first, start, end)
             continue
-        if line.labels and not _is_second_part(line):
+        if is_own_row := bool(line.labels) and not _is_second_part(line):
             yield Entry(line.labels)
         below = _second_parts(line, following)
-        for column, cells in values:
-            printed = read_cell(joined_text(cells))
+        for column, cells, text in values:
             if following and column.first in below and (both := read_cell(joined_text([*cells, *below[column.first]]))):
                 labels = (*line.labels[:-1], " ".join(line.labels[-1:] + following.labels[-1:]))
                 yield Entry(
                     labels, column.heading, both, None, column.first, start, layout.table.row_span(following.row)[1]
                 )
-            elif printed and line.labels and not _is_second_part(line):
+            elif is_own_row and (printed := read_cell(text)):
                 yield Entry(line.labels, column.heading, printed, _text(layout, cells), column.first, start, end)
 
 
@@ -115,7 +115,7 @@ def _arm_label(layout: Layout, lines: Sequence[Line]) -> int | None:
         return None
     for place in (-1, 0):
         labels = (line.labels[place] for line in lines if line.cells and line.labels)
-        if any(CONTROL.match(label) and not COMPARISON.search(label) for label in labels):
+        if any(CONTROL.match(label) and not is_comparison(label) for label in labels):
             return place
     return -1 if _ARM_STUB.fullmatch(layout.last_stub) else None
 

@@ -13,6 +13,7 @@ from extraction.arm_values.series import Series, series_in
 from extraction.arm_values.shares import proportion
 from extraction.arm_values.terms import link_term
 from extraction.label_sections import SAFETY_SECTIONS
+from extraction.patterns import lowered
 from extraction.reading import Reading
 from extraction.sentences import Sentence
 from ontology.catalog import Catalog
@@ -44,15 +45,14 @@ _NAME_OPENS = re.compile(
 )
 _ANOTHER_MEASURE = re.compile(r"\b(?:of|to|for|from|or|with|the|an?) $|[/‐-]$", re.IGNORECASE)
 _TELLS_OF_EVENTS = re.compile(
-    r"reaction|event|occur|report|observ|frequen|incidence|abnormalit|toxicit|experienc|develop", re.IGNORECASE
+    r"reaction|event|occur|report|observ|frequen|incidence|abnormalit|toxicit|experienc|develop"
 )
 _OUTCOME_WORD = re.compile(r"fatal|died", re.IGNORECASE)  # "including fatal (0.1%)" is of the reaction named before
 _LIST_OPENS = re.compile(r"\b(?:were|was|included?|including|are|consisted of)\b|:")
 _NOT_INCIDENCE = re.compile(
-    r"\b(?:baseline|history|median age|co-?morbid|enrolled patients|resolved|recurrence|of (?:these|those|whom))\b",
-    re.IGNORECASE,
+    r"\b(?:baseline|history|median age|co-?morbid|enrolled patients|resolved|recurrence|of (?:these|those|whom))\b"
 )
-_ANIMALS = re.compile(r"\b(?:animals?|rats?|mice|rabbits?|monkeys?|dogs?)\b", re.IGNORECASE)
+_ANIMALS = re.compile(r"\b(?:animals?|rats?|mice|rabbits?|monkeys?|dogs?)\b")
 _PROSE = ("paragraph", "list_item", "heading", "footnote")
 _LOOK_BACK = 40  # characters
 _LONGEST_SENTENCE = 3000  # characters; in more, what a number belongs to is past telling
@@ -63,7 +63,7 @@ def prose_events(reading: Reading, catalog: Catalog) -> Iterator[AdverseEvent]:
         yield from _label_events(reading, catalog)
         return
     for block in reading.blocks:
-        if block.block_type in _PROSE and "%" in block.text and not states_plans(block):
+        if block.block_type in _PROSE and "%" in block.text and not states_plans(block.path):
             is_on_harms = HARMS.search(block.path.rpartition(">")[2]) and "efficacy" not in block.path.lower()
             if is_on_harms or HARMS.search(block.text):
                 for sentence in reading.sentences(block):
@@ -94,10 +94,10 @@ def _names(
     reading: Reading, pairs: Sequence[tuple[Sentence, list[Reaction]]], lead_in: str, seen: set[int], catalog: Catalog
 ) -> Iterator[AdverseEvent]:
     for sentence, reactions in pairs:
-        if all(reaction.key in seen for reaction in reactions):
+        if not (new := [reaction for reaction in reactions if reaction.key not in seen]):
             continue
-        notes = "in animals" if _ANIMALS.search(sentence.text) else None
-        for reaction in stated_reactions(sentence, reactions, lead_in):
+        notes = "in animals" if _ANIMALS.search(lowered(sentence.text)) else None
+        for reaction in stated_reactions(sentence, new, lead_in):
             term = reaction.name
             if reaction.key not in seen:
                 seen.add(reaction.key)
@@ -109,8 +109,8 @@ def _names(
 def _rates(
     reading: Reading, sentence: Sentence, reactions: Sequence[Reaction], catalog: Catalog
 ) -> Iterator[AdverseEvent]:
-    text = sentence.text
-    if len(text) > _LONGEST_SENTENCE or _NOT_INCIDENCE.search(text) or not _TELLS_OF_EVENTS.search(text):
+    text, low = sentence.text, lowered(sentence.text)
+    if len(text) > _LONGEST_SENTENCE or not _TELLS_OF_EVENTS.search(low) or _NOT_INCIDENCE.search(low):
         return
     names = sorted([*reactions, *(Reaction(*found.span(), found[0]) for found in _TOTAL.finditer(text))])
     is_graded = False
@@ -166,7 +166,7 @@ def _reaction_of(text: str, series: Series, names: Sequence[Reaction]) -> Reacti
     if series.items[0].printed.lead.operator in (">", ">="):
         return None  # a threshold for listing
     before = next((name for name in reversed(names) if name.end <= series.start), None)
-    if before and not is_background(text, before):
+    if before and not is_background(lowered(text), before):
         degree = _DEGREE.search(text, max(before.start - _LOOK_BACK, 0), before.start)
         lead = text[: degree.start() if degree else before.start][-_LOOK_BACK:]
         is_incidence = _INCIDENCE.search(lead) is not None

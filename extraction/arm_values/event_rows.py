@@ -9,7 +9,7 @@ from typing import NamedTuple
 from extraction.arm_values.entries import Entry
 from extraction.arm_values.event_wording import is_aggregate, qualifier, seriousness
 from extraction.arm_values.forms import tidy, without_form
-from extraction.arm_values.headings import COMPARISON, GRADE, SEVERITY, VISIT, without_size
+from extraction.arm_values.headings import GRADE, SEVERITY, VISIT, is_comparison, without_size
 from extraction.arm_values.organs import is_organ_system, is_organ_total, split_organ_system
 from extraction.arm_values.sections import HARMS
 
@@ -93,7 +93,7 @@ def event_rows(entries: Sequence[Entry]) -> Iterator[tuple[Event, list[Entry]]]:
             elif is_total:
                 head = cells
         grade = grade or (grades[0] if len(grades := GRADE.findall(section)) == 1 else None)
-        if term and not (COMPARISON.search(label) or COMPARISON.search(section) or _NO_EVENT.search(term)):
+        if term and not (is_comparison(label) or is_comparison(section) or _NO_EVENT.search(term)):
             yield Event(term, grade, organ_system, section, is_total), cells
 
 

@@ -5,12 +5,14 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
+from msgspec.structs import replace
+
 from extraction.arm_values.denominators import denominators
 from extraction.arm_values.entries import Entry, entries_of, total_arms
-from extraction.arm_values.event_rows import Event, event_rows
+from extraction.arm_values.event_rows import event_rows
 from extraction.arm_values.event_wording import is_aggregate, numbers_of, qualifier, seriousness, threshold_of
 from extraction.arm_values.forms import Form, Share, form_of, without_form
-from extraction.arm_values.headings import GRADE, sizes_in
+from extraction.arm_values.headings import GRADE, Heading, sizes_in
 from extraction.arm_values.layout import Layout
 from extraction.arm_values.printed import Printed
 from extraction.arm_values.shares import Proportion, proportion
@@ -49,7 +51,8 @@ def table_events(reading: Reading, layout: Layout, catalog: Catalog) -> Iterator
     for event, cells in event_rows(entries):
         label, line = cells[0].labels[-1], reading.document.text[cells[0].start : cells[0].end]
         notes = [other.note for other in others if other.governs(line)]
-        read = [(cell, found) for cell in cells if (found := _proportion(cell, event, shares[cell.column]))]
+        wording = _RowWording(label, event.section)
+        read = [(cell, found) for cell in cells if (found := wording.proportion(cell, shares[cell.column]))]
         has_own_size = not all(found.fits_size for _, found in read)
         is_total = event.is_total or is_aggregate(event.term)
         threshold = threshold_of(event.section) if "%" in without_form(event.section) else table_threshold
@@ -61,8 +64,8 @@ def table_events(reading: Reading, layout: Layout, catalog: Catalog) -> Iterator
         for cell, found in read:
             heading, numbers, flags, events = cell.heading, numbers_of(found), found.flags, None
             if (notes or (has_own_size and not found.fits)) and cell.printed and not cell.printed.states_size:
-                numbers["at_risk"], flags = None, found._replace(size=None).flags if notes else flags
-            if _form(cell, event).counts_events and not found.percent:
+                numbers["at_risk"], flags = None, replace(found, size=None).flags if notes else flags
+            if wording.form(heading).counts_events and not found.percent:
                 numbers["affected"], flags, events = None, [], found.affected
             grade = event.grade or heading.grade or (grades[0] if is_one_grade else None)
             yield AdverseEvent(
@@ -86,23 +89,25 @@ def table_events(reading: Reading, layout: Layout, catalog: Catalog) -> Iterator
             )
 
 
-def _form(cell: Entry, event: Event) -> Form:
-    forms = (form_of(cell.labels[-1]), cell.heading.form, form_of(event.section))
-    return next((form for form in forms if form.is_stated), cell.heading.form)
+class _RowWording:
+    """What a row's label, and the title above it, say of all its cells."""
 
+    def __init__(self, label: str, section: str) -> None:
+        self._own, self._above = form_of(label), form_of(section)
+        self._is_part, self._is_under_part = _is_of_a_part(label), _is_of_a_part(section)
 
-def _proportion(cell: Entry, event: Event, column_share: Share | None) -> Proportion | None:
-    label, stated = cell.labels[-1], _form(cell, event)
-    own = form_of(label)
-    is_rate = (stated.per_exposure or own.per_exposure) and not stated.share
-    if not cell.printed or stated.average or stated.spread or is_rate:
-        return None
-    size = (
-        None
-        if _is_of_a_part(label) or (_is_of_a_part(event.section) and not cell.heading.sized_under)
-        else cell.heading.size
-    )
-    return proportion(cell.printed, own.share or column_share or form_of(event.section).share, size)
+    def form(self, heading: Heading) -> Form:
+        if self._own.is_stated:
+            return self._own
+        return self._above if not heading.form.is_stated and self._above.is_stated else heading.form
+
+    def proportion(self, cell: Entry, column_share: Share | None) -> Proportion | None:
+        stated = self.form(cell.heading)
+        is_rate = (stated.per_exposure or self._own.per_exposure) and not stated.share
+        if not cell.printed or stated.average or stated.spread or is_rate:
+            return None
+        size = None if self._is_part or (self._is_under_part and not cell.heading.sized_under) else cell.heading.size
+        return proportion(cell.printed, self._own.share or column_share or self._above.share, size)
 
 
 @lru_cache(maxsize=1 << 12)

@@ -1,6 +1,7 @@
 """What the words around an adverse event say of it, in a table or in prose, and the row that they make."""
 
 import re
+from functools import lru_cache
 from typing import TypedDict
 
 from extraction.arm_values.printed import UNSIGNED
@@ -69,10 +70,12 @@ def numbers_of(share: Proportion) -> Numbers:
     }
 
 
+@lru_cache(maxsize=1 << 13)
 def is_aggregate(term: str) -> bool:
     return _AGGREGATE.match(term) is not None
 
 
+@lru_cache(maxsize=1 << 10)
 def seriousness(*wordings: str) -> bool | None:
     """By the first of the wordings that speaks of it."""
     for words in wordings:

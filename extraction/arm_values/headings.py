@@ -42,7 +42,7 @@ VISIT = re.compile(
     re.IGNORECASE,
 )
 # What sets arms against each other, or tests them
-COMPARISON = re.compile(
+_COMPARISON = re.compile(
     r"\b(?=\w)(?:p[- ‐‑]?val(?:ue)?s?|(?<!sex )differences?|diff|ratios? \(?(?:9[0-9]|of|to|vs)|vs|versus"
     r"|compar(?:ed|ison)"
     r"|(?:hazard|odds|risk|rate|win|mean|incidence) ratios?|relative risk|risk reduction|effect|significance|sig"
@@ -96,10 +96,17 @@ class Heading(NamedTuple):
         )
 
 
-def sizes_in(words: str) -> list[int | None]:
-    return [None if found["range"] else whole(found["size"]) for found in _SIZE.finditer(words)]
+@lru_cache(maxsize=1 << 13)
+def sizes_in(words: str) -> tuple[int | None, ...]:
+    return tuple(None if found["range"] else whole(found["size"]) for found in _SIZE.finditer(words))
 
 
+@lru_cache(maxsize=1 << 13)
+def is_comparison(words: str) -> bool:
+    return _COMPARISON.search(words) is not None
+
+
+@lru_cache(maxsize=1 << 13)
 def without_size(words: str) -> str:
     return tidy(_SIZE.sub(lambda found: "(" if found[0].startswith("(") else " ", words))
 
@@ -117,7 +124,7 @@ def heading_of(headers: tuple[tuple[str, int], ...]) -> Heading:
         sizes = sizes_in(text)
         # A header over several arms may say "Drug vs placebo".
         is_unreadable |= len(set(sizes)) > 1 or (
-            COMPARISON.search(text) is not None and not (_VERSUS.search(text) and _names_arms(headers[position:]))
+            is_comparison(text) and not (_VERSUS.search(text) and _names_arms(headers[position:]))
         )
         is_unreadable |= position > 1 and _EVENT_COUNT.fullmatch(marked) is not None
         is_unreadable |= _NO_PEOPLE.search(text) is not None

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection
+from functools import lru_cache
 
 from extraction.arm_values.cues import cues
 from extraction.arm_values.forms import without_form
@@ -17,6 +18,7 @@ def is_measure(name: str, findings: Collection[str]) -> bool:
     return bool(_MEASURE.search(name) or _SHORT_FORM.match(name) or unit_of(name) or any(f in name for f in findings))
 
 
+@lru_cache(maxsize=1 << 10)
 def unit_of(label: str) -> str | None:
     found = _UNIT.search(without_form(label))
     return found["unit"] if found and read_unit(found["unit"]) else None

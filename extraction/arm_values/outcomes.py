@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from extraction.arm_values.entries import Entry
 from extraction.arm_values.forms import form_of, without_form
-from extraction.arm_values.headings import COMPARISON, TOTAL, VISIT, without_size
+from extraction.arm_values.headings import TOTAL, VISIT, is_comparison, without_size
 from extraction.arm_values.measures import unit_of
 from extraction.arm_values.printed import read_cell
 from ontology.word_lists import entries
@@ -52,9 +52,9 @@ def outcomes_of(entries: Sequence[Entry]) -> Iterator[tuple[Entry, Outcome]]:
     titles = Counter(entry.labels[-1] for entry in entries if entry.is_title)
     for entry in entries:
         *outer, label = entry.labels
-        if COMPARISON.search(label) and not entry.is_title:
+        if is_comparison(label) and not entry.is_title:
             is_compared = True
-        elif entry.is_title and not COMPARISON.search(label) and (not _names_outcome(label) or _WHO.match(label)):
+        elif entry.is_title and not is_comparison(label) and (not _names_outcome(label) or _WHO.match(label)):
             subtitle, is_interrupted = label, bool(outcomes)
         elif entry.is_title:
             section, subtitle, is_compared = label, "", False
@@ -62,24 +62,24 @@ def outcomes_of(entries: Sequence[Entry]) -> Iterator[tuple[Entry, Outcome]]:
         else:
             if _names_outcome(label) and not outer:
                 section, is_interrupted = "" if is_interrupted else section, False
-                is_endpoint = _ENDPOINT.search(label)
+                is_endpoint = _endpoint(label)
                 if _leaves(section, label) or (is_compared and (is_endpoint or not section)):
                     section, subtitle, is_compared, outcomes = label if is_endpoint else "", "", False, set()
                 elif is_compared:
                     continue
             outcomes.update(filter(_names_outcome, entry.labels[:1]))
-            if section and len(outcomes) > (_MOST_PARTS if _ENDPOINT.search(section) else _MOST_OUTCOMES):
+            if section and len(outcomes) > (_MOST_PARTS if _endpoint(section) else _MOST_OUTCOMES):
                 continue
             if not (section or outer) and TOTAL.fullmatch(_plain(label)):
                 return  # "Overall" under no title: the rows are subgroups, and only the caption says of what
-            if entry.printed and titles[section] < 2 and (outcome := _outcome([section, subtitle, *outer, label])):
+            if entry.printed and titles[section] < 2 and (outcome := _outcome(section, subtitle, *outer, label)):
                 yield entry, outcome
 
 
 def _leaves(section: str, label: str) -> bool:
     """A row that is another endpoint, or says for itself what its numbers are, is no longer under the title."""
-    above, own = _ENDPOINT.search(section), _ENDPOINT.search(label)
-    if own and (not above or above.lastgroup != own.lastgroup):
+    above, own = _endpoint(section), _endpoint(label)
+    if own and (not above or above != own):
         return bool(above) or not section
     forms = form_of(section), form_of(label)
     if forms[0].share and unit_of(label) and not above:
@@ -87,10 +87,11 @@ def _leaves(section: str, label: str) -> bool:
     return all(form.average or form.share == "count_percent" for form in forms) and not above
 
 
-def _outcome(titles: Sequence[str]) -> Outcome | None:
-    """`titles` run from the outermost to the row's own label."""
-    titles = list(dict.fromkeys(filter(None, titles)))
-    if any(COMPARISON.search(title) or ((value := read_cell(title)) and value.second) for title in titles):
+@lru_cache(maxsize=16)  # for each arm of a row
+def _outcome(*headings: str) -> Outcome | None:
+    """`headings` run from the outermost to the row's own label."""
+    titles = list(dict.fromkeys(filter(None, headings)))
+    if any(is_comparison(title) or ((value := read_cell(title)) and value.second) for title in titles):
         return None
     names: list[str] = []
     levels, visits = [], []
@@ -111,6 +112,11 @@ def _outcome(titles: Sequence[str]) -> Outcome | None:
     return Outcome(
         name, "; ".join(names) or None, "; ".join(levels) or None, " ".join(visits) or None, "; ".join(titles[:-1])
     )
+
+
+@lru_cache(maxsize=1 << 10)
+def _endpoint(label: str) -> str | None:
+    return found.lastgroup if (found := _ENDPOINT.search(label)) else None
 
 
 def _plain(label: str) -> str:

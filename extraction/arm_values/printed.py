@@ -2,8 +2,9 @@
 
 import re
 from functools import lru_cache
-from typing import NamedTuple
 from unicodedata import normalize
+
+from msgspec import Struct
 
 # 7, 7.1, 7·1, .5, 1,553; but not 1,5, whose comma may be a decimal point
 UNSIGNED = r"(?:(?:[1-9][0-9]{0,2}(?:,[0-9]{3}){1,2}|[0-9]{1,9})(?:[.·][0-9]{1,6})?|\.[0-9]{1,6})(?![0-9])"
@@ -26,7 +27,8 @@ _VALUE = re.compile(
 )
 # Diarrhea¹, Rash^a,b, 5*, [note 2]; but not m² or 10⁹
 _MARK = re.compile(
-    r" ?(?:\^(?:[a-z]{1,3}\b|[0-9]{1,2}|\[\w{1,2}\]|[^\s0-9a-z(]{1,2})(?:, ?\^?(?:[a-z]|[0-9]{1,2})\b){0,5}"
+    r" ?(?![\sa-zA-Z0-9.,()%])"  # what no mark opens with, which is most characters
+    r"(?:\^(?:[a-z]{1,3}\b|[0-9]{1,2}|\[\w{1,2}\]|[^\s0-9a-z(]{1,2})(?:, ?\^?(?:[a-z]|[0-9]{1,2})\b){0,5}"
     r"|[*∗†‡§¶#‖Þßð♠♥♦$®™]++"
     r"|\[note [0-9]{1,2}\]|(?<!\bm)(?<![cm]m)(?<![^0-9.]10)(?<!^10)(?<![¹²³⁰-⁹⁻])⁽?[¹²³⁰⁴-⁹]++⁾?),?(?:(?<!,)"
     r"|(?=[*†‡§¶#^]|$))"
@@ -37,23 +39,20 @@ _OPERATORS = {"˂": "<", "≤": "<=", "≥": ">="}
 _PLAIN = str.maketrans({"−": "-", "–": "-", "‑": "-", "·": ".", ",": None, " ": None})
 
 
-class Number(NamedTuple):
+class Number(Struct, frozen=True, gc=False):
     text: str
     value: float
     operator: str | None = None
     is_percent: bool = False
     of: int | None = None  # the denominator of `12/300`
-
-    @property
-    def decimals(self) -> int:
-        return len(self.text.translate(_PLAIN).partition(".")[2])
+    decimals: int = 0
 
     @property
     def is_count(self) -> bool:
         return self.text[0].isdigit() and not (self.decimals or self.operator or self.is_percent)
 
 
-class Printed(NamedTuple):
+class Printed(Struct, frozen=True, gc=False):
     lead: Number
     second: Number | None = None  # one number in brackets: a percentage, a count or a spread
     spread: float | None = None  # after ±
@@ -123,8 +122,8 @@ def _printed(found: re.Match[str]) -> Printed | None:
 
 
 def _number(text: str, operator: str | None, percent: str | None, of: str | None) -> Number:
-    operator = _OPERATORS.get(operator or "", operator)
-    return Number(text, _float(text), operator, bool(percent), whole(of) if of else None)
+    operator, plain = _OPERATORS.get(operator or "", operator), text.translate(_PLAIN)
+    return Number(text, float(plain), operator, bool(percent), whole(of) if of else None, len(plain.partition(".")[2]))
 
 
 def _float(text: str) -> float:

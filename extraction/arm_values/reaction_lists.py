@@ -13,19 +13,23 @@ _NUMBERS_FOLLOW = re.compile(r" [<(]{0,2}[0-9][0-9.]{0,4}%?\)?(?: [<(]{0,2}[0-9]
 
 def listed_names(text: str, words: Sequence[Word], runs: Sequence[Run]) -> Iterator[Run]:
     """A short item among reactions is a reaction, whole; so is the label of a row of numbers."""
+    if len(runs) < 2 and not _NUMBERS_FOLLOW.search(text):
+        return
     items = _items(words)
     covered = {index for first, last in runs for index in range(first, last + 1)}
     named = [last in covered or first in covered for first, last in items]
     for place, (first, last) in enumerate(items):
-        item = words[first : last + 1]
-        if len(item) > _LONGEST_ITEM or any(not word.parts.isdisjoint(_NEVER_IN_A_NAME) for word in item):
-            continue
-        if len(item[-1].text) < 3 or is_organ_system(text[item[0].start : item[-1].end]):
-            continue
-        is_listed = 0 < place < len(items) - 1 and "," in item[0].gap[-2:] and "," in words[last + 1].gap[-2:]
-        is_row = len(items) == 1 and item[0].start < 2 and _NUMBERS_FOLLOW.match(text, item[-1].end)
-        if is_row or (is_listed and sum(named[place - 1 : place + 2]) >= 2):
+        is_listed = 0 < place < len(items) - 1 and "," in words[first].gap[-2:] and "," in words[last + 1].gap[-2:]
+        is_row = len(items) == 1 and words[first].start < 2 and _NUMBERS_FOLLOW.match(text, words[last].end)
+        is_placed = is_row or (is_listed and sum(named[place - 1 : place + 2]) >= 2)
+        if is_placed and _may_be_name(text, words[first : last + 1]):
             yield first, last
+
+
+def _may_be_name(text: str, item: Sequence[Word]) -> bool:
+    if len(item) > _LONGEST_ITEM or any(not word.parts.isdisjoint(_NEVER_IN_A_NAME) for word in item):
+        return False
+    return len(item[-1].text) >= 3 and not is_organ_system(text[item[0].start : item[-1].end])
 
 
 def _items(words: Sequence[Word]) -> list[Run]:

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from functools import cache, lru_cache
+from itertools import accumulate
 from pathlib import Path
 
 from msgspec import Struct
@@ -11,7 +12,7 @@ from extraction.arm_values.terms import ctcae_codes
 from ontology.word_lists import classes, english_words
 from ontology.words import name_key
 
-_WORD = re.compile(r"[^\W\d_¹²³⁰-⁹][^\W_¹²³⁰-⁹]{0,40}(?:[-‐‑'’][^\W_]{1,30}){0,4}")
+_WORD = re.compile(r"([^\W\d_¹²³⁰-⁹][^\W_¹²³⁰-⁹]{0,40}+(?:[-‐‑'’][^\W_]{1,30}+){0,4}+)")
 _MEDICAL_HEAD = re.compile(
     r"..(?:itis|a?emia|osis|oses|opathy|opathies|algia|penia|uria|rrho?ea|esthesia|plasia|oma|toxicity|toxicities"
     r"|kinesia|pno?ea|cardia|plegia|paresis|opia|megaly|rrhagia|olysis|phagia|phoria|geusia|osmia|somnia|tonia"
@@ -33,20 +34,14 @@ class Word(Struct, frozen=True, gc=False):
     text: str
     parts: frozenset[str]
     gap: str  # what stands between it and the word before
-
-    @property
-    def follows(self) -> bool:
-        return self.gap == " "
+    follows: bool  # with only a space between
 
 
 def words_of(text: str) -> list[Word]:
-    words, end = [], 0
-    for found in _WORD.finditer(text):
-        start, word = found.start(), found[0]
-        gap = text[end:start] if end else "."
-        end = start + len(word)
-        words.append(Word(start, end, word, _parts(word), gap))
-    return words
+    pieces = _WORD.split(text)  # a gap, a word, a gap and so on
+    ends = list(accumulate(map(len, pieces)))
+    words, gaps = pieces[1::2], [".", *pieces[2::2]]
+    return list(map(Word, ends[::2], ends[1::2], words, map(_parts, words), gaps, [gap == " " for gap in gaps]))
 
 
 @lru_cache(maxsize=1 << 16)

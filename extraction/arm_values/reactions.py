@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
-from typing import NamedTuple
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from extraction.arm_values.coordination import placed_name, shared_names
@@ -20,7 +20,7 @@ from schemas.concepts import FINDINGS
 _MOST_MODIFIERS = 4
 
 
-class Reaction(NamedTuple):
+class Reaction(Struct, frozen=True, order=True, gc=False):
     start: int  # in the sentence
     end: int
     name: str  # the words there, with any that they share with a neighbour
@@ -35,7 +35,7 @@ def reactions_in(reading: Reading, sentence: Sentence) -> list[Reaction]:
     """In order, none overlapping."""
     text, words = sentence.text, words_of(sentence.text)
     runs = [*_by_catalog(reading, sentence, words), *_by_grammar(words)]
-    runs = _merged([(_leftmost(words, first), _rightmost(words, last)) for first, last in runs])
+    runs = _merged([(_leftmost(words, first), _rightmost(words, last)) for first, last in set(runs)])
     runs = _merged([*runs, *listed_names(text, words, runs), *_compounds(words, runs)])
     taken = {index for first, last in runs for index in range(first, last + 1)}
     found: list[Reaction] = []
@@ -69,12 +69,12 @@ def _by_catalog(reading: Reading, sentence: Sentence, words: list[Word]) -> Iter
     mentions = reading.mentions_in(sentence.start, sentence.end)
     if not mentions:
         return
-    firsts = {word.start + sentence.start: index for index, word in enumerate(words)}
-    lasts = {word.end + sentence.start: index for index, word in enumerate(words)}
+    firsts = {word.start: index for index, word in enumerate(words)}
+    lasts = {word.end: index for index, word in enumerate(words)}
     for mention in mentions:
-        if (last := lasts.get(mention.end_char)) is None:
+        if (last := lasts.get(mention.end_char - sentence.start)) is None:
             continue
-        first, parts = firsts.get(mention.start_char, last), words[last].parts
+        first, parts = firsts.get(mention.start_char - sentence.start, last), words[last].parts
         if mention.family in FINDINGS:
             is_adjective = "modifier" in parts and parts.isdisjoint(("head", "noun"))
             is_measure = all("measure" in word.parts for word in words[first : last + 1])

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from extraction.arm_values.forms import form_of, without_form
-from extraction.arm_values.headings import COMPARISON
+from extraction.arm_values.headings import is_comparison
 from extraction.arm_values.sections import HARMS, is_cited, states_plans
 from extraction.arm_values.sentence_arms import COMPARED, named_arms
 from extraction.arm_values.series import Series, series_in
@@ -43,7 +43,7 @@ _NO_OUTCOME = re.compile(
 _POPULATION = re.compile(r"(?:in|among|for) (?P<population>[^,]{3,100}), ", re.IGNORECASE)
 _ARTICLE = re.compile(r"(?:the|an?) ", re.IGNORECASE)
 _SIDE_BY_SIDE = re.compile(r"\b(?:groups?|arms?|placebo|vs|versus|compared|than)\b")
-_DIGIT = re.compile("[0-9]")
+_TWO_NUMBERS = re.compile(r"[0-9][^0-9]++[0-9]")
 _LONGEST_OUTCOME = 150  # characters
 _LONGEST_SENTENCE = 1000
 
@@ -57,14 +57,14 @@ def prose_results(reading: Reading) -> Iterator[ArmResult]:
             from_label and block.section_code != CLINICAL_STUDIES
         ):
             continue
-        if not states_plans(block) and _SIDE_BY_SIDE.search(block.text):
+        if not states_plans(block.path) and _may_compare(block.text):
             for sentence in reading.sentences(block):
                 if len(sentence.text) <= _LONGEST_SENTENCE and _may_compare(sentence.text):
                     yield from _sentence_results(reading, sentence)
 
 
 def _may_compare(text: str) -> bool:
-    return bool(_DIGIT.search(text) and _SIDE_BY_SIDE.search(text))
+    return bool(_TWO_NUMBERS.search(text) and _SIDE_BY_SIDE.search(text))
 
 
 def _sentence_results(reading: Reading, sentence: Sentence) -> Iterator[ArmResult]:
@@ -81,7 +81,7 @@ def _sentence_results(reading: Reading, sentence: Sentence) -> Iterator[ArmResul
     among = _POPULATION.match(text, when.end() if when else start, series.start)
     start = among.end() if among else when.end() if when else start
     subject = _subject(text, start, series)
-    if not subject or len(subject) > _LONGEST_OUTCOME or _NO_OUTCOME.search(subject) or COMPARISON.search(subject):
+    if not subject or len(subject) > _LONGEST_OUTCOME or _NO_OUTCOME.search(subject) or is_comparison(subject):
         return
     form = form_of(subject)._replace(share=None)
     results = [result_of(item.printed, [form], [], None) for item in series.items]

@@ -1,6 +1,7 @@
 """Which parts of a document report what."""
 
 import re
+from functools import lru_cache
 
 from extraction.reading import Reading
 from schemas.documents import Block
@@ -29,8 +30,9 @@ _CITATION = re.compile(
 _OWN_WORK = re.compile(r"\b(?:our|we|(?:this|present|current) (?:study|trial))\b", re.IGNORECASE)
 
 
-def states_plans(block: Block) -> bool:
-    return _PLANS.search(block.path) is not None and not _RESULTS.search(block.path)
+@lru_cache(maxsize=1 << 6)
+def states_plans(path: str) -> bool:
+    return _PLANS.search(path) is not None and not _RESULTS.search(path)
 
 
 def is_cited(reading: Reading, block: Block, sentence: str) -> bool:

@@ -7,6 +7,8 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from extraction.arm_values.cues import cues
 from extraction.arm_values.entries import CONTROL
 from extraction.arm_values.printed import WHOLE, Printed, read_at, whole
@@ -44,6 +46,7 @@ _VALUE_START = re.compile(r"(?:(?<=[ (\[])|^)(?:[<≤] ?|[-−])?[0-9]")
 _UNIT = re.compile(
     r" (?P<unit>(?:month|week|day|hour|minute|year|point)s?|mm ?Hg|kg|cm|mm|m[lL]|min|h|(?:m?g|mmol)/d?[lL])\b"
 )
+_TREATED = re.compile("[-‐]treated$")
 _NAME_REACH = 60  # characters
 
 
@@ -124,5 +127,5 @@ def _item_at(text: str, start: int) -> tuple[Item, int] | None:
         if not (after["group"] or after["treated"]) and _NAME_GOES_ON.match(text, end):
             arm = None
         if after["size"] and printed.size is None:
-            printed = printed._replace(size=whole(after["size"]))
-    return Item(printed, value_text, arm and re.sub(r"[-‐]treated$", "", arm), unit["unit"] if unit else None), end
+            printed = replace(printed, size=whole(after["size"]))
+    return Item(printed, value_text, arm and _TREATED.sub("", arm), unit["unit"] if unit else None), end

@@ -1,6 +1,6 @@
 """A printed value as people affected, people at risk and a percentage. Whichever is not printed stays null."""
 
-from typing import NamedTuple
+from msgspec import Struct
 
 from extraction.arm_values.forms import Share
 from extraction.arm_values.printed import Number, Printed
@@ -8,7 +8,7 @@ from extraction.gates import count_flags
 from schemas.facts import Flag
 
 
-class Proportion(NamedTuple):
+class Proportion(Struct, frozen=True, gc=False):
     people: Number | None
     size: int | None
     percent: Number | None
@@ -37,7 +37,7 @@ class Proportion(NamedTuple):
         if self.percent.operator:
             return True
         nearest = round(self.percent.value * self.size / 100)
-        return bool(self._replace(people=Number(str(nearest), nearest)).fits)
+        return bool(Proportion(Number(str(nearest), nearest), self.size, self.percent).fits)
 
     @property
     def flags(self) -> list[Flag]:

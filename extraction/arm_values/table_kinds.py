@@ -82,4 +82,4 @@ def _kind_of(reading: Reading, layout: Layout) -> Kind | None:
         return None
     if names_harms and not _EFFICACY.search(title):
         return "events"
-    return None if states_plans(block) and not _EFFICACY.search(title) else "results"
+    return None if states_plans(block.path) and not _EFFICACY.search(title) else "results"

@@ -1,6 +1,7 @@
 """Links an adverse event's term to the catalog and to CTCAE."""
 
 import re
+from collections.abc import Sequence
 from functools import cache, lru_cache
 from pathlib import Path
 
@@ -30,18 +31,20 @@ def link_term(term: str, catalog: Catalog) -> tuple[str | None, tuple[str, ...]]
     name = _UNSPECIFIED.sub("", term.strip())
     if not name or len(name) > _LONGEST_TERM:
         return None, ()
-    concept = _concept(name, catalog)
-    keys = [name_key(name), *_laboratory_keys(name)]
-    if concept:
-        keys += _synonym_keys(concept, catalog)
-    codes = list(concept.exact_codes) if concept else []
-    codes += [ctcae_codes()[key] for key in keys if key in ctcae_codes()][:1]
+    key = name_key(name)
+    namesakes = catalog.with_key(key)
+    concept_id = _concept_id(name, catalog) if namesakes or "(" in name else None
+    exact, by_synonym = _codes(concept_id, catalog) if concept_id else ((), ())
+    by_name = [ctcae_codes()[each] for each in (key, *_laboratory_keys(name)) if each in ctcae_codes()]
+    codes = [*exact, *[*by_name, *by_synonym][:1]]
     # A loaded MedDRA or CTCAE may hold the name without a mapping to the concept that won.
-    for namesake in catalog.with_key(keys[0]):
-        if any(code.startswith(_EVENT_CODES) for code in namesake.exact_codes) and _is_named(namesake, keys[0]):
-            codes += [code for code in namesake.exact_codes if code.startswith(_EVENT_CODES)]
+    for namesake in namesakes:
+        if (own := [code for code in namesake.exact_codes if code.startswith(_EVENT_CODES)]) and _is_named(
+            namesake, key
+        ):
+            codes += own
             break
-    return concept.concept_id if concept else None, tuple(dict.fromkeys(codes))
+    return concept_id, tuple(dict.fromkeys(codes))
 
 
 @cache
@@ -67,21 +70,22 @@ def _laboratory_keys(name: str) -> list[int]:
     return [name_key(f"{core} {word}") for word in ("", "blood", "serum", "count")]
 
 
-def _concept(name: str, catalog: Catalog) -> Concept | None:
+def _concept_id(name: str, catalog: Catalog) -> str | None:
     """A part of the term is not enough: "Injection site pain" is not "Pain"."""
-    if "(" not in name and not catalog.with_key(name_key(name)):
-        return None
     for mention in link_name(name, catalog, FINDINGS):
         if mention.concept_id and mention.start_char == 0 and name[mention.end_char :].lstrip()[:1] in ("", "("):
-            return catalog.get(mention.concept_id)
+            return mention.concept_id
     return None
 
 
-def _synonym_keys(concept: Concept, catalog: Catalog) -> list[int]:
-    """Of the CTCAE names that mean this concept before any other: "Fever" for "Pyrexia"."""
+@lru_cache(maxsize=1 << 14)
+def _codes(concept_id: str, catalog: Catalog) -> tuple[Sequence[str], Sequence[str]]:
+    """Its own, and those of the CTCAE names that mean this concept before any other: "Fever" for "Pyrexia"."""
+    concept = catalog.get(concept_id)
+    assert concept
     names = [concept.label, *(synonym.text for synonym in concept.synonyms if synonym.kind in ("label", "exact"))]
-    known = (name for name in dict.fromkeys(names) if known_key(name) in ctcae_codes())
-    return [known_key(name) for name in known if _concept(name, catalog) == concept]
+    known = {name: code for name in names if (code := ctcae_codes().get(known_key(name)))}
+    return concept.exact_codes, [code for name, code in known.items() if _concept_id(name, catalog) == concept_id]
 
 
 def _is_named(concept: Concept, key: int) -> bool:

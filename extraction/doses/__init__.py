@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 from extraction.doses.amounts import MAY_HOLD_AMOUNT, Amount, amounts, counted_amounts
 from extraction.doses.drugs import Drug, Drugs
-from extraction.doses.passages import Regimen, heading_regimen, regimens
+from extraction.doses.passages import Regimen, heading_population, regimens
 from extraction.doses.rows import completed, dose_row
 from extraction.doses.tables import table_doses
 from extraction.doses.wording import WORDS
@@ -61,9 +62,13 @@ def _is_read(document: Document, block: Block) -> bool:
     if document.source == "ctgov":
         return block.path == "Arms and interventions"
     if document.is_paper:
-        section = block.path.partition(PATH_SEPARATOR)[0]
-        return bool(_METHODS.search(section)) and not _NOT_METHODS.search(section)
+        return _is_methods(block.path.partition(PATH_SEPARATOR)[0])
     return document.source not in ("gudid", "faers")
+
+
+@lru_cache(maxsize=1 << 8)
+def _is_methods(section: str) -> bool:
+    return bool(_METHODS.search(section)) and not _NOT_METHODS.search(section)
 
 
 def _is_under(block: Block, opening: Block) -> bool:
@@ -79,8 +84,8 @@ def _block_doses(reading: Reading, block: Block, drugs: Drugs, openings: list[Bl
         return
     if reading.document.is_paper and _NOT_HUMAN.search(low) and not re.search("patients|participants", low):
         return
-    above = [heading_regimen(folded(b.text[:_LONGEST_OPENING]), b.start_char) for b in reversed(openings)]
-    defaults = [Regimen(population=r.population) for r in above if counts_units]
+    above = reversed(openings) if counts_units else ()
+    defaults = [Regimen(population=heading_population(folded(b.text[:_LONGEST_OPENING]), b.start_char)) for b in above]
     own = drugs.own(block)
     other_until = 0  # in a label, the sentences just after another drug's dose may still be about that drug
     for sentence in reading.sentences(block):

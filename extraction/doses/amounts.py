@@ -66,7 +66,7 @@ _REACH = 70
 
 
 def amounts(text: str, low: str) -> Iterator[Amount]:
-    position = 0
+    position = 0 if MAY_HOLD_AMOUNT.search(low) else len(low)
     while found := _NUMBERS.search(low, position):
         if not (found["parts"] or _PLAIN.fullmatch(found[0])) and ending_at(_ORDINAL, low, found.start(), _REACH // 2):
             position = found.start() + len(found["first"].split()[0])

@@ -10,7 +10,7 @@ from extraction.doses.amounts import Amount
 from extraction.doses.drugs import Drug, Named, adjacent, component, is_claimed
 from extraction.doses.populations import Span, population_after, populations
 from extraction.doses.schedule import FREQUENCY, Reach, duration, frequency
-from extraction.doses.wording import named_choice
+from extraction.doses.wording import one_of
 from schemas.doses import DoseType
 
 
@@ -26,7 +26,7 @@ class Regimen(NamedTuple):
     is_daily_total: bool = False
 
 
-_ROUTE, _TYPE = named_choice("route"), named_choice("type")
+_ROUTE, _TYPE = one_of("route"), one_of("type")
 # 10 mg or 20 mg once daily; A 10 mg (n = 40), B 5 mg or placebo once daily
 _COORDINATED = re.compile(
     r"(?: ?\([^()]{0,30}\))?(?:,? (?:or|and|and/or|vs\.?|versus|plus)|,|/| ?\+) ?(?:[\w-]{3,30} )?"
@@ -94,16 +94,21 @@ def regimens(
 
 
 def heading_regimen(low: str, offset: int) -> Regimen:
-    """What a column's header, a row's label or a list's opening words say of the doses under them."""
+    """What a column's header or a row's label says of the doses under them."""
     is_prose = len(low) > _TAIL  # a long note across a table may schedule tests, not doses
     schedule = Regimen() if is_prose else _schedule(low, (0, len(low)), (0, len(low)))
-    people, types = populations(low, 0, len(low)), {found.lastgroup for found in _TYPE.finditer(low)}
+    types = {found.lastgroup for found in _TYPE.finditer(low)}
     return schedule._replace(
         frequency=shifted(schedule.frequency, offset),
         duration=shifted(schedule.duration, offset),
-        population=(people[-1][0] + offset, people[-1][1] + offset) if people else None,
+        population=heading_population(low, offset),
         dose_type=cast(DoseType, types.pop()) if len(types) == 1 and len(low) <= _NEAR else None,
     )
+
+
+def heading_population(low: str, offset: int) -> Span | None:
+    people = populations(low, 0, len(low))
+    return (people[-1][0] + offset, people[-1][1] + offset) if people else None
 
 
 def shifted(reach: Reach | None, offset: int) -> Reach | None:

@@ -28,14 +28,16 @@ _LONGEST_LABEL = 200
 
 
 def table_doses(reading: Reading, table: Table, drugs: Drugs) -> Iterator[Dose]:
+    columns = [table.headers(column) for column in range(len(table.rows[0]))]
+    is_read = [_may_hold_doses(headers, drugs) for headers in columns]
     for index, row in enumerate(table.rows):
+        in_body = index >= table.header_rows
         for column, cell in enumerate(row):
-            if not cell or (cell.row_index, cell.column_index) != (index, column) or not re.search(r"\d", cell.text):
+            if not cell or not (is_read[column] if in_body else drugs.is_label):
                 continue
-            headers = table.headers(column) if index >= table.header_rows else []
-            above = folded(" ".join(header.text[:_LONGEST_LABEL] for header in headers))
-            if _NO_DOSES.search(above) or not (drugs.is_label or _DOSE.search(above)):
+            if (cell.row_index, cell.column_index) != (index, column):
                 continue
+            headers = columns[column] if in_body else []
             low = folded(cell.text)
             found = list(amounts(cell.text, low)) or _bare_amount(low, headers)
             if not found:
@@ -48,7 +50,7 @@ def table_doses(reading: Reading, table: Table, drugs: Drugs) -> Iterator[Dose]:
             if (
                 labels
                 and not MAY_HOLD_AMOUNT.search(folded(labels[0].text).replace("mg/dl", ""))
-                and _WHOM.search(folded(" ".join(header.text[:_LONGEST_LABEL] for header in table.headers(0))))
+                and _WHOM.search(_wording(columns[0]))
             ):
                 whom = Regimen(population=(labels[0].start_char, labels[0].end_char) if labels[0].text else None)
                 context.insert(0, whom)
@@ -58,9 +60,18 @@ def table_doses(reading: Reading, table: Table, drugs: Drugs) -> Iterator[Dose]:
                 implied = drugs.implied(own, low, amount, named)
                 regimen = completed(stated, *context, Regimen(drug=implied))
                 # A bare amount in a header names a column: a strength, mostly.
-                if index >= table.header_rows or stated.frequency or stated.route:
+                if in_body or stated.frequency or stated.route:
                     regimen = regimen._replace(drug=stated.drug) if amount.component else regimen
                     yield dose_row(reading, table.block, table.row_span(index), cell.start_char, amount, regimen)
+
+
+def _may_hold_doses(headers: list[TableCell], drugs: Drugs) -> bool:
+    above = _wording(headers)
+    return not _NO_DOSES.search(above) and (drugs.is_label or bool(_DOSE.search(above)))
+
+
+def _wording(headers: list[TableCell]) -> str:
+    return folded(" ".join(header.text[:_LONGEST_LABEL] for header in headers))
 
 
 def _names_rival(cell: TableCell, drugs: Drugs) -> bool:

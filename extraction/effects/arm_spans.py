@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 from extraction.effects.estimates import Span
 from extraction.effects.notation import UNIT
@@ -46,6 +47,14 @@ _ASSIGNED = re.compile(
     r"(?:(?:assigned|allocated|randomi[sz]ed) to(?: receive)?|(?<!% )(?:receiving|who received|treated with)"
     r"|(?:[0-9]%| days| months| weeks) +with) +(?:the )?$"
 )
+_FACES = re.compile(rf",? +(?:as )?{AGAINST.pattern[4:]}\.? +(?:with |for |in )?(?:the )?")
+_WAS_HIGHER = re.compile(r" was (?:\w+ )?(?:higher|lower)")
+_CODE = re.compile(r"[A-Za-z]{0,3}[A-Z][a-z]{0,3}[A-Z][A-Za-z]{0,4}(?: ?[+/] ?[A-Za-z]{1,6})?")
+_NO_TREATMENT = re.compile(
+    r"(?i)\b(?:levels?|concentrations?|differences?|ratios?|effects?|scores?|rates?|doses?|period|deviation"
+    r"|error|requirements?|changes?|treatments|exposure|efficacy|stud(?:y|ies)|range|factors)$"
+    r"|placebo-(?:adj|corr|subt|contr)"
+)
 _ONE_NAME = re.compile(r"in combination with|(?:added|add-on) to|ard of care|ment as usual")
 _DOCUMENT_ARM = re.compile(r"the (?<!\wthe )([\w/+-]{2,30}) (?:group|arm)\b")  # `re` skips quickly to a literal
 
@@ -65,7 +74,8 @@ def phrases(passage: Passage, span: Span) -> tuple[str, list[Span]]:
     return text, list(_chunks(text, span[0]))
 
 
-def arm_spans(passage: Passage, span: Span, known: frozenset[str]) -> Iterator[Span]:
+@lru_cache(maxsize=16)  # each of a sentence's estimates asks for its arms again
+def arm_spans(passage: Passage, span: Span, known: frozenset[str]) -> tuple[Span, ...]:
     text, chunks = phrases(passage, span)
     found = [named.span() for named in _NAMED_GROUP.finditer(text, span[0])]
     for index, (start, end) in enumerate(chunks):
@@ -74,7 +84,7 @@ def arm_spans(passage: Passage, span: Span, known: frozenset[str]) -> Iterator[S
             _NO_NAME.fullmatch(words) and not (group and words == "treatment")
         ):
             continue
-        if re.match(r" was (?:\w+ )?(?:higher|lower)", text[end : end + 30]) and not group:
+        if _WAS_HIGHER.match(text, end, end + 30) and not group:
             continue  # an outcome, whatever drug it names
         previous = chunks[index - 1] if index else None
         if (
@@ -104,7 +114,7 @@ def arm_spans(passage: Passage, span: Span, known: frozenset[str]) -> Iterator[S
             found.append((start, end))
         elif _is_treatment(passage, (start, end), known) or _faces_a_treatment(passage, text, chunks, index, known):
             found.append((start, start + len(re.sub(r"(?:-treated| use| recipients| clusters)$", "", words))))
-    yield from sorted(found)
+    return tuple(sorted(found))
 
 
 def may_be_arm(passage: Passage, span: Span) -> bool:
@@ -118,7 +128,7 @@ def _is_code(passage: Passage, text: str, span: Span) -> bool:
     """An abbreviation where an arm stands: `with NF than SF`."""
     words = passage.words(span)
     return bool(
-        re.fullmatch(r"[A-Za-z]{0,3}[A-Z][a-z]{0,3}[A-Z][A-Za-z]{0,4}(?: ?[+/] ?[A-Za-z]{1,6})?", words)
+        _CODE.fullmatch(words)
         and _INTRODUCED.search(text, max(0, span[0] - 30), span[0])
         and not is_outcome(passage, span)
         and not re.fullmatch(r"ITT|PP|FAS|LSM?|USA?|UK|[A-Z]{2,}s", words)
@@ -127,20 +137,14 @@ def _is_code(passage: Passage, text: str, span: Span) -> bool:
 
 def _is_treatment(passage: Passage, span: Span, known: frozenset[str]) -> bool:
     words = passage.words(span)
-    if EVENT.search(words) or re.search(
-        r"(?i)\b(?:levels?|concentrations?|differences?|ratios?|effects?|scores?|rates?|doses?|period|deviation"
-        r"|error|requirements?|changes?|treatments|exposure|efficacy|stud(?:y|ies)|range|factors)$"
-        r"|placebo-(?:adj|corr|subt|contr)",
-        words,
-    ):
-        return False
-    return (
+    may_be = (
         words.lower() in known
-        or bool(CONTROL.search(words) and not re.search(r"(?i)\w control$", words))
+        or (CONTROL.search(words) and not re.search(r"(?i)\w control$", words))
         or passage.names_a(span, "drug", "drug_class")
-        or bool(re.search(r"\w[ -]", words) and TREATMENT.fullmatch(words.split()[-1]))
+        or (TREATMENT.fullmatch(words.split()[-1]) and re.search(r"\w[ -]", words))
         or words in ("chemotherapy", "surgery", "radiotherapy", "IG", "intervention")
     )
+    return bool(may_be) and not (EVENT.search(words) or _NO_TREATMENT.search(words))
 
 
 def _faces_a_treatment(passage: Passage, text: str, chunks: list[Span], index: int, known: frozenset[str]) -> bool:
@@ -148,7 +152,7 @@ def _faces_a_treatment(passage: Passage, text: str, chunks: list[Span], index: i
     for left, right in ((index, index + 1), (index - 1, index)):
         if left >= 0 and right < len(chunks):
             between, other = text[chunks[left][1] : chunks[right][0]], chunks[right if left == index else left]
-            if re.fullmatch(rf",? +(?:as )?{AGAINST.pattern[4:]}\.? +(?:with |for |in )?(?:the )?", between):
+            if _FACES.fullmatch(between):
                 introduced = re.search(r"\b(?:with|for|receiving|received|to|on) +(?:the )?$", text[: chunks[left][0]])
                 if (
                     (introduced or left != index)

@@ -3,6 +3,8 @@
 import re
 from bisect import bisect_right
 
+_MARK = re.compile(r"[(\[\])]")
+
 
 class Brackets:
     def __init__(self, text: str) -> None:
@@ -12,7 +14,7 @@ class Brackets:
         self._depths = [0]
         self._closes: dict[int, int] = {}
         opened: list[int] = []
-        for mark in re.finditer(r"[(\[\])]", text):
+        for mark in _MARK.finditer(text):
             if mark[0] in "([":
                 opened.append(mark.start())
             elif opened:
@@ -31,6 +33,8 @@ class Brackets:
 
     def blanked(self) -> str:
         """The sentence with spaces in place of all that is in brackets."""
+        if not any(self._depths):
+            return self._text
         edges = [0, *self._places[1:], len(self._text)]
         return "".join(
             " " * (end - start) if depth else self._text[start:end]

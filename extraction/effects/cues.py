@@ -3,6 +3,7 @@
 import re
 
 from extraction.effects import notation as n
+from extraction.patterns import lowered
 
 OTHER_STATISTIC = re.compile(
     r"(?i:\b(?:beta|coefficients?|slope|correlation|IQR|range|sensitivity|specificity|prevalence|number needed|kappa"
@@ -19,19 +20,19 @@ ENDS_PHRASE = re.compile(
 )
 UNIT_AFTER = re.compile(rf"[)\]] {n.UNIT_WORD}")
 _CONTRAST = re.compile(
-    r"(?i)(?P<within>\b(?:within|intra)[- ]?(?:the |each |both )?(?:[\w-]{1,60} )?(?:groups?|arms?)\b|\b(?:group|arm)'s"
+    r"(?P<within>\b(?:within|intra)[- ]?(?:the |each |both )?(?:[\w-]{1,60} )?(?:groups?|arms?)\b|\b(?:group|arm)'s"
     r"|\bbefore (?:and|to|vs\.?|versus) after|\bpre-? ?(?:\w+ )?(?:-|and|to|vs\.?|versus) ?post"
     r"|\bpost ?- ?pre|\bpaired diff"
     r"|(?:compared (?:to|with)|versus|\bvs\.?|minus|[a-z0-9] ?-|differences? from) ?(?:the )?baseline|\bover time\b"
     r"|between (?:the )?baseline and|differences in (?:(?!chang|reduc|creas|improv)[^,;]){1,30} from baseline)"
-    r"|\bbetween[- ](?!means)|\bvs\b|versus|\bthan\b|compar(?:ed|ing)|placebo-|from placebo|favou?r|\bETD|intergroup"
+    r"|\bbetween[- ](?!means)|\bvs\b|versus|\bthan\b|compar(?:ed|ing)|placebo-|from placebo|favou?r|\betd|intergroup"
     r"|(?:treatment|group|intervention) (?:diff|effect)|in[- ]diff"
 )
 
 
 def is_within_a_group(words: str) -> bool:
     """Whether the last contrast that the words before a difference draw is of one group with itself."""
-    contrasts = list(_CONTRAST.finditer(words))
+    contrasts = list(_CONTRAST.finditer(lowered(words)))
     if not contrasts or not contrasts[-1]["within"]:
         return False
     # "Between the groups over time" is a contrast of groups still.

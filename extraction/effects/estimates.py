@@ -83,6 +83,7 @@ _OPENING = re.compile(r"(?:,? {0,2}(?P<bracket>[(\[]) ?|[,;] )(?:9[05] ?%[:,]? (
 _CLOSING = re.compile(r" ?(?:[)\];,]|\.?$|[Pp] ?[<=>])")
 # upper limit of the one-sided 97.5% CI, 1.2
 _ONE_BOUND = re.compile(r"(?i)\b(?P<side>upper|lower)(?: (?:bound(?:ary)?|limit)(?: of)?(?: the)?)? $")
+_CURRENCY = re.compile("[£$€]")
 _THOUSANDS = re.compile(r"[-+ £$€]{0,3}[1-9][0-9]{0,2}(?:,[0-9]{3})+(?![0-9])")
 _COMMA_NUMBER = re.compile(r"[-+ £$€]{0,3}[0-9]{1,9},[0-9]{1,9}+(?!\.[0-9])")
 _SURELY_DECIMAL_COMMA = re.compile(r"(?<![0-9.,])(?:0,[0-9]|[0-9]{1,3},[0-9]{1,2}(?![0-9.,]))")
@@ -119,7 +120,7 @@ def read_value(text: str, at: int, is_ratio: bool) -> Estimate | None:
     if not (found := _VALUE[comma].match(text, at)):
         return None
     value = Printed(n.number(found["value"], comma), *found.span("value"))
-    unit = (found["unit"] or "").strip() or "".join(re.findall("[£$€]", found["value"]))
+    unit = (found["unit"] or "").strip() or "".join(_CURRENCY.findall(found["value"]))
     return Estimate(value, unit, found.end(), comma, start=at, doubtful=doubtful)
 
 

@@ -1,8 +1,9 @@
 """A table's cells and labels as `plain` text, with offsets that count from the start of the document."""
 
 import re
-from functools import cached_property
-from typing import NamedTuple
+from functools import cached_property, lru_cache
+
+from msgspec import Struct
 
 from extraction.effects.estimates import Span
 from extraction.effects.measures import names
@@ -22,7 +23,7 @@ _LONGEST_TITLE = 3000  # characters of a caption or of a title row, which are re
 _BLANK = re.compile(r"[-. ]*|N/?A|NE|NR|NS|ns")
 
 
-class Words(NamedTuple):
+class Words(Struct, frozen=True, gc=False):
     text: str
     start: int
     column: int = 0
@@ -41,6 +42,7 @@ class Grid:
         self.notes = plain(" ".join(block.text for block in table.footnotes))
         self.width = len(table.rows[0])
         self._headers = [[_words(cell) for cell in table.headers(column)] for column in range(self.width)]
+        self._header_texts = [" ".join(header.text for header in headers) for headers in self._headers]
         self.rows: list[list[Words]] = []  # of each row, the cells that begin in it and hold something
         self.labels: list[list[Words]] = []  # the cells of words before its first number, merged ones included
         for index, row in enumerate(table.rows):
@@ -70,7 +72,7 @@ class Grid:
         return self._headers[column]
 
     def header_text(self, column: int) -> str:
-        return " ".join(header.text for header in self._headers[column])
+        return self._header_texts[column]
 
     def is_p_column(self, column: int) -> bool:
         nearest = self._headers[column][-1].text if self._headers[column] else ""
@@ -109,6 +111,7 @@ class Grid:
         return sections
 
 
+@lru_cache(maxsize=1 << 10)
 def is_p_label(text: str) -> bool:
     return bool(_P_LABEL.search(text))
 
@@ -129,6 +132,7 @@ _TITLE_END = re.compile(
 )
 
 
+@lru_cache(maxsize=1 << 8)
 def title(label: Words) -> Span | None:
     """A label without its group size, statistic and footnote marks."""
     end = _TITLE_END.search(label.text)

@@ -2,11 +2,12 @@
 
 import re
 
-_PLAIN = str.maketrans(
+_PLAIN = (
     dict.fromkeys("−–—‐‑‒―﹣－", "-")
     | dict.fromkeys("\u00a0\u2002\u2003\u2005\u2006\u2007\u2008\u2009\u200a\u202f\n\t", " ")
     | dict(zip("（）［］{}，；：＝＜＞％⩽⩾≦≧’∼～", "()[][],;:=<>%≤≥≤≥'~~", strict=True))
 )
+_LOOKALIKE = re.compile(f"[{re.escape(''.join(_PLAIN))}]")
 _RAISED_POINT = re.compile(r"[·•∙⋅‧](?=[0-9])")
 # After decimals, as in 0.74¹² or 0.74^12,13, raised digits cite and are no power. They become a note's sign.
 _RAISED_CITATION = re.compile(r"(?P<decimals>\.[0-9]{1,9}+)(?P<mark>[⁰¹²³⁴-⁹]{1,3}|\^[0-9]{1,3}[,-][0-9]{1,3})")
@@ -16,7 +17,7 @@ def plain(text: str) -> str:
     """One dash, one space and one decimal point, character for character, so that offsets hold."""
     if text.isascii() and "{" not in text and "\n" not in text and "^" not in text:
         return text
-    text = _RAISED_POINT.sub(".", text.translate(_PLAIN))
+    text = _RAISED_POINT.sub(".", _LOOKALIKE.sub(lambda sign: _PLAIN[sign[0]], text))
     return _RAISED_CITATION.sub(lambda cited: cited["decimals"] + "*" * len(cited["mark"]), text)
 
 
@@ -39,8 +40,9 @@ _INTERVAL_NAME = (
     r"|(?i:(?:confiden(?:ce|t|tial)|credib(?:le|ility)) (?:intervals?|limits?|bounds?)))"
 )
 # 95% CI; two-sided 97.5% confidence interval [CI]; CI95%; 95 percent credible interval (95% CrI)
+# Its first characters come first, which spares most places a trial of each part.
 INTERVAL_LABEL = (
-    rf"(?P<label>{_SIDED}?(?:(?P<level>{_LEVEL}) ?(?:%[,:]?|per ?cent)?[- ]{{0,2}}{_SIDED}?"
+    rf"(?=[0-9aCcHInot])(?P<label>{_SIDED}?(?:(?P<level>{_LEVEL}) ?(?:%[,:]?|per ?cent)?[- ]{{0,2}}{_SIDED}?"
     rf"(?:[A-Za-z]{{4,12}} )??)?{_INTERVAL_NAME}"
     rf"(?: ?[(\[] ?(?:{_LEVEL} ?% ?)?{_INTERVAL_NAME}[)\]])?"
     r"(?(level)|(?:[ _(]?(?P<late_level>(?:9[059]|97\.5))(?: ?%\)?(?! ?to ?[0-9]|-[0-9])|(?=[:=]| [(\[0-9])))?))"
@@ -59,11 +61,12 @@ P_VALUE = re.compile(
     rf"{NOTE_MARK}(?: of| was| is|[:,])? {{0,2}}(?P<operator>{OPERATOR})? {{0,2}}(?:(?<=[ <>=≤≥:]){P_NUMBER})"
 )
 BARE_P_VALUE = re.compile(rf"(?P<operator>{OPERATOR})? ?{P_NUMBER}")
+_NO_DIGIT = re.compile("[ £$€]")
 _EXPONENT = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹", "0123456789")
 
 
 def number(printed: str, decimal_comma: bool) -> float:
-    digits = re.sub(r"[ £$€]", "", printed).replace(",", "." if decimal_comma else "")
+    digits = _NO_DIGIT.sub("", printed).replace(",", "." if decimal_comma else "")
     return float(digits) + 0.0  # never -0.0
 
 

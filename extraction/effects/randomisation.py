@@ -8,6 +8,7 @@ from extraction.effects.arm_spans import may_be_arm, phrases
 from extraction.effects.attribution import is_background, is_discussion
 from extraction.effects.estimates import Span
 from extraction.effects.passage import Passage, passage_of
+from extraction.patterns import lowered
 from extraction.reading import Reading
 from extraction.sentences import Sentence
 
@@ -19,7 +20,7 @@ _ASSIGNMENT = re.compile(
 )
 _OR = re.compile(r",? (?:or|versus|vs\.?) +(?:(?:to|receive|an?|the|matching|matched|identical) +)*")
 _MORE_ARMS = re.compile(
-    r"(?i)[0-9] ?: ?[0-9] ?: ?[0-9]|\b(?:three|four|five|[345])[- ](?:\w+ )?(?:arms?|groups|treatments)\b|factorial"
+    r"[0-9] ?: ?[0-9] ?: ?[0-9]|\b(?:three|four|five|[345])[- ](?:\w+ )?(?:arms?|groups|treatments)\b|factorial"
     r"|\b(?:one|1) of (?:three|four|five|[345])\b|\bdoses of\b|dose-(?:rang|find)"
 )
 _END = re.compile(r";|\.(?: |$)|$")
@@ -38,7 +39,7 @@ def designs(reading: Reading) -> list[Design]:
     for block in reading.blocks:
         if "andom" not in block.text or block.table_id or is_background(block.path) or is_discussion(block.path):
             continue
-        if _MORE_ARMS.search(block.text):
+        if _MORE_ARMS.search(lowered(block.text)):
             if is_paper and not block.path.lower().startswith("result"):
                 return []
             found.append(Design(block.start_char, block.path, []))

@@ -37,8 +37,7 @@ def sentence_effects(reading: Reading) -> Iterator[Effect]:
             continue
         sentences = reading.sentences(block)
         for index, sentence in enumerate(sentences):
-            text = plain(sentence.text)
-            if not _DIGIT.search(text) or not (found := estimates(text)):
+            if not _DIGIT.search(sentence.text) or not (found := estimates(text := plain(sentence.text))):
                 continue
             if _METHODS.match(block.path) and not any(estimate.interval or estimate.p for estimate in found):
                 continue  # what a trial was designed to find

@@ -1,6 +1,7 @@
 """The groups that an estimate in a table compares."""
 
 import re
+from functools import partial
 
 from extraction.effects.cells import Found
 from extraction.effects.estimates import Span
@@ -35,11 +36,8 @@ _PAIR = re.compile(
 )
 
 
-def table_comparison(reading: Reading, grid: Grid, found: Found) -> Comparison:
-    def treatment(words: Words) -> bool:
-        drugs = [m for m in reading.mentions_in(*words.span) if m.family in ("drug", "drug_class")]
-        return bool(drugs or CONTROL.search(words.text) or TREATMENT.search(words.text) or _GROUP.search(words.text))
-
+def column_arms(reading: Reading, grid: Grid) -> list[Words]:
+    """The headers that name an arm."""
     arms: list[Words] = []
     for column in range(1, grid.width):
         headers = [
@@ -49,9 +47,15 @@ def table_comparison(reading: Reading, grid: Grid, found: Found) -> Comparison:
         ]
         faces_control = grid.width == 3 and CONTROL.search(grid.header_text(grid.width - column))
         sized = faces_control or _SIZE.search(grid.header_text(column))
-        named = [header for header in headers if treatment(header)] or (headers[-1:] if sized else [])
+        named = [header for header in headers if _is_treatment(reading, header)] or (headers[-1:] if sized else [])
         if named and not names(grid.header_text(column)) and named[-1] not in arms and named[-1].width < grid.width - 1:
             arms.append(named[-1])
+    return arms
+
+
+def table_comparison(reading: Reading, grid: Grid, found: Found, arms: list[Words]) -> Comparison:
+    """`arms` are the table's `column_arms`."""
+    treatment = partial(_is_treatment, reading)
     arms = [arm for arm in arms if _parents(grid, arm) == _parents(grid, arm, found.cell.column)]
     if found.named_in == "column":  # the same arms may head counts and then rates
         arms = list({_name(arm): arm for arm in reversed(arms)}.values())[::-1]
@@ -106,6 +110,11 @@ def table_comparison(reading: Reading, grid: Grid, found: Found) -> Comparison:
     if found.name.is_ratio and shares[0] and shares[1] and contradicts(found.estimate, shares[0], shares[1]):
         return Comparison(pair.arms)  # the ratio may be the control's to the other arm's
     return pair
+
+
+def _is_treatment(reading: Reading, words: Words) -> bool:
+    drugs = [m for m in reading.mentions_in(*words.span) if m.family in ("drug", "drug_class")]
+    return bool(drugs or CONTROL.search(words.text) or TREATMENT.search(words.text) or _GROUP.search(words.text))
 
 
 def _name(arm: Words) -> str:

@@ -9,10 +9,10 @@ from extraction.effects.arm_spans import AGAINST
 from extraction.effects.attribution import CITATION
 from extraction.effects.cells import Found, cell_estimates
 from extraction.effects.grid import Grid, Words, title
-from extraction.effects.measures import defines_rr_as_rate_ratio, difference_measure, hints, names
+from extraction.effects.measures import defines_rr_as_rate_ratio, difference_measure, hints, names, names_a_measure
 from extraction.effects.notation import LABEL, plain
 from extraction.effects.rows import Context, effect_row
-from extraction.effects.table_arms import table_comparison
+from extraction.effects.table_arms import column_arms, table_comparison
 from extraction.effects.table_outcomes import A_POPULATION, only_time, table_outcome
 from extraction.effects.vocabulary import CONTROL, OUTCOME
 from extraction.reading import Reading
@@ -28,9 +28,11 @@ def table_effects(reading: Reading) -> Iterator[Effect]:
         if len(table.rows[0]) > _WIDEST:
             continue
         grid = Grid(table)
-        for found in _between_groups(grid, list(cell_estimates(grid))):
+        estimates = _between_groups(grid, list(cell_estimates(grid)))
+        arms = column_arms(reading, grid) if estimates else []
+        for found in estimates:
             quote = (table.row_span(found.row)[0], table.row_span(found.last_row)[1])
-            yield effect_row(reading, table.block, quote, 0, found.estimate, _context(reading, grid, found))
+            yield effect_row(reading, table.block, quote, 0, found.estimate, _context(reading, grid, found, arms))
 
 
 def _between_groups(grid: Grid, found: list[Found]) -> list[Found]:
@@ -53,15 +55,15 @@ def _between_groups(grid: Grid, found: list[Found]) -> list[Found]:
 
 
 def _may_hold_effects(text: str) -> bool:
-    return bool(hints(text) and names(plain(text)))
+    return bool(hints(text)) and names_a_measure(plain(text))
 
 
-def _context(reading: Reading, grid: Grid, found: Found) -> Context:
+def _context(reading: Reading, grid: Grid, found: Found, arms: list[Words]) -> Context:
     titles = [grid.labels[row][0] for row in grid.sections[found.row]]
     labels = [label for label in grid.labels[found.row] if label != found.cell]
     # A title in the first row is taken for a header, but holds only until the next title.
     headers = [header for header in grid.headers(found.cell.column) if header.column or not titles]
-    comparison = table_comparison(reading, grid, found)
+    comparison = table_comparison(reading, grid, found, arms)
     outcome = table_outcome(reading, grid, found, titles, bool(comparison.arms))
     said = " ".join(words.text for words in (*titles, *labels))
     around = [words for words in (*reversed(labels), *reversed(titles), *headers) if words != outcome]

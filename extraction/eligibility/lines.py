@@ -38,6 +38,10 @@ _EDGES = re.compile(r"[ ,;:]*(?:(?:and|or) )?")
 _CLOSING = re.compile(r"[ ,;]{0,3}(?: (?:and|or|and/or))?[ ,;]{0,3}$")
 
 
+def mentions_criteria(text: str) -> bool:
+    return "clusion" in text or "CLUSION" in text
+
+
 def lines(block: Block) -> Iterator[Line]:
     text = block.text
     cuts = {0, len(text)}
@@ -47,7 +51,7 @@ def lines(block: Block) -> Iterator[Line]:
             start += len(above) + 1
             if _begins_anew(above, below, block.block_type == "list_item"):
                 cuts.add(start)
-    if block.block_type != "heading" and ("clusion" in text or "CLUSION" in text):
+    if block.block_type != "heading" and mentions_criteria(text):
         for found in _INLINE_HEADING.finditer(text):
             # "Part 1 Exclusion Criteria:" is one heading.
             is_whole_line = (

@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
-from extraction.eligibility.wording import WORDS
-from extraction.patterns import ending_at
+from extraction.eligibility.wording import LISTS, WORDS
+from extraction.patterns import ending_at, named_choice
 from extraction.quantities import NUMBER, TIME_UNIT
 from schemas.concepts import NamedSpan
 from schemas.eligibility import Category, CriterionAssertion, Threshold, TimeRelation
@@ -20,9 +20,9 @@ class Window(NamedTuple):
 
 # 6 months; three (3) weeks; 2 to 4 weeks; 5 half-lives
 _DURATION = re.compile(
-    rf"(?<![\w.]){NUMBER}(?: ?\(\d{{1,3}}\))?(?P<range> ?(?:-|to|and) ?{NUMBER})?[ -]?"
+    rf"(?<![\w.])(?:{NUMBER}(?: ?\(\d{{1,3}}\))?(?P<range> ?(?:-|to|and) ?{NUMBER})?[ -]?"
     rf"(?:consecutive |calendar )?(?:{TIME_UNIT}|half[- ]lives)|(?:(?<=last )|(?<=past )|(?<=previous )"
-    rf"|(?<=within a )){TIME_UNIT}"
+    rf"|(?<=within a )){TIME_UNIT})"
 )
 _ANY_TIME = re.compile("day|week|month|year|hour|min|half|hr|wk|yr|[0-9] ?[hd]\\b")
 _RECENT = r"(?:the )?(?:last|past|previous|preceding|prior|next|first|following|coming)"
@@ -73,7 +73,7 @@ _ABSENT = re.compile(
 _HYPOTHETICAL = re.compile(WORDS["hypothetical"])
 _HISTORICAL = re.compile(rf"{WORDS['historical']}(?! to\b)")
 _CATEGORIES: tuple[Category, ...] = ("other", "demographics", "medications", "procedures", "medical_history")
-_CATEGORY = re.compile(r"\b(?=\w)(?:" + "|".join(f"(?P<{name}>{WORDS[name]})" for name in _CATEGORIES) + ")")
+_CATEGORY = re.compile(named_choice({name: LISTS[name] for name in _CATEGORIES}))
 _FAMILIES: dict[str, Category] = {
     "condition": "medical_history",
     "phenotype": "medical_history",
@@ -90,10 +90,9 @@ _DOSE_UNITS = frozenset({"mg", "ug", "g", "mg/d", "ug/d", "mg/kg", "mg/kg/d", "m
 def windows(text: str, low: str, taken: Sequence[tuple[int, int]]) -> list[Window]:
     """`taken` are the spans of thresholds: an age is no window."""
     found_windows = []
-    inside = {at for start, end in taken for at in range(start, end)}
     for found in _DURATION.finditer(low) if _ANY_TIME.search(low) else ():
         before = ending_at(_RELATION, low, found.start(), 40)
-        if not before or found.start() in inside:
+        if not before or any(start <= found.start() < end for start, end in taken):
             continue
         relation = next((name for name in _RELATIONS if before[name]), None) or _SIGNS[before[0][0]]
         after = _REFERENCE.match(low, found.end())
@@ -129,7 +128,11 @@ def assertion(low: str, stated_conditions: Sequence[str], stated_windows: Sequen
 
 def category(low: str, start: int, mentions: Sequence[NamedSpan], thresholds: Sequence[Threshold]) -> Category | None:
     """By its first threshold outside brackets, else by the first thing that it names. `start` is its offset."""
-    cues = [(found.start(), name) for found in _CATEGORY.finditer(low) for name in _CATEGORIES if found[name]]
+    cues: list[tuple[int, Category]] = []
+    for found in _CATEGORY.finditer(low):
+        cues.append((found.start(), cast(Category, found.lastgroup)))
+        if found.lastgroup != "demographics":
+            break
     cues += [(m.start_char - start, _FAMILIES[m.family]) for m in mentions if m.family in _FAMILIES]
     # "Women with diabetes" is about diabetes.
     named = min((cue for cue in cues if cue[1] != "demographics"), key=lambda cue: cue[0], default=None)

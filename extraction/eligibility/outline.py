@@ -6,7 +6,7 @@ from collections.abc import Generator, Iterator
 from typing import NamedTuple
 
 from extraction.eligibility.headings import ends_criteria, heading_kind, is_lead_in, line_heading, stated_kind
-from extraction.eligibility.lines import Line, lines, listed_parts
+from extraction.eligibility.lines import Line, lines, listed_parts, mentions_criteria
 from extraction.reading import Reading
 from schemas.documents import PATH_SEPARATOR, Block
 from schemas.eligibility import Kind
@@ -21,7 +21,6 @@ class Item(NamedTuple):
 _ELIGIBILITY = re.compile(r"(?i)(?P<not>in)?eligibility (?:criteria|requirements)$")
 _CHANGES = re.compile(r"(?i)amendment|changes|revision|version history")
 _SUMMARY = re.compile(r"(?i)synopsis|summary|schema|appendi|checklist|sub-?study")
-_MENTIONS_CRITERIA = re.compile("clusion|CLUSION")
 
 
 def items(reading: Reading) -> Iterator[Item]:
@@ -29,7 +28,7 @@ def items(reading: Reading) -> Iterator[Item]:
         yield from _registered(reading)
     elif reading.document.is_protocol:
         yield from _of_the_protocol(list(_published(reading)))
-    elif _MENTIONS_CRITERIA.search(reading.document.text):
+    elif mentions_criteria(reading.document.text):
         yield from _published(reading)
 
 
@@ -72,7 +71,7 @@ def _published(reading: Reading) -> Iterator[Item]:
         if block.path != path or block.block_type == "heading":
             path, in_list = block.path, False
             titles = (title for title in reversed(path.split(PATH_SEPARATOR)) if heading_kind(title))
-            heading = next(titles, None) if _MENTIONS_CRITERIA.search(path) else None
+            heading = next(titles, None) if mentions_criteria(path) else None
             kind = section_kind = heading_kind(heading) if heading else None
             if not kind and reading.document.is_protocol and (named_so := _ELIGIBILITY.search(path)):
                 kind, heading = "exclusion" if named_so["not"] else "inclusion", named_so[0]
@@ -95,7 +94,7 @@ def _published(reading: Reading) -> Iterator[Item]:
 
 
 def _may_state_criteria(block: Block) -> bool:
-    return bool(_MENTIONS_CRITERIA.search(block.text)) or "criteria" in block.path.lower()
+    return mentions_criteria(block.text) or "criteria" in block.path.lower()
 
 
 def _prose(
@@ -105,7 +104,7 @@ def _prose(
     if named := line_heading(block.text):
         return named
     opened = None
-    under_heading = kind is not None or bool(_MENTIONS_CRITERIA.search(block.path.replace("onclusion", "")))
+    under_heading = kind is not None or mentions_criteria(block.path.replace("onclusion", ""))
     for sentence in reading.sentences(block):
         stated, start = stated_kind(sentence.text, under_heading) or (opened or kind, 0)
         if not stated:

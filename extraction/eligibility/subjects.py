@@ -2,7 +2,10 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import NamedTuple
+
+from msgspec import Struct
 
 from extraction.eligibility.limits import Limit
 from extraction.eligibility.wording import LISTS
@@ -16,7 +19,7 @@ class Subject(NamedTuple):
     implied: str | None = None
 
 
-class _Word(NamedTuple):
+class _Word(Struct, gc=False):
     text: str
     start: int
     end: int
@@ -115,22 +118,24 @@ def named_measure(low: str, labs: Sequence[Span]) -> Span | None:
 
 def _words(low: str, start: int, end: int, labs: Sequence[Span]) -> list[_Word]:
     """Without what stands in closed brackets, unless that alone names a measure."""
-    text = low[start:end]
-    near = [lab for lab in labs if lab[0] < end and lab[1] > start]
+    tested = {at for first, last in labs for at in range(max(first, start), min(last, end))}
     words: list[_Word] = []
-    asides = [found.span() for found in _BRACKETED.finditer(text)]
-    for token in _TOKEN.finditer(text):
-        at, word = start + token.start(), token[0].rstrip(".-") or token[0]
-        is_measure = (
-            not _MEASURES.isdisjoint(_PART.split(word)) or any(first <= at < last for first, last in near)
-        ) and word[0].isalnum()
-        if any(first <= token.start() < last for first, last in asides):
+    asides = {at for found in _BRACKETED.finditer(low, start, end) for at in range(*found.span())}
+    for token in _TOKEN.finditer(low, start, end):
+        at, word = token.start(), token[0].rstrip(".-") or token[0]
+        is_measure = word[0].isalnum() and (at in tested or _is_measure(word))
+        if at in asides:
             # An abbreviation vouches for the words before it: "apnea burden (AHI)".
             if is_measure and words and words[-1].text not in _BOUNDARIES and words[-1].text[0].isalnum():
-                words[-1] = words[-1]._replace(is_measure=True)
+                words[-1].is_measure = True
         else:
             words.append(_Word(word, at, at + len(word), is_measure))
     return words
+
+
+@lru_cache(maxsize=1 << 12)
+def _is_measure(word: str) -> bool:
+    return not _MEASURES.isdisjoint(_PART.split(word))
 
 
 def _words_before(low: str, after: int, end: int, labs: Sequence[Span]) -> list[_Word]:

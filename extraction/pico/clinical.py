@@ -2,6 +2,7 @@
 
 import re
 
+from extraction.patterns import lowered
 from extraction.pico.passages import front_blocks
 from extraction.reading import Reading
 
@@ -15,14 +16,14 @@ _CLINICAL_STUDY = re.compile(
 _CLINICAL_TITLE = re.compile(
     rf"(?i)\b(?:{_PEOPLE}|(?:efficacy|effectiveness|safety|versus|vs|therapy|supplementation)\b)"
 )
-_TRIAL = re.compile(r"(?i)random|trial|placebo|blind|cross\W{0,3}over|assigned|allocated|control group|efficacy")
+_TRIAL = re.compile(r"random|trial|placebo|blind|cross\W{0,3}over|assigned|allocated|control group|efficacy")
 _METHODS = re.compile(r"\bMETHODS\b|\bMethods\b")
 _NAMES_PEOPLE = re.compile(rf"\b{_PEOPLE}")
 _TITLE_REACH = 250  # characters from the start of the text
 
 
 def is_trial(reading: Reading) -> bool:
-    return any(_TRIAL.search(block.text) for block in front_blocks(reading))
+    return any(_TRIAL.search(lowered(block.text)) for block in front_blocks(reading))
 
 
 def is_clinical_study(reading: Reading) -> bool:

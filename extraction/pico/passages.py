@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from extraction.reading import Reading
@@ -111,6 +112,7 @@ def _title(block: Block, start: int, text: str) -> Passage:
     return Passage(block, start, text if len(text) <= _LONGEST_SENTENCE else "", "title")
 
 
+@lru_cache(maxsize=1 << 10)
 def _place(heading: str, otherwise: Place | None) -> Place | None:
     return next((place for pattern, place in _SECTIONS if pattern.match(heading)), otherwise)
 

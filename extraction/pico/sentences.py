@@ -3,6 +3,7 @@
 import re
 from typing import NamedTuple
 
+from extraction.patterns import lowered
 from extraction.pico.frames import OUTCOME_FRAMES, Frame, frames
 from extraction.pico.lexicon import Odds, odds
 from extraction.pico.passages import Passage, Place
@@ -17,7 +18,7 @@ _ENROLS = re.compile(
 )
 _EXCLUDES = re.compile(r"(?i)\bexclu[ds]")
 _ANALYSIS = re.compile(
-    r"(?i)\b(?:regression|statistic\w+|anova|analys[ie]s of (?:co)?variance|t[- ]+tests?|nct\d|blinded to|masked to)"
+    r"\b(?:regression|statistic\w+|anova|analys[ie]s of (?:co)?variance|t[- ]+tests?|nct\d|blinded to|masked to)"
 )
 _FRAME_OF_PLACE: dict[Place, Frame] = {"treatments": "treatment", "outcomes": "outcome"}
 _SHARES = ("number", "proportion", "percentage", "rate")
@@ -60,7 +61,7 @@ def read_sentence(passage: Passage, reading: Reading, is_of_trial: bool) -> Sent
             frame = framed[span[1] - 1] or _FRAME_OF_PLACE.get(passage.place)
             phrases.append(Phrase(span, content, frame, odds(content), is_drug or head in word_class("treatment")))
     phrases.sort(key=lambda phrase: phrase.span)
-    return Sentence(passage, words, people, phrases, bool(_ANALYSIS.search(passage.text)), is_of_trial)
+    return Sentence(passage, words, people, phrases, bool(_ANALYSIS.search(lowered(passage.text))), is_of_trial)
 
 
 def _is_population(passage: Passage, words: Words, span: Span) -> bool:

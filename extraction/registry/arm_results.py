@@ -5,15 +5,14 @@ from collections.abc import Iterator, Sequence
 from extraction.gates import interval_flags
 from extraction.registry import numbers
 from extraction.registry.groups import total_groups
-from extraction.registry.outcomes import outcome_columns, outcome_pointer
+from extraction.registry.outcomes import OutcomeColumns, outcome_pointer
 from extraction.registry.quotes import Quotes
 from extraction.registry.record import Denominator, Measure, one_line
 from extraction.registry.wording import has_stray_limits, value_words
 from schemas.facts import ArmResult, Flag
 
 
-def arm_results(outcome: Measure, number: int, quotes: Quotes) -> Iterator[ArmResult]:
-    columns = outcome_columns(quotes.study_id, number, outcome)
+def arm_results(outcome: Measure, number: int, columns: OutcomeColumns, quotes: Quotes) -> Iterator[ArmResult]:
     titles = {group.id: group.title for group in outcome.groups}
     totals = total_groups(outcome.groups)
     outcome_sizes = _sizes(outcome.denoms)

@@ -12,6 +12,8 @@ from schemas.facts import Measure as EffectMeasure
 _INACTIVE_TYPES = COMPARATOR_TYPES - {"ACTIVE_COMPARATOR"}
 # The estimate is taken as the reverse of ours when it is within this share of the reversed per-arm values.
 _TOLERANCE = 0.25
+# Each pair of groups has patterns of its own, which are slow to compile.
+_MAY_ORDER = re.compile(" minus | [-−–] |numerator|/|relative to| over |divided by")
 _COUNTS_SURVIVORS = re.compile(r"free|without|surviv|alive|\bno\b|censor|kaplan|probability", re.IGNORECASE)
 
 
@@ -88,7 +90,7 @@ def _says_backwards(analysis: Analysis, intervention: Group, comparator: Group) 
         filter(None, [analysis.param_type, analysis.estimate_comment, analysis.group_description])
     ).lower()
     ours, theirs = _distinctive(intervention, comparator), _distinctive(comparator, intervention)
-    if not ours or not theirs:
+    if not (ours and theirs and _MAY_ORDER.search(comments)):
         return False
     gap = r"[^.;:]{0,25}?"
     subtracted = rf"{theirs}(?:{gap} minus {gap}|(?: group| arm)? [-−–] ){ours}"

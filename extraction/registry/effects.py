@@ -7,7 +7,7 @@ from extraction.registry import numbers
 from extraction.registry.comparison import choose_comparator, runs_backwards
 from extraction.registry.groups import total_groups
 from extraction.registry.measures import effect_measure, event_basis, hypothesis, is_credible_interval, tests_a_margin
-from extraction.registry.outcomes import outcome_columns, outcome_pointer
+from extraction.registry.outcomes import OutcomeColumns, outcome_pointer
 from extraction.registry.probability import filed_as_p_value
 from extraction.registry.quotes import Quotes
 from extraction.registry.record import Analysis, ArmGroup, Group, Measure, one_line
@@ -17,10 +17,11 @@ from schemas.facts import Effect, Flag
 _SIDES = {"ONE_SIDED": 1, "TWO_SIDED": 2}
 
 
-def effects(outcome: Measure, number: int, arms: Sequence[ArmGroup], quotes: Quotes) -> Iterator[Effect]:
+def effects(
+    outcome: Measure, number: int, columns: OutcomeColumns, arms: Sequence[ArmGroup], quotes: Quotes
+) -> Iterator[Effect]:
     if not outcome.analyses:
         return
-    columns = outcome_columns(quotes.study_id, number, outcome)
     groups = {group.id: group for group in outcome.groups}
     totals = total_groups(outcome.groups)
     for index, analysis in enumerate(outcome.analyses):

@@ -11,6 +11,7 @@ from extraction.registry.design import arms, study_row
 from extraction.registry.effects import effects
 from extraction.registry.interventions import study_interventions
 from extraction.registry.names import StudyNames
+from extraction.registry.outcomes import outcome_columns
 from extraction.registry.pico import registry_pico
 from extraction.registry.quotes import Quotes
 from extraction.registry.record import read_study
@@ -28,6 +29,7 @@ def registry_facts(content: bytes, reading: Reading, catalog: Catalog) -> Iterat
     if results := study.results_section:
         quotes = Quotes(protocol.identification_module.nct_id, f"{root}/resultsSection", reading.blocks)
         for number, outcome in enumerate(results.outcome_measures_module.outcome_measures):
-            yield from effects(outcome, number, protocol.arms_interventions_module.arm_groups, quotes)
-            yield from arm_results(outcome, number, quotes)
+            columns = outcome_columns(quotes.study_id, number, outcome)
+            yield from effects(outcome, number, columns, protocol.arms_interventions_module.arm_groups, quotes)
+            yield from arm_results(outcome, number, columns, quotes)
         yield from adverse_events(results.adverse_events_module, quotes, catalog)

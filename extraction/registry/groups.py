@@ -46,6 +46,7 @@ def total_groups(groups: Sequence[Group]) -> set[str]:
     return totals if len(groups) - len(totals) >= 2 else set()
 
 
+@lru_cache(maxsize=1 << 12)
 def mentions_placebo(name: str) -> bool:
     return _PLACEBO.search(name) is not None
 
@@ -55,6 +56,7 @@ def is_placebo(name: str) -> bool:
     return mentions_placebo(name) and not treatment_words(name)
 
 
+@lru_cache(maxsize=1 << 12)
 def is_control(name: str) -> bool:
     """A placebo or usual care, and nothing beside it: not `Strict BP Control`, nor `Drug added to usual care`."""
     parts = [part for part in _parts(name) if _words(part)]
@@ -81,7 +83,6 @@ def _words(text: str) -> frozenset[str]:
     return frozenset(_WORD.findall(_ARM_LETTER.sub(" ", _DOSE.sub(" ", text)).lower())) - _FILLER
 
 
-@lru_cache(maxsize=1 << 12)
 def _parts(name: str) -> list[str]:
     """The treatments that a name lists."""
     outside = _BRACKETS.sub(" ", name)

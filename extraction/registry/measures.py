@@ -1,6 +1,7 @@
 """What an analysis measures and tests, from the registry's free text."""
 
 import re
+from functools import lru_cache
 
 from extraction.registry.record import Analysis, Measure
 from schemas.facts import RATIOS, EventBasis, Hypothesis
@@ -45,7 +46,7 @@ def effect_measure(outcome: Measure, analysis: Analysis) -> EffectMeasure | None
     name = analysis.param_type
     if not name:
         return "OTHER" if analysis.param_value else None
-    measure = next((measure for pattern, measure in _MEASURES if re.search(pattern, name, re.IGNORECASE)), None)
+    measure = _named(name)
     # The form offers no win ratio, so it is filed under another ratio. Above 1 it favours the drug.
     if re.search(r"\bwin[- ]ratio", analysis.statistical_method or "", re.IGNORECASE) and "ratio" in name.lower():
         return "WIN_RATIO"
@@ -59,6 +60,11 @@ def effect_measure(outcome: Measure, analysis: Analysis) -> EffectMeasure | None
     return (
         "MD" if outcome.param_type in ("MEAN", "LEAST_SQUARES_MEAN") and not _OF_PROPORTIONS.search(name) else "OTHER"
     )
+
+
+@lru_cache(maxsize=1 << 10)
+def _named(name: str) -> EffectMeasure | None:
+    return next((measure for pattern, measure in _MEASURES if re.search(pattern, name, re.IGNORECASE)), None)
 
 
 def counts_people(outcome: Measure) -> bool:

@@ -44,8 +44,8 @@ def result_words(analysis: Analysis) -> str:
 
 def has_stray_limits(measure: Measure, measurement: Measurement) -> bool:
     """Records keep limits from an earlier draft, which the site hides, beside a spread or a plain count."""
-    takes_limits = _TAKES_LIMITS.search(measure.dispersion_type or "")
-    return bool(measurement.lower_limit or measurement.upper_limit) and not takes_limits
+    has_limits = bool(measurement.lower_limit or measurement.upper_limit)
+    return has_limits and not _TAKES_LIMITS.search(measure.dispersion_type or "")
 
 
 def value_words(measure: Measure, measurement: Measurement) -> str:
