@@ -4,6 +4,7 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
+from extraction.numerals import GROUPED, plain_number
 from extraction.patterns import any_of, folded
 from ontology.units import read_unit
 from ontology.word_lists import rows
@@ -15,7 +16,7 @@ _WORDS = {word: value for value, word in enumerate(f"{_COUNTING} seventeen eight
 }
 # 1,500; 100 000; 2.5; 2·5; 1,5; .5
 DIGITS = (
-    r"(?:[1-9]\d{0,2}(?:,\d{3}){1,3}(?:\.\d{1,6})?|[1-9]\d{0,2}(?: \d00|, 000){1,2}"
+    rf"(?:{GROUPED}(?:\.\d{{1,6}})?|[1-9]\d{{0,2}}(?: \d00|, 000){{1,2}}"
     r"|\d{1,9}(?:[.·]\d{1,6}|,\d{1,2}(?!,\d)|(?<=0),\d{3})?|\.\d{1,6})(?!\d|[.·]\d)"
 )
 # three; twenty-four
@@ -24,16 +25,14 @@ NUMBER = rf"(?:{DIGITS}|{NUMBER_WORD})"
 # Not the 1 of HbA1c, nor the 5 of 2.5.
 NUMBER_START = r"(?<![\w^])(?<!u\+)(?<!\d[.·])(?:(?<![).])|(?!\.))"
 TIME_UNIT = r"(?:minute|min|hour|hr|h|day|d|week|wk|month|mo|year|yr)s?\b"
-_GROUPED = re.compile(r"[1-9]\d{0,2}(?:(?:, ?| )\d{3})+(?:\.\d+)?")
+_THOUSANDS = re.compile(r"[1-9]\d{0,2}(?:(?:, ?| )\d{3})+(?:\.\d+)?")
 
 
 def read_number(text: str) -> float:
     """Of what `NUMBER` matched."""
     if text[0].isalpha():
         return float(sum(_WORDS[word] for word in re.split("[- ]", text)))
-    if _GROUPED.fullmatch(text):
-        return float(text.replace(",", "").replace(" ", ""))
-    return float(text.replace(",", ".").replace("·", "."))
+    return float(plain_number(text, decimal_comma=not _THOUSANDS.fullmatch(text)))
 
 
 def is_ambiguous_number(text: str) -> bool:

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
-from extraction.arm_values.event_prose import prose_events
-from extraction.arm_values.event_tables import table_events
-from extraction.arm_values.result_prose import prose_results
-from extraction.arm_values.result_tables import table_results
-from extraction.arm_values.study_arms import StudyArms
+from extraction.arm_values.events.prose import prose_events
+from extraction.arm_values.events.tables import table_events
+from extraction.arm_values.results.prose import prose_results
+from extraction.arm_values.results.study_arms import StudyArms
+from extraction.arm_values.results.tables import table_results
 from extraction.arm_values.table_kinds import layouts_of
 from extraction.arm_values.terms import link_term
 from extraction.reading import Reading

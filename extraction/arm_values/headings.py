@@ -6,7 +6,8 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from extraction.arm_values.forms import Form, form_of, tidy, without_form
-from extraction.arm_values.printed import WHOLE, unmarked, whole
+from extraction.arm_values.printed import unmarked, whole
+from extraction.numerals import WHOLE
 
 # N=200, (n = 1,553), (n 12), N = 2 582; N=498-503 gives no one size
 _SIZE = re.compile(

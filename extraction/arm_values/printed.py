@@ -6,10 +6,10 @@ from unicodedata import normalize
 
 from msgspec import Struct
 
-# 7, 7.1, 7·1, .5, 1,553; but not 1,5, whose comma may be a decimal point
-UNSIGNED = r"(?:(?:[1-9][0-9]{0,2}(?:,[0-9]{3}){1,2}|[0-9]{1,9})(?:[.·][0-9]{1,6})?|\.[0-9]{1,6})(?![0-9])"
-WHOLE = r"(?:[1-9][0-9]{0,2}(?:,[0-9]{3}){1,2}|[0-9]{1,7})(?![0-9]|[.,·][0-9])"  # 300, 1,553
-_SIGNED = rf"(?:[-−–‑+] ?)?{UNSIGNED}"
+from extraction.numerals import POINT_DIGITS, WHOLE, plain_number, plain_operator
+
+_UNSIGNED = rf"{POINT_DIGITS}(?![0-9])"
+_SIGNED = rf"(?:[-−–‑+] ?)?{_UNSIGNED}"
 _LIMIT = rf"{_SIGNED}|N[EARC]|N/A|[Nn]ot (?:reached|estimable)"  # 7.1, NE
 _OPERATOR = r"[<˂>≤≥]"
 _PEOPLE = r"(?: (?:patients?|participants?|subjects?))?"
@@ -17,10 +17,10 @@ _OF = r"(?: ?/ ?| (?:out )?of (?:the )?)"  # 12/300, 12 of 300
 _NAME = r"(?:[89][0-9](?:\.[0-9]{1,2})? ?% )?(?:CI|confidence interval|IQR|interquartile range|range|SD|SEM?)"
 _VALUE = re.compile(
     rf"(?:(?P<operator>{_OPERATOR}) ?)?(?P<lead>{_SIGNED})(?P<percent> ?%)?(?:{_OF}(?P<of>{WHOLE}))?{_PEOPLE}"
-    rf"(?: ?(?:±|\+/[-−]) ?(?P<spread>{UNSIGNED})%?)?"
+    rf"(?: ?(?:±|\+/[-−]) ?(?P<spread>{_UNSIGNED})%?)?"
     rf"(?: ?[(\[] ?(?:(?P<name>{_NAME})[:,=]? ?)?(?:"
     rf"(?P<low>{_LIMIT})\+?%?(?P<between> to | ?[,;] ?| ?[-–−—‑] ?)(?P<high>{_LIMIT})\+?%?"  # (7.1 to 11.0)
-    rf"|(?:(?P<second_operator>{_OPERATOR}|±) ?)?(?P<second>{UNSIGNED})"  # (4.0%), (12/300), (<1)
+    rf"|(?:(?P<second_operator>{_OPERATOR}|±) ?)?(?P<second>{_UNSIGNED})"  # (4.0%), (12/300), (<1)
     rf"(?P<second_percent> ?%)?(?:{_OF}(?P<second_of>{WHOLE}))?"
     r") ?[)\]])?"
     rf"(?:[;,]? ?[(\[]?[nN] ?= ?(?P<size>{WHOLE})[)\]]?)?"  # (n = 40)
@@ -35,8 +35,6 @@ _MARK = re.compile(
 )
 _ONE_MARK = re.compile(r"[0-9]+|\*+|[^\s^,()\[\]]")
 _LONGEST_VALUE = 80  # characters
-_OPERATORS = {"˂": "<", "≤": "<=", "≥": ">="}
-_PLAIN = str.maketrans({"−": "-", "–": "-", "‑": "-", "·": ".", ",": None, " ": None})
 
 
 class Number(Struct, frozen=True, gc=False):
@@ -94,7 +92,7 @@ def read_at(text: str, start: int) -> tuple[Printed, int] | None:
 
 
 def whole(text: str) -> int:
-    return int(text.translate(_PLAIN))
+    return int(plain_number(text))
 
 
 def _printed(found: re.Match[str]) -> Printed | None:
@@ -122,9 +120,9 @@ def _printed(found: re.Match[str]) -> Printed | None:
 
 
 def _number(text: str, operator: str | None, percent: str | None, of: str | None) -> Number:
-    operator, plain = _OPERATORS.get(operator or "", operator), text.translate(_PLAIN)
+    operator, plain = operator and plain_operator(operator), plain_number(text)
     return Number(text, float(plain), operator, bool(percent), whole(of) if of else None, len(plain.partition(".")[2]))
 
 
 def _float(text: str) -> float:
-    return float(text.translate(_PLAIN))
+    return float(plain_number(text))

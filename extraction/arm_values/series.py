@@ -11,7 +11,8 @@ from msgspec.structs import replace
 
 from extraction.arm_values.cues import cues
 from extraction.arm_values.entries import CONTROL
-from extraction.arm_values.printed import WHOLE, Printed, read_at, whole
+from extraction.arm_values.printed import Printed, read_at, whole
+from extraction.numerals import WHOLE
 
 _NOT_A_NAME = rf"{cues('not_a_name')}\b"
 _NAME_WORD = (

@@ -9,7 +9,7 @@ from msgspec import Meta, Struct
 
 from extraction.assisted.passages import ModelReading, Passage, Pointer, Refusal, Shape, UnsupportedError
 from extraction.assisted.questions import question
-from extraction.effects.estimates import Span
+from extraction.patterns import Span
 from inference.language_model.client import Question
 from inference.language_model.inquiries import Inquiry
 from ontology.catalog import Catalog

@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from extraction.assisted.passages import Passage, Pointer, Shape, UnsupportedError, checked
 from extraction.assisted.questions import question
-from extraction.effects.estimates import Span
+from extraction.patterns import Span
 from inference.language_model.inquiries import Inquiry
 from schemas.assisted import Suggestion
 from schemas.facts import Effect, Flag

@@ -12,11 +12,11 @@ from extraction.assisted.passages import Number, Passage, Quote, Shape, Unsuppor
 from extraction.assisted.questions import question
 from extraction.effects import notation as n
 from extraction.effects.attribution import is_cited
+from extraction.effects.differences import difference_measure
 from extraction.effects.estimates import (
     Estimate,
     Interval,
     Printed,
-    Span,
     level_of,
     p_value_of,
     read_bounds,
@@ -24,9 +24,10 @@ from extraction.effects.estimates import (
     read_labelled,
     read_value,
 )
-from extraction.effects.measures import difference_measure, names
+from extraction.effects.measures import names
 from extraction.effects.prose import NUMBER_START
 from extraction.effects.rows import Context, effect_row
+from extraction.patterns import Span
 from extraction.sentences import Sentence
 from inference.language_model.inquiries import Inquiry
 from schemas.documents import Block

@@ -7,8 +7,8 @@ from typing import Annotated, Literal, TypeVar
 
 from msgspec import Meta, Struct
 
-from extraction.effects.estimates import Span
 from extraction.effects.notation import plain
+from extraction.patterns import Span
 from extraction.reading import Provenance, Reading
 from schemas.documents import Block, Chunk
 from schemas.facts import Fact

@@ -1,10 +1,9 @@
-"""Which drug an amount is of."""
+"""The drugs that a document names, and the one that an amount is of where no words tie it to any."""
 
 import re
 from bisect import bisect_left
 from collections.abc import Sequence
 from functools import cached_property
-from itertools import pairwise
 from typing import NamedTuple
 
 from extraction.doses.amounts import Amount
@@ -33,20 +32,8 @@ class Named(NamedTuple):
 _UNLISTED = re.compile(
     r"\b(?:(?!NCT)[A-Z]{2,5}-?\d{3,8}|[A-Z]\d{4,6}|[Pp]lacebo|[A-Za-z]{3,20}(?:mab|nib|gliflozin|tide|vir|stat|sartan|caine))\b"
 )
-_ASIDE = r"\([^()]{0,40}\)|\[[^\[\]]{0,40}\]"
-_BEFORE_AMOUNT = re.compile(rf"(?:{_ASIDE}|[ :,()\[®™=-]|{WORDS['between']}){{0,24}}+")
-_DOSE_OF = re.compile(r"(?:dos(?:e|es|age|ages|ing) (?:of|for) (?:oral |intravenous )?)$")
-_IS = re.compile(r"[^;:]{0,160}(?:\b(?:is|are|be|was|were)|:) (?:up to )?")
-_AFTER_AMOUNT = re.compile(
-    r"(?: \([^()]{0,20}\))? (?:(?:[a-z]{4,20} ){0,2}?(?:doses?|bolus|tablets?|capsules?|daily|infusion|injection) )?"
-    r"(?P<of>of )?"
-    r"(?:(?:oral|intravenous|iv|inhaled) )?"
-)
 # With ketoconazole, 5 mg: the other drug is a circumstance.
 _CIRCUMSTANCE = re.compile(r"\b(?:with|taking|receiving|on|from|of|without|to) (?:\w+ ){0,2}$")
-# Begin dexamethasone the day before, at 5 mg.
-_GIVE = re.compile(r"\b(?:administer|begin|give|start|initiate|resume|premedicate with) $")
-_OTHER_DRUG = re.compile(r"[;:]|\b(?:and|with|then|dos(?:e|age) is)\b")
 # 4 g of penicillin; r-hLH 150 IU: the amount is of something, though the catalog may not know it.
 _OF_SOMETHING = re.compile(r" of (?!(?:the|body|actual|ideal|lean|total|study)\b)")
 _WORD_BEFORE = re.compile(r"(?<![\w-])(?<!\d )(?P<word>[a-z][\w-]{1,30}) \(?$")
@@ -60,7 +47,6 @@ _REGISTERED = re.compile(
 _BYSTANDER = re.compile(WORDS["bystander"])
 _MIXTURE = re.compile(",| and ", re.IGNORECASE)
 _NEIGHBOURS = 8  # drugs weighed on either side of an amount, so that a long list stays linear
-_REACH = 200
 
 
 class Drugs:
@@ -125,7 +111,7 @@ class Drugs:
 
     def has_rival(self, low: str, named: Sequence[Named]) -> bool:
         """Whether a label's words name another drug, other than as a circumstance."""
-        return any(not self.is_own(n.drug) and not ending_at(_CIRCUMSTANCE, low, n.start, 40) for n in named)
+        return any(not self.is_own(n.drug) and not is_circumstance(low, n) for n in named)
 
     def is_own(self, drug: Drug) -> bool:
         """Whether it is the label's, by concept or by name."""
@@ -155,55 +141,10 @@ class Drugs:
         return re.compile(rf"\b{any_of(names)}\b") if any(names) else None
 
 
-def adjacent(low: str, amount: Amount, named: Sequence[Named], after: int, is_label: bool) -> Named | None:
-    """The drug that the grammar ties to the amount. `after` is where the words of the last dose ended."""
-    joint = _AFTER_AMOUNT.match(low, amount.end)
-    following = next((n for n in named if joint and n.start == joint.end()), None)
-    before = next((n for n in reversed(named) if after <= n.start and n.end <= amount.start), None)
-    if before and not before.drug.concept_id:  # vericiguat (BAY1021189) is vericiguat
-        before = next((n for n in named if low[n.end : before.start] == " (" and n.end >= after), before)
-    if following and joint and joint["of"]:
-        return following
-    if before and _BEFORE_AMOUNT.fullmatch(low, before.end, amount.start):
-        gap = low[before.end : amount.start]
-        is_apart = re.search("[,:]| is ", gap) and not _is_dose_of(low, before) and not gap.startswith(" dos")
-        is_circumstance = is_label and is_apart and _CIRCUMSTANCE.search(low, max(0, before.start - 40), before.start)
-        if not is_circumstance and not (following and "," in gap):
-            return before
-    if following:
-        return following
-    if (
-        before
-        and _GIVE.search(low, max(0, before.start - 20), before.start)
-        and not _OTHER_DRUG.search(low, before.end, amount.start)
-    ):
-        return before
-    # The dose of capecitabine in combination with lapatinib is 1000 mg.
-    subjects = (n for n in reversed(named) if after <= n.start < amount.start and _is_dose_of(low, n))
-    return next((n for n in subjects if _IS.fullmatch(low, n.end, amount.start)), None)
+def is_circumstance(low: str, named: Named) -> bool:
+    return ending_at(_CIRCUMSTANCE, low, named.start, 40) is not None
 
 
 def is_claimed(low: str, amount: Amount) -> bool:
     before = ending_at(_WORD_BEFORE, low, amount.start, 40)
     return bool(_OF_SOMETHING.match(low, amount.end) or (before and not _NO_NAME.fullmatch(before["word"])))
-
-
-def component(low: str, amount: Amount, named: Sequence[Named]) -> Drug | None:
-    """Sacubitril/valsartan 49/51 mg: the drugs in the order of the numbers."""
-    index, count = amount.component or (0, 1)
-    parts = [n for n in named if amount.start - _REACH < n.end <= amount.start][-count:]
-    pieces = list(re.finditer(r"[^/-]+", parts[-1].drug.name)) if parts else []
-    if len(pieces) == count:  # the catalog knows them as one mixture
-        start, _, mixture = parts[-1]
-        at = mixture.start or 0
-        parts = [
-            Named(start + p.start(), start + p.end(), Drug(p[0], None, at + p.start(), at + p.end())) for p in pieces
-        ]
-    joined = all(low[a.end : b.start].strip() in ("/", "-", "+") for a, b in pairwise(parts))
-    if len(parts) == count and joined and _BEFORE_AMOUNT.fullmatch(low, parts[-1].end, amount.start):
-        return parts[index].drug
-    return None
-
-
-def _is_dose_of(low: str, named: Named) -> bool:
-    return _DOSE_OF.search(low, max(0, named.start - 30), named.start) is not None

@@ -7,10 +7,12 @@ from itertools import groupby
 from typing import NamedTuple, cast
 
 from extraction.doses.amounts import Amount
-from extraction.doses.drugs import Drug, Named, adjacent, component, is_claimed
-from extraction.doses.populations import Span, population_after, populations
+from extraction.doses.attachment import adjacent, component
+from extraction.doses.drugs import Drug, Named, is_claimed
+from extraction.doses.populations import population_after, populations
 from extraction.doses.schedule import FREQUENCY, Reach, duration, frequency
 from extraction.doses.wording import one_of
+from extraction.patterns import Span
 from schemas.doses import DoseType
 
 

@@ -3,9 +3,8 @@
 import re
 
 from extraction.doses.wording import WORDS
+from extraction.patterns import Span
 from extraction.quantities import DIGITS
-
-Span = tuple[int, int]
 
 _GROUP = rf"(?:{WORDS['kind_of_person']},? (?:(?:and|or) )?){{0,3}}{WORDS['person']}(?!'|[ -]pugh)"
 _QUALIFIED = (

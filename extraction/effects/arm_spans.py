@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator
 from functools import lru_cache
 
-from extraction.effects.estimates import Span
 from extraction.effects.notation import UNIT
 from extraction.effects.outcome_phrases import is_outcome
 from extraction.effects.passage import Passage
 from extraction.effects.vocabulary import CONTROL, EVENT, TREATMENT, names_nothing, words_of
+from extraction.patterns import Span
 
 _BREAKS = words_of("function", "verb", "degree", "people") | {
     "groups",

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from extraction.effects.arm_spans import AGAINST, arm_spans, doses
-from extraction.effects.estimates import Span
 from extraction.effects.passage import Passage, Place
 from extraction.effects.roles import Comparison, with_roles
 from extraction.effects.vocabulary import CONTROL
+from extraction.patterns import Span
 
 _AGAINST_PLACEBO = re.compile(
     r"(?:versus|vs\.?|compared (?:with|to)|than(?: with)?|difference from) (?P<arm>placebo)\b(?![-/]| plus| \+| and)"

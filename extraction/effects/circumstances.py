@@ -2,10 +2,12 @@
 
 import re
 
-from extraction.effects.estimates import Estimate, Span
-from extraction.effects.notation import POINT_DIGITS, UNIT
+from extraction.effects.estimates import Estimate
+from extraction.effects.notation import UNIT
 from extraction.effects.passage import Passage
 from extraction.effects.vocabulary import TIME, a_word_of
+from extraction.numerals import POINT_DIGITS
+from extraction.patterns import Span
 from schemas.facts import Hypothesis, OutcomeType
 
 # at 12 weeks; median follow-up of 3 years

@@ -5,9 +5,9 @@ from collections.abc import Iterable, Sequence
 
 from extraction.effects.arm_spans import AGAINST, doses
 from extraction.effects.arms import are_contrasted, distinct_arms
-from extraction.effects.estimates import Span
 from extraction.effects.passage import Passage
 from extraction.effects.vocabulary import CONTROL, PEOPLE
+from extraction.patterns import Span
 
 Arms = dict[Span, str]  # their spans count from the start of the estimate's sentence
 

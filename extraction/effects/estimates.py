@@ -6,8 +6,7 @@ from typing import NamedTuple
 
 from extraction.effects import notation as n
 from extraction.effects.measures import Name
-
-Span = tuple[int, int]
+from extraction.numerals import COMMA_DIGITS, GROUPED, POINT_DIGITS, plain_number
 
 
 class Printed(NamedTuple):
@@ -61,7 +60,7 @@ class Estimate:
 
 
 _NO_BOUND = r"(?:[-+]?(?:∞|[Ii]nf(?:inity)?\b)|N[EARC]\b|not (?:estimable|evaluable|reached))"
-_DIGITS = {False: n.POINT_DIGITS, True: n.COMMA_DIGITS}
+_DIGITS = {False: POINT_DIGITS, True: COMMA_DIGITS}
 _VALUE = {
     comma: re.compile(rf"(?P<value>{n.SIGN}{digits}){n.NUMBER_END}(?P<unit>{n.UNIT})?{n.NOTE_MARK}")
     for comma, digits in _DIGITS.items()
@@ -84,7 +83,7 @@ _CLOSING = re.compile(r" ?(?:[)\];,]|\.?$|[Pp] ?[<=>])")
 # upper limit of the one-sided 97.5% CI, 1.2
 _ONE_BOUND = re.compile(r"(?i)\b(?P<side>upper|lower)(?: (?:bound(?:ary)?|limit)(?: of)?(?: the)?)? $")
 _CURRENCY = re.compile("[£$€]")
-_THOUSANDS = re.compile(r"[-+ £$€]{0,3}[1-9][0-9]{0,2}(?:,[0-9]{3})+(?![0-9])")
+_THOUSANDS = re.compile(rf"[-+ £$€]{{0,3}}{GROUPED}")
 _COMMA_NUMBER = re.compile(r"[-+ £$€]{0,3}[0-9]{1,9},[0-9]{1,9}+(?!\.[0-9])")
 _SURELY_DECIMAL_COMMA = re.compile(r"(?<![0-9.,])(?:0,[0-9]|[0-9]{1,3},[0-9]{1,2}(?![0-9.,]))")
 # What may stand between a value and its interval: (SE 0.3), ± 0.4, per 1.73 m², P=0.01
@@ -119,7 +118,7 @@ def read_value(text: str, at: int, is_ratio: bool) -> Estimate | None:
         comma, doubtful = sure or is_ratio, is_ratio and not sure
     if not (found := _VALUE[comma].match(text, at)):
         return None
-    value = Printed(n.number(found["value"], comma), *found.span("value"))
+    value = _printed(found, "value", comma)
     unit = (found["unit"] or "").strip() or "".join(_CURRENCY.findall(found["value"]))
     return Estimate(value, unit, found.end(), comma, start=at, doubtful=doubtful)
 
@@ -131,10 +130,7 @@ def read_bounds(text: str, at: int, decimal_comma: bool, label: Level | None) ->
             continue
         if not comma and found["between"] == "," and (decimal_comma or _COMMA_BOUND.match(text, found.end())):
             continue  # 0,96 is one number
-        low, high = (
-            Printed(n.number(found[bound], comma), *found.span(bound)) if found[bound] else None
-            for bound in ("low", "high")
-        )
+        low, high = (_printed(found, bound, comma) if found[bound] else None for bound in ("low", "high"))
         # In "-0.5 -0.1" the second dash may be a sign or the separator.
         doubtful = bool(low and low.value < 0 and found["between"] == " -") or bool(_LOST_POINT.search(found[0]))
         return Interval(low, high, found.end(), label, doubtful)
@@ -161,6 +157,10 @@ def read_estimate(text: str, at: int, is_ratio: bool, announced: bool = False) -
         estimate.doubtful |= bool(is_worded)
         _add_labelled(text, estimate)
     return estimate
+
+
+def _printed(found: re.Match[str], group: str, decimal_comma: bool) -> Printed:
+    return Printed(float(plain_number(found[group], decimal_comma)) + 0.0, *found.span(group))  # never -0.0
 
 
 def _add_unlabelled(text: str, estimate: Estimate, announced: bool) -> bool:

@@ -5,9 +5,9 @@ from functools import cached_property, lru_cache
 
 from msgspec import Struct
 
-from extraction.effects.estimates import Span
 from extraction.effects.measures import names
 from extraction.effects.notation import plain
+from extraction.patterns import Span
 from extraction.tables import Table
 from schemas.documents import TableCell
 

@@ -2,6 +2,8 @@
 
 import re
 
+from extraction.numerals import plain_operator
+
 _PLAIN = (
     dict.fromkeys("−–—‐‑‒―﹣－", "-")
     | dict.fromkeys("\u00a0\u2002\u2003\u2005\u2006\u2007\u2008\u2009\u200a\u202f\n\t", " ")
@@ -22,8 +24,6 @@ def plain(text: str) -> str:
 
 
 SIGN = r"(?:[-+] ?)?[£$€]?"  # - 7.0, -£133
-POINT_DIGITS = r"(?>[1-9][0-9]{0,2}(?:,[0-9]{3}){1,3}(?![0-9])|[0-9]{1,9}|(?=\.[0-9]))(?:\.[0-9]{1,9})?+"  # 1,010.5, .5
-COMMA_DIGITS = r"[0-9]{1,9}+(?:[.,][0-9]{1,9})?+"  # 0,74
 NUMBER_END = r"(?![0-9⁰¹²³⁴⁵⁶⁷⁸⁹]|\.[0-9]| ?[x×] ?10|[eE]-[0-9])"
 NOTE_MARK = r"(?: ?(?:[*†‡§¶#‖∥]{1,4}|\^[\w*†‡§¶#](?:,[a-z]\b){0,3})){0,2}+"  # 0.74^a, 0.74**
 UNIT_WORD = (
@@ -61,13 +61,7 @@ P_VALUE = re.compile(
     rf"{NOTE_MARK}(?: of| was| is|[:,])? {{0,2}}(?P<operator>{OPERATOR})? {{0,2}}(?:(?<=[ <>=≤≥:]){P_NUMBER})"
 )
 BARE_P_VALUE = re.compile(rf"(?P<operator>{OPERATOR})? ?{P_NUMBER}")
-_NO_DIGIT = re.compile("[ £$€]")
 _EXPONENT = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹", "0123456789")
-
-
-def number(printed: str, decimal_comma: bool) -> float:
-    digits = _NO_DIGIT.sub("", printed).replace(",", "." if decimal_comma else "")
-    return float(digits) + 0.0  # never -0.0
 
 
 def p_number(found: re.Match[str]) -> float:
@@ -78,5 +72,4 @@ def p_operator(found: re.Match[str]) -> str:
     printed = found["operator"] or "="
     if printed.replace(" ", "") in ("=<", "=>"):  # "p = <0.001" joins a name to a bound
         return printed[-1] + ("" if " " in printed else "=")
-    direction = "<" if re.search("[<≤]|less", printed) else ">" if re.search("[>≥]|greater", printed) else ""
-    return direction + ("=" if re.search("[=≤≥]", printed) else "")
+    return plain_operator(printed)

@@ -2,9 +2,9 @@
 
 import re
 
-from extraction.effects.estimates import Span
 from extraction.effects.passage import Passage
 from extraction.effects.vocabulary import CONTROL, EVENT, OUTCOME, PEOPLE, a_word_of, names_nothing
+from extraction.patterns import Span
 from schemas.concepts import MEASURABLE
 
 VERB, _DEGREE, ANY_PEOPLE = a_word_of("verb"), a_word_of("degree"), a_word_of("people")

@@ -2,10 +2,10 @@
 
 import re
 
-from extraction.effects.estimates import Span
 from extraction.effects.outcome_phrases import ANY_PEOPLE, RISK, VERB, is_outcome, outcome_at, past
 from extraction.effects.passage import Passage, Place
 from extraction.effects.vocabulary import EVENT, OUTCOME, names_nothing
+from extraction.patterns import Span
 
 _CHANGE = (
     r"(?:(?:reduc|(?:in|de)creas|improv)(?:ed|es|ing)|(?:lower|prolong|shorten|prevent)(?:ed|s)|lower(?! in )"

@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from extraction.effects.brackets import Brackets
-from extraction.effects.estimates import Estimate, Span
+from extraction.effects.estimates import Estimate
 from extraction.effects.notation import plain
+from extraction.patterns import Span
 from extraction.reading import Reading
 from extraction.sentences import Sentence
 from schemas.concepts import NamedSpan

@@ -6,9 +6,8 @@ from typing import NamedTuple
 
 from extraction.effects.arm_spans import may_be_arm, phrases
 from extraction.effects.attribution import is_background, is_discussion
-from extraction.effects.estimates import Span
 from extraction.effects.passage import Passage, passage_of
-from extraction.patterns import lowered
+from extraction.patterns import Span, lowered
 from extraction.reading import Reading
 from extraction.sentences import Sentence
 

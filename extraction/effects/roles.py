@@ -5,9 +5,10 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from extraction.effects.arm_spans import AGAINST
-from extraction.effects.estimates import Estimate, Span
+from extraction.effects.estimates import Estimate
 from extraction.effects.passage import Passage
 from extraction.effects.vocabulary import CONTROL
+from extraction.patterns import Span
 
 _INTERVAL = re.compile(r"9[0-9.]{1,9} ?% ?(?:CI|conf)[^;)\]]{0,60}|follow-up (?:of|was) [0-9.]+")
 _DURATION = re.compile(r"(?<![-0-9.])([0-9]{1,3}(?:\.[0-9]+)?)(?= (?:months|weeks|days|years|vs?\b|versus))")

@@ -2,9 +2,10 @@
 
 from dataclasses import dataclass
 
-from extraction.effects.estimates import Estimate, Printed, Span
+from extraction.effects.estimates import Estimate, Printed
 from extraction.effects.roles import Comparison
 from extraction.gates import effect_flags
+from extraction.patterns import Span
 from extraction.reading import Reading
 from schemas.documents import Block
 from schemas.facts import Effect, Flag, Hypothesis, Measure, OutcomeType

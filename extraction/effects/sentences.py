@@ -8,9 +8,10 @@ from extraction.effects import circumstances
 from extraction.effects.arm_spans import arm_names
 from extraction.effects.arms import comparisons
 from extraction.effects.attribution import is_cited, is_discussion
+from extraction.effects.differences import difference_measure
 from extraction.effects.earlier_arms import compares, nearby_arms
-from extraction.effects.estimates import Estimate, Span
-from extraction.effects.measures import Name, defines_rr_as_rate_ratio, difference_measure, hints
+from extraction.effects.estimates import Estimate
+from extraction.effects.measures import Name, defines_rr_as_rate_ratio, hints
 from extraction.effects.notation import plain
 from extraction.effects.outcomes import outcomes
 from extraction.effects.passage import LONGEST_SENTENCE, Passage, passage_of
@@ -18,6 +19,7 @@ from extraction.effects.prose import estimates
 from extraction.effects.randomisation import design_for, designs
 from extraction.effects.roles import by_control
 from extraction.effects.rows import Context, effect_row
+from extraction.patterns import Span
 from extraction.reading import Reading
 from extraction.sentences import Sentence
 from schemas.facts import Effect, Measure

@@ -4,11 +4,11 @@ import re
 from functools import partial
 
 from extraction.effects.cells import Found
-from extraction.effects.estimates import Span
 from extraction.effects.grid import Grid, Words, title
 from extraction.effects.measures import names
 from extraction.effects.roles import Comparison, contradicts
 from extraction.effects.vocabulary import CONTROL, TREATMENT
+from extraction.patterns import Span
 from extraction.reading import Reading
 
 _SIZE = re.compile(r"\b[Nn]\S{0,2} ?= ?[0-9]")

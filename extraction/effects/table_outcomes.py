@@ -4,10 +4,10 @@ import re
 
 from extraction.effects import circumstances
 from extraction.effects.cells import Found
-from extraction.effects.estimates import Span
 from extraction.effects.grid import Grid, Words, title
 from extraction.effects.measures import names
 from extraction.effects.vocabulary import EVENT, OUTCOME, PEOPLE, TIME, TREATMENT, names_nothing
+from extraction.patterns import Span
 from extraction.reading import Reading
 from schemas.concepts import MEASURABLE
 

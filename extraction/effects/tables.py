@@ -8,8 +8,9 @@ from extraction.effects import circumstances
 from extraction.effects.arm_spans import AGAINST
 from extraction.effects.attribution import CITATION
 from extraction.effects.cells import Found, cell_estimates
+from extraction.effects.differences import difference_measure
 from extraction.effects.grid import Grid, Words, title
-from extraction.effects.measures import defines_rr_as_rate_ratio, difference_measure, hints, names, names_a_measure
+from extraction.effects.measures import defines_rr_as_rate_ratio, hints, names, names_a_measure
 from extraction.effects.notation import LABEL, plain
 from extraction.effects.rows import Context, effect_row
 from extraction.effects.table_arms import column_arms, table_comparison

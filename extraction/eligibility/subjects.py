@@ -9,9 +9,7 @@ from msgspec import Struct
 
 from extraction.eligibility.limits import Limit
 from extraction.eligibility.wording import LISTS
-from extraction.patterns import ending_at
-
-Span = tuple[int, int]
+from extraction.patterns import Span, ending_at
 
 
 class Subject(NamedTuple):

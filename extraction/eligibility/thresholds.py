@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 
 from extraction.eligibility.limits import Limit, limits
 from extraction.eligibility.lines import Line
-from extraction.eligibility.subjects import Span, Subject, named_measure, subject_of
+from extraction.eligibility.subjects import Subject, named_measure, subject_of
 from extraction.eligibility.wording import WORDS
-from extraction.patterns import ending_at, folded
+from extraction.patterns import Span, ending_at, folded
 from extraction.reading import Reading
 from extraction.registry.numbers import age_in_years
 from schemas.documents import Block

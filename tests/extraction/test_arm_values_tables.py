@@ -4,7 +4,7 @@ from html import escape
 import pytest
 
 from extraction.arm_values import adverse_events, arm_results
-from extraction.arm_values.event_wording import threshold_of
+from extraction.arm_values.events.wording import threshold_of
 from extraction.arm_values.printed import read_cell, unmarked
 from extraction.building.reading import reading_of
 from tests.records import article, label, parsed

@@ -77,7 +77,7 @@ def _parts(word: str) -> frozenset[str]:
 @cache
 def _listed() -> dict[str, set[str]]:
     parts = defaultdict(set)
-    for part, words in classes("reaction_words.tsv", Path(__file__).parent).items():
+    for part, words in classes("words.tsv", Path(__file__).parent).items():
         for word in words:
             parts[word].add(part)
     return dict(parts)

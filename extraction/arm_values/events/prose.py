@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from extraction.arm_values.event_wording import is_aggregate, numbers_of, qualifier, seriousness
+from extraction.arm_values.events.unquantified import is_background, stated_reactions, treated_conditions
+from extraction.arm_values.events.wording import is_aggregate, numbers_of, qualifier, seriousness
 from extraction.arm_values.headings import GRADE
-from extraction.arm_values.named_reactions import is_background, stated_reactions, treated_conditions
 from extraction.arm_values.reactions import Reaction, reactions_in
 from extraction.arm_values.sections import HARMS, is_cited, states_plans
 from extraction.arm_values.sentence_arms import named_arms

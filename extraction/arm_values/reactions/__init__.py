@@ -6,10 +6,10 @@ from itertools import pairwise
 from msgspec import Struct
 from msgspec.structs import replace
 
-from extraction.arm_values.coordination import placed_name, shared_names
 from extraction.arm_values.organs import is_organ_total
-from extraction.arm_values.reaction_lists import listed_names
-from extraction.arm_values.reaction_words import MEASURED, Run, Word, words_of
+from extraction.arm_values.reactions.coordination import placed_name, shared_names
+from extraction.arm_values.reactions.lists import listed_names
+from extraction.arm_values.reactions.words import MEASURED, Run, Word, words_of
 from extraction.arm_values.terms import ctcae_codes
 from extraction.reading import Reading
 from extraction.sentences import Sentence

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from extraction.arm_values.reaction_words import MEASURED, Word
+from extraction.arm_values.reactions.words import MEASURED, Word
 
 # Injection site reactions (e.g., pain, redness and …
 _SITE_LIST = re.compile(

@@ -7,7 +7,7 @@ from math import inf
 from typing import NamedTuple
 
 from extraction.arm_values.entries import Entry
-from extraction.arm_values.event_wording import is_aggregate, qualifier, seriousness
+from extraction.arm_values.events.wording import is_aggregate, qualifier, seriousness
 from extraction.arm_values.forms import tidy, without_form
 from extraction.arm_values.headings import GRADE, SEVERITY, VISIT, is_comparison, without_size
 from extraction.arm_values.organs import is_organ_system, is_organ_total, split_organ_system

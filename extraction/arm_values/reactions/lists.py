@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from extraction.arm_values.organs import is_organ_system
-from extraction.arm_values.reaction_words import Run, Word
+from extraction.arm_values.reactions.words import Run, Word
 
 _LONGEST_ITEM = 5  # words
 _NEVER_IN_A_NAME = frozenset({"function", "brand"})

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 
 from extraction.arm_values.forms import form_of, without_form
 from extraction.arm_values.headings import is_comparison
+from extraction.arm_values.results.statistics import result_of
 from extraction.arm_values.sections import HARMS, is_cited, states_plans
 from extraction.arm_values.sentence_arms import COMPARED, named_arms
 from extraction.arm_values.series import Series, series_in
-from extraction.arm_values.statistics import result_of
 from extraction.label_sections import CLINICAL_STUDIES
 from extraction.reading import Reading
 from extraction.sentences import Sentence

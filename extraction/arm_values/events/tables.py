@@ -9,8 +9,8 @@ from msgspec.structs import replace
 
 from extraction.arm_values.denominators import denominators
 from extraction.arm_values.entries import Entry, entries_of, total_arms
-from extraction.arm_values.event_rows import event_rows
-from extraction.arm_values.event_wording import is_aggregate, numbers_of, qualifier, seriousness, threshold_of
+from extraction.arm_values.events.rows import event_rows
+from extraction.arm_values.events.wording import is_aggregate, numbers_of, qualifier, seriousness, threshold_of
 from extraction.arm_values.forms import Form, Share, form_of, without_form
 from extraction.arm_values.headings import GRADE, Heading, sizes_in
 from extraction.arm_values.layout import Layout

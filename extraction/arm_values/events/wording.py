@@ -4,8 +4,8 @@ import re
 from functools import lru_cache
 from typing import TypedDict
 
-from extraction.arm_values.printed import UNSIGNED
 from extraction.arm_values.shares import Proportion
+from extraction.numerals import POINT_DIGITS, plain_number
 
 _EVENTS = (
     r"(?:(?:adverse|side)[- ](?:drug )?(?:events?|reactions?|effects?|experiences?)|(?-i:(?:TE|TR|S)?AEs?|ADRs?))\b"
@@ -31,8 +31,8 @@ _MIXED = re.compile(
 )
 _AT_LEAST = r"(?:[≥>˃] ?=?|at least|(?:greater|more) than(?: or equal to)?|over)"
 _THRESHOLD = re.compile(
-    rf"{_AT_LEAST} ?(?P<after>{UNSIGNED}) ?(?:%|percent)"
-    rf"|(?P<before>(?<![0-9.]){UNSIGNED}) ?% or (?:more|greater|higher)",
+    rf"{_AT_LEAST} ?(?P<after>{POINT_DIGITS}) ?(?:%|percent)"
+    rf"|(?P<before>(?<![0-9.]){POINT_DIGITS}) ?% or (?:more|greater|higher)",
     re.IGNORECASE,
 )
 # "≥5% higher than placebo" is a gap between arms.
@@ -87,7 +87,7 @@ def seriousness(*wordings: str) -> bool | None:
 def threshold_of(caption: str) -> float | None:
     """Null where the caption gives several, such as one for all grades and one for grades 3 and 4."""
     stated = {
-        float((found["after"] or found["before"]).replace("·", ".").replace(",", ""))
+        float(plain_number(found["after"] or found["before"]))
         for found in _THRESHOLD.finditer(caption)
         if not _GAP_AFTER.match(caption, found.end()) and not _GAP_BEFORE.search(caption, 0, found.start())
     }

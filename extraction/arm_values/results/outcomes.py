@@ -10,8 +10,8 @@ from typing import NamedTuple
 from extraction.arm_values.entries import Entry
 from extraction.arm_values.forms import form_of, without_form
 from extraction.arm_values.headings import TOTAL, VISIT, is_comparison, without_size
-from extraction.arm_values.measures import unit_of
 from extraction.arm_values.printed import read_cell
+from extraction.arm_values.results.measures import unit_of
 from ontology.word_lists import entries
 
 _WORD = re.compile(r"[^\W\d_]{2,}|[A-Z]\w")

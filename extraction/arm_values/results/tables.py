@@ -10,10 +10,10 @@ from extraction.arm_values.entries import entries_of, total_arms
 from extraction.arm_values.forms import form_of
 from extraction.arm_values.headings import Heading, sizes_in
 from extraction.arm_values.layout import Layout
-from extraction.arm_values.measures import is_measure, unit_of
-from extraction.arm_values.outcomes import outcomes_of
-from extraction.arm_values.statistics import result_of
-from extraction.arm_values.study_arms import StudyArms
+from extraction.arm_values.results.measures import is_measure, unit_of
+from extraction.arm_values.results.outcomes import outcomes_of
+from extraction.arm_values.results.statistics import result_of
+from extraction.arm_values.results.study_arms import StudyArms
 from extraction.reading import Reading
 from schemas.concepts import MEASURABLE
 from schemas.facts import ArmResult, Flag

@@ -1,0 +1,1 @@
+"""Adverse events, from the tables and prose of papers and labels."""

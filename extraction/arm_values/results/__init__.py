@@ -1,0 +1,1 @@
+"""Each arm's results, from the tables and prose of papers and labels."""
