@@ -1,6 +1,6 @@
 """What ranking reads of every chunk, as arrays in the order of the chunks' numbers."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache, partial
 from mmap import mmap
 
@@ -39,7 +39,7 @@ class ChunkArrays:
                 self._postings[numbers] = Postings(held[TERMS_FILE])
 
     def traits_of(self, numbers: Numbers) -> NDArray[np.void]:
-        return self.traits[numbers]
+        return self.traits.take(numbers)  # indexing would copy field by field
 
     def nearest(self, vector: Scores, conditions: Sequence[Condition], limit: int) -> tuple[Numbers, Scores]:
         return self.nearest_among(vector, self._allowed(conditions), limit)
@@ -63,15 +63,14 @@ class ChunkArrays:
         return self._best(numbers, scores[numbers], limit)
 
     def vectors(self, numbers: Numbers) -> Scores:
-        return np.concatenate(
-            [
-                index.vectors[numbers[slice(*numbers.searchsorted([at.start, at.stop]))] - at.start]
-                for at, index in self._vectors.items()
-            ]
-        )
+        return np.concatenate([index.vectors[rows] for index, rows in self._by_layer(numbers)])
 
     def cosines(self, vector: Scores, numbers: Numbers) -> Scores:
-        return np.asarray(np.vecdot(self.vectors(numbers), vector))
+        return np.concatenate([index.cosines(vector, rows) for index, rows in self._by_layer(numbers)])
+
+    def _by_layer(self, numbers: Numbers) -> Iterator[tuple[VectorIndex, Numbers]]:
+        for at, index in self._vectors.items():
+            yield index, numbers[numbers.searchsorted(at.start) : numbers.searchsorted(at.stop)] - at.start
 
     def _allowed(self, conditions: Sequence[Condition]) -> Mask:
         """The embedded chunks that the word index lets pass."""
@@ -82,9 +81,9 @@ class ChunkArrays:
 
     def _best(self, numbers: Numbers, scores: Scores, limit: int) -> tuple[Numbers, Scores]:
         if len(scores) > limit:
-            enough = scores >= np.partition(scores, -limit)[-limit]
+            enough = (scores >= np.partition(scores, -limit)[-limit]).nonzero()
             numbers, scores = numbers[enough], scores[enough]
-        order = np.lexsort((self.traits["order"][numbers], -scores))[:limit]
+        order = np.lexsort((self.traits_of(numbers)["order"], -scores))[:limit]
         return numbers[order], scores[order]
 
 

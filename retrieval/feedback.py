@@ -3,10 +3,10 @@
 from collections import Counter, defaultdict
 from collections.abc import Mapping
 from functools import partial
-from heapq import nlargest
 from math import hypot, log
 
 import numpy as np
+from numpy.typing import NDArray
 
 from retrieval.lexical import Sum, Term
 from retrieval.rows import Row
@@ -19,10 +19,10 @@ _TERMS = 10
 _SHARPNESS = 7  # a passage that scores a tenth less than the best counts half as much
 
 
-def exemplars(numbers: Numbers, scores: Scores, snapshot: Snapshot) -> dict[int, float]:
+def exemplars(numbers: Numbers, scores: Scores, works: NDArray[np.uint64]) -> dict[int, float]:
     """From a ranking, the best passage of each of the first works, with its say."""
     firsts: dict[int, int] = {}
-    for place, work in enumerate(snapshot.ranked.traits_of(numbers)["work"].tolist()):
+    for place, work in enumerate(works.tolist()):
         firsts.setdefault(work, place)
         if len(firsts) == _PASSAGES:
             break
@@ -38,24 +38,27 @@ def shared_terms(chosen: Mapping[int, float], snapshot: Snapshot) -> Sum:
         say, length = chosen[chunk["number"]], hypot(*weights.values())
         for word, weight in weights.items() if length else ():
             total[word] += say * weight / length
-    best = [(word, total[word]) for word in nlargest(_TERMS, sorted(total), total.__getitem__)]
-    return Sum(tuple(Term("text", word, weight) for word, weight in best if weight > 0))
+    least = min(sorted(total.values())[-_TERMS:], default=0)
+    best = sorted((-weight, word) for word, weight in total.items() if weight >= least)[:_TERMS]
+    return Sum(tuple(Term("text", word, total[word]) for _, word in best if total[word] > 0))
 
 
 def _telling_words(snapshot: Snapshot, chunk: Row) -> dict[str, float]:
     index = snapshot.chunk_index
+    frequency, chunks = index.frequency("text"), index.size + 1
     words = Counter(index_words(snapshot.text(chunk["doc_id"], chunk["start_char"], chunk["end_char"])))
     return {
-        word: count / (count + 1.2) * log((index.size + 1) / (found + 0.5))
+        word: count / (count + 1.2) * log(chunks / (found + 0.5))
         for word, count in words.items()
-        if not word.isdigit() and (found := index.frequency("text", word))
+        if not word.isdigit() and (found := frequency(word))
     }
 
 
 def closeness(chosen: Mapping[int, float], numbers: Numbers, snapshot: Snapshot) -> tuple[Numbers, Scores]:
     """Of each embedded chunk among the ascending `numbers` to the centre of the chosen."""
     numbers = numbers[snapshot.ranked.traits_of(numbers)["embedded"]]
-    embedded = numbers[(numbers == np.array(list(chosen))[:, None]).any(axis=0)]
+    embedded = np.array(sorted(chosen))
+    embedded = embedded[snapshot.ranked.traits_of(embedded)["embedded"]]
     if not len(embedded):
         return numbers, np.zeros(len(numbers), np.float32)
     centre = np.array([chosen[number] for number in embedded.tolist()], np.float32) @ snapshot.ranked.vectors(embedded)

@@ -42,7 +42,7 @@ def conditions_of(filters: Filters, access: Access, snapshot: Snapshot, warnings
     if withheld := ALL_TEXTS - access.texts:
         yield tagged("terms", withheld, absent=True)
     if sources := [source.lower() for source in _listed(filters.source)]:
-        unknown = (source for source in sources if not snapshot.chunk_index.frequency("tags", f"source:{source}"))
+        unknown = (source for source in sources if not snapshot.chunk_index.frequency("tags")(f"source:{source}"))
         warnings += (f"filter source: nothing is stored from {source!r}" for source in unknown)
         yield tagged("source", sources)
     if filters.doc_types:
@@ -98,7 +98,7 @@ def _concept_ids(code: str, snapshot: Snapshot) -> set[str]:
 def _study_id(written: str, snapshot: Snapshot) -> str | None:
     given = normalise("nct", written) or written
     known = (study["study_id"] for study in snapshot.scan("studies", aliases=given))
-    return given if snapshot.chunk_index.frequency("tags", f"study:{given}") else next(known, None)
+    return given if snapshot.chunk_index.frequency("tags")(f"study:{given}") else next(known, None)
 
 
 def chunk_tags(document: Row, chunk: Row) -> list[str]:

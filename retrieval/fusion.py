@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from retrieval.feedback import closeness, exemplars, shared_terms
 from retrieval.lexical import Condition
@@ -20,13 +21,13 @@ _LEAST = 0.001  # the scaled score of a list's last entry, so that a later round
 class Ranking(NamedTuple):
     numbers: Numbers
     scores: Scores  # from 0 to 1, descending
+    traits: NDArray[np.void]
     lists: Mapping[str, Found]
+    listed_scores: Scores  # a row for each chunk and a column for each list, with 0 where it is not in that list
 
-    def components(self, number: int) -> dict[str, float]:
-        """Each retriever's own score, and 0 where the chunk is not in its list."""
+    def components(self, place: int) -> dict[str, float]:
         return {
-            name: round(sum(scores[numbers == number].tolist(), 0.0), 6)
-            for name, (numbers, scores) in self.lists.items()
+            name: round(score, 6) for name, score in zip(self.lists, self.listed_scores[place].tolist(), strict=True)
         }
 
 
@@ -42,7 +43,7 @@ def rank(
     first = fuse(snapshot, lists, intents, weights)
     if not (feedback and len(first.numbers) and (weights.term_feedback or weights.vector_feedback)):
         return first
-    chosen = exemplars(first.numbers, first.scores, snapshot)
+    chosen = exemplars(first.numbers, first.scores, first.traits["work"])
     pool = np.sort(first.numbers)
     if weights.term_feedback and (
         found := retrievers.attempt(
@@ -63,15 +64,17 @@ def fuse(snapshot: Snapshot, lists: Mapping[str, Found], intents: int, weights: 
     numbers = _union([found for found, _ in lists.values()])
     traits = snapshot.ranked.traits_of(numbers)
     total, say = np.zeros(len(numbers)), np.zeros(len(numbers))
-    for name, (found, scores) in lists.items():
+    listed_scores = np.zeros((len(numbers), len(lists)), np.float32)
+    for column, (name, (found, scores)) in enumerate(lists.items()):
         if len(found):
-            total[numbers.searchsorted(found)] += getattr(weights, name) * _scaled(scores, name in _BY_VECTOR)
+            listed_scores[places := numbers.searchsorted(found), column] = scores
+            total[places] += getattr(weights, name) * _scaled(scores, name in _BY_VECTOR)
             say += getattr(weights, name) * (traits["embedded"] if name in _NEEDS_EMBEDDING else 1)
     fused = (
         total / say * (1 + weights.intent * (traits["intents"] & intents > 0)) / (1 + weights.intent * bool(intents))
     )
     order = np.lexsort((traits["order"], -fused))
-    return Ranking(numbers[order], fused[order], lists)
+    return Ranking(numbers[order], fused[order], traits.take(order), lists, listed_scores.take(order, axis=0))
 
 
 def _union(lists: Sequence[Numbers]) -> Numbers:
@@ -82,6 +85,7 @@ def _union(lists: Sequence[Numbers]) -> Numbers:
 
 def _scaled(scores: Scores, by_vector: bool) -> Scores:
     """From the cut-off, at 0, to the best, at 1. A list of matching words that was not cut starts from no match."""
-    low = np.sort(scores)[-DEPTH:][0] if by_vector or len(scores) >= DEPTH else np.float32(0)
-    spread = scores.max() - low
+    best = np.sort(scores)[-DEPTH:]
+    low = best[0] if by_vector or len(scores) >= DEPTH else np.float32(0)
+    spread = best[-1] - low
     return np.maximum((scores - low) / spread, _LEAST) if spread > 0 else np.ones_like(scores)

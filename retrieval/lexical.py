@@ -2,11 +2,12 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from functools import lru_cache
+from functools import cache, lru_cache, partial
 from pathlib import Path
 from typing import NamedTuple, Protocol, cast
 
 import tantivy
+from msgspec import Struct
 from tantivy import FieldType, Occur, Query
 
 from retrieval.words import ANALYZER, index_words, indexable, placed_words
@@ -38,17 +39,17 @@ class Phrase(NamedTuple):
 Condition = Keys | Years | Phrase
 
 
-class Term(NamedTuple):
+class Term(Struct, frozen=True, gc=False):
     field: str
     text: str
     weight: float
 
 
-class Sum(NamedTuple):
+class Sum(Struct, frozen=True, gc=False, cache_hash=True):
     parts: tuple["Match", ...]
 
 
-class Best(NamedTuple):
+class Best(Struct, frozen=True, gc=False, cache_hash=True):
     """Ways of saying one thing. The best counts in full and the others by a share, lest it outweigh the rest."""
 
     parts: tuple["Match", ...]
@@ -60,7 +61,9 @@ Match = Term | Sum | Best
 
 class WordIndex(Protocol):
     size: int
-    frequency: Callable[[str, str], int]  # of a field's term, in chunks; those replaced lately may count
+
+    def frequency(self, field: str) -> Callable[[str], int]:
+        """Of a term, in chunks; those replaced lately may count."""
 
     def best(self, match: Match, conditions: Sequence[Condition], limit: int) -> tuple[list[int], list[float]]:
         """The numbers and scores of the chunks that match best, of those that meet all conditions."""
@@ -144,12 +147,15 @@ class LexicalIndex:
         index.config_reader("manual")
         self._schema, self._searcher = index.schema, index.searcher()
         self.size = self._searcher.num_docs
-        self.frequency: Callable[[str, str], int] = lru_cache(1 << 17)(self._searcher.doc_freq)
+        self._frequency = cache(lambda field: lru_cache(1 << 16)(partial(self._searcher.doc_freq, field)))
         self._scored = lru_cache(1 << 13)(self._query)  # queries share words, and each word is a query of every field
         self._required = lru_cache(64)(self._clause)  # a query searches many times under the same conditions
 
+    def frequency(self, field: str) -> Callable[[str], int]:
+        return self._frequency(field)
+
     def best(self, match: Match, conditions: Sequence[Condition], limit: int) -> tuple[list[int], list[float]]:
-        hits = self._searcher.search(self._meeting(self._scored(match), conditions), limit, count=False).hits
+        hits = self._searcher.search(self._meeting(self._query(match), conditions), limit, count=False).hits
         return self._numbers(hits), [score for score, _ in hits]
 
     def passing(self, conditions: Sequence[Condition], limit: int | None = None) -> list[int]:
@@ -170,7 +176,7 @@ class LexicalIndex:
             for part in match.parts
             if not isinstance(part, Term)
             or (part.field in WORD_FIELDS and not part.text.isalnum())
-            or self.frequency(part.field, index_key(part.field, part.text))
+            or self._frequency(part.field)(index_key(part.field, part.text))
         )
         parts = [self._query(part) if isinstance(part, Term) else self._scored(part) for part in present]
         if len(parts) == 1:

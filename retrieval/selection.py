@@ -21,7 +21,7 @@ from retrieval.vectors import Numbers
 from retrieval.weights import Weights
 
 NAMED_SCORE = 2.0  # above any fused score
-_BATCH = 10  # works whose passages are compared in one pass over the index
+_FIRST_BATCH, _BATCH = 10, 30  # works whose passages are compared in one pass over the index
 # As shares of the likelihood of a document's best passage
 _LIKELY = 0.02
 _NEIGHBOUR = 0.3
@@ -48,8 +48,9 @@ class Selection:
         self._conditions, self._weights = conditions, weights.for_query(len(plan.parts))
 
     def __iter__(self) -> Iterator[Choice]:
-        leads, waiting = self.leads(), list[Choice]()
-        while batch := list(islice(leads, _BATCH)):
+        leads, waiting, size = self.leads(), list[Choice](), _FIRST_BATCH
+        while batch := list(islice(leads, size)):
+            size = _BATCH
             numbers = np.array([lead.number for lead in batch])
             long = numbers[self._traits(numbers, "siblings") > 1].tolist()
             likely = self._likely(long) if long else {}
@@ -71,12 +72,12 @@ class Selection:
         # A long label can fill a retriever's list alone, so each further round asks again without the works seen.
         ceiling, found = 1.0, self._ranking((), feedback=True)
         while len(found.numbers):
-            served = self._traits(found.numbers, "intents")
-            for place, work in enumerate(self._traits(found.numbers, "work").tolist()):
+            served = found.traits["intents"]
+            for place, work in enumerate(found.traits["work"].tolist()):
                 if work not in seen:
                     seen.add(work)
                     number, score = int(found.numbers[place]), ceiling * float(found.scores[place])
-                    yield Choice(number, score, found.components(number), int(served[place]))
+                    yield Choice(number, score, found.components(place), int(served[place]))
             if all(len(numbers) < DEPTH for numbers, _ in found.lists.values()):
                 return
             ceiling *= float(found.scores[-1])

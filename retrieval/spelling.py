@@ -94,4 +94,4 @@ def _single_words(names: Iterable[str]) -> list[str]:
 
 
 def _uses(word: str, snapshot: Snapshot) -> int:
-    return sum(snapshot.chunk_index.frequency("text", stem) for stem in index_words(word))
+    return sum(snapshot.chunk_index.frequency("text")(stem) for stem in index_words(word))

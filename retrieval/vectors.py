@@ -4,6 +4,7 @@ The codes are scanned, not walked as a graph, so a filter costs no recall and th
 """
 
 from mmap import mmap
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,9 +13,8 @@ Numbers = NDArray[np.int64]
 Scores = NDArray[np.float32]
 Mask = NDArray[np.bool_]
 
-APPROXIMATE_FROM = (
-    50_000  # vectors; below, an exact search takes under 3 ms and loading faiss takes longer than it saves
-)
+# With fewer vectors, an exact search takes under 3 ms and loading faiss takes longer than it saves.
+APPROXIMATE_FROM = 50_000
 _SHORTLIST = 3  # times the number that is wanted
 _SAMPLE = 4000  # vectors to learn the codes from: 250 for each of a sub-vector's 16 centres
 
@@ -34,7 +34,7 @@ def encode_vectors(vectors: Scores, embedded: Mask) -> bytes:
 class VectorIndex:
     def __init__(self, vectors: Scores, codes: mmap | None) -> None:
         self.vectors = vectors
-        self._codes = None
+        self._codes: Any = None
         if codes:
             import faiss
 
@@ -44,16 +44,24 @@ class VectorIndex:
         """Rows among which are the nearest `limit` of those allowed, with their exact cosines."""
         count = np.count_nonzero(allowed)
         if self._codes and count > _SHORTLIST * limit:
-            import faiss
-
-            bits = np.packbits(allowed, bitorder="little")
-            selector, only = faiss.IDSelectorBitmap(len(bits), faiss.swig_ptr(bits)), faiss.SearchParameters()
-            only.sel = selector if count < len(allowed) else None
-            rows = self._codes.search(vector[None], _SHORTLIST * limit, params=only)[1][0]
-            rows = rows[rows >= 0]
+            rows = self._shortlist(vector, allowed if count < len(allowed) else None, _SHORTLIST * limit)
         else:
             rows = np.flatnonzero(allowed)
-        # Row by row, so that a cosine does not depend on which other rows there are.
-        if 3 * len(rows) < len(allowed):
-            return rows, np.vecdot(self.vectors[rows], vector)
-        return rows, np.vecdot(self.vectors, vector)[rows]
+        return rows, self.cosines(vector, rows)
+
+    def cosines(self, vector: Scores, rows: Numbers) -> Scores:
+        """Row by row, so that a cosine does not depend on which other rows there are."""
+        if 3 * len(rows) < len(self.vectors):
+            return np.asarray(np.vecdot(self.vectors.take(rows, axis=0), vector))
+        return np.asarray(np.vecdot(self.vectors, vector)[rows])
+
+    def _shortlist(self, vector: Scores, allowed: Mask | None, size: int) -> Numbers:
+        import faiss
+
+        only = None
+        if allowed is not None:
+            bits = np.packbits(allowed, bitorder="little")
+            selector, only = faiss.IDSelectorBitmap(len(bits), faiss.swig_ptr(bits)), faiss.SearchParameters()
+            only.sel = selector
+        rows: Numbers = self._codes.search(vector[None], size, params=only)[1][0]
+        return rows[rows >= 0]

@@ -55,7 +55,7 @@ def excerpt_of(snapshot: Snapshot, hit: Hit, terms: Collection[str]) -> Excerpt:
 def _focus(snapshot: Snapshot, marker: Marker, marks: Sequence[tuple[int, int]], terms: Collection[str]) -> int:
     """The mark from which the query's rarest words follow within a line. Another name counts as a common word."""
     index = snapshot.chunk_index
-    rarity = {term: log(2 + index.size / (1 + index.frequency("text", term))) for term in terms}
+    rarity = {term: log(2 + index.size / (1 + index.frequency("text")(term))) for term in terms}
     placed = [(start, set(terms_of(marker.text(start, end)))) for start, end in marks]
 
     def weight(at: int) -> float:

@@ -92,8 +92,10 @@ def traits_in(hit: Json) -> bytes:
 class ServerIndex:
     def __init__(self, reads: Reads, kind: str, size: int) -> None:
         self._reads, self._kind, self.size = reads, kind, size
-        self.frequency: Callable[[str, str], int] = lambda *term: reads.get(self._frequencies, term) or 0
         self.traits: dict[int, bytes] = {}  # of the chunks that were found lately, which ranking is about to ask for
+
+    def frequency(self, field: str) -> Callable[[str], int]:
+        return lambda term: self._reads.get(self._frequencies, (field, term)) or 0
 
     def best(self, match: Match, conditions: Sequence[Condition], limit: int) -> tuple[list[int], list[float]]:
         pieces, clauses = list(_pieces(match)), clauses_of(conditions)
