@@ -46,7 +46,7 @@ def rank(
     chosen = exemplars(first.numbers, first.scores, first.traits["work"])
     pool = np.sort(first.numbers)
     if weights.term_feedback and (
-        found := retrievers.attempt(
+        found := retrievers.failures.attempt(
             "term_feedback", lambda: retrievers.lexical(shared_terms(chosen, snapshot), conditions)
         )
     ):

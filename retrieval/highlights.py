@@ -6,7 +6,7 @@ from retrieval.snapshot import Snapshot
 from retrieval.words import matching_spans, terms_of
 
 
-class Marker:
+class Highlighter:
     def __init__(self, plan: Plan, snapshot: Snapshot) -> None:
         others = (list(terms_of(other)) for part in plan.parts for other in part.other_words)
         self._terms = plan.terms | {terms[0] for terms in others if len(terms) == 1}

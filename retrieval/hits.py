@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from msgspec import Struct
 
 from retrieval.filters import lowest_grade
-from retrieval.highlights import Marker
+from retrieval.highlights import Highlighter
 from retrieval.intents import facet_names
 from retrieval.planning import Plan
 from retrieval.rows import Between, Row
@@ -71,16 +71,16 @@ def hits_of(choices: Sequence[Choice], plan: Plan, snapshot: Snapshot, grade_min
     for facet in snapshot.select("facets", ("chunk_id", "facet_type", "fact_ids"), chunk_id=list(facets)):
         facets[facet["chunk_id"]].append(facet)
     around = _Around({row["number"]: row for row in chunks}, {row["doc_id"]: row for row in documents}, facets)
-    marker = Marker(plan, snapshot)
-    return snapshot.each(lambda choice: _hit(choice, around, marker, snapshot, grade_min), choices)
+    highlighter = Highlighter(plan, snapshot)
+    return snapshot.each(lambda choice: _hit(choice, around, highlighter, snapshot, grade_min), choices)
 
 
-def _hit(choice: Choice, around: _Around, marker: Marker, snapshot: Snapshot, grade_min: int | None) -> Hit:
+def _hit(choice: Choice, around: _Around, highlighter: Highlighter, snapshot: Snapshot, grade_min: int | None) -> Hit:
     chunk = around.chunks[choice.number]
     chunks = _with_neighbours(chunk, [around.chunks[number] for number in choice.beside], snapshot)
     doc_id, start, end = chunk["doc_id"], chunks[0]["start_char"], chunks[-1]["end_char"]
     quote = snapshot.text(doc_id, start, end)
-    spans = marker.spans(doc_id, start, quote)
+    spans = highlighter.spans(doc_id, start, quote)
     facets = [facet for each in chunks for facet in around.facets[each["chunk_id"]]]
     kinds = sorted({facet["facet_type"] for facet in facets})
     # The facts that are shown begin at the line which the query is most about.

@@ -43,7 +43,9 @@ class Passages(NamedTuple):
     def likelihoods(self, weights: Weights) -> NDArray[np.float64]:
         """Of holding the answer, as a share of the likeliest's in the same document."""
         documents, overview = Runs(self.leads), self.features["early_in_pico"]
-        logits = sum((weight * self.features[name] for name, weight in weights.passage), np.zeros(len(self.numbers)))
+        names, factors = zip(*weights.passage, strict=True)
+        # Not a matrix product, which may round equal chunks differently.
+        logits = (np.array([self.features[name] for name in names]) * np.array(factors)[:, None]).sum(axis=0)
         # Where the title has all that is asked, the reader wants to know what the document is.
         earliest = documents.highest(overview)
         wants_overview = self.features["title_has_all"] & ~documents.highest(self.specific) & (earliest > 0)
@@ -60,11 +62,10 @@ def passages_of(
 ) -> Passages:
     """The chunks of the leads' documents that meet the conditions."""
     ranked, index, ordered = snapshot.ranked, snapshot.chunk_index, np.sort(leads)
-    places, sizes = (ranked.traits_of(ordered)[name].astype(np.int64) for name in ("place", "siblings"))
-    numbers = np.concatenate(
-        [np.arange(first, first + size) for first, size in zip(ordered - places, sizes, strict=True)]
-    )
-    lead_of, traits = ordered.repeat(sizes), ranked.traits_of(numbers)
+    own = ranked.traits_of(ordered)
+    spans = zip((ordered - own["place"]).tolist(), own["siblings"].tolist(), strict=True)
+    numbers = np.concatenate([np.arange(first, first + size) for first, size in spans])
+    lead_of, traits = ordered.repeat(own["siblings"]), ranked.traits_of(numbers)
     within = Keys(
         ("doc_id",), frozenset(chunk["doc_id"] for chunk in snapshot.select("chunks", ["number"], number=leads))
     )
@@ -74,7 +75,7 @@ def passages_of(
 
     matched = np.zeros((len(plan.parts), len(numbers)))
     for row, (found, scores) in enumerate(
-        retrievers.attempt("bm25", lambda: snapshot.each(matching, plan.parts)) or ()
+        retrievers.failures.attempt("bm25", lambda: snapshot.each(matching, plan.parts)) or ()
     ):
         matched[row, numbers.searchsorted(found)] = scores
     documents = Runs(lead_of)
@@ -83,7 +84,9 @@ def passages_of(
         "meaning": _by_meaning(snapshot, retrievers.vector, numbers, traits["embedded"], documents),
         **_by_kind(traits, plan, documents),
     }
-    kept = np.isin(numbers, index.passing([*conditions, within])) if conditions else slice(None)
+    if not conditions:
+        return Passages(numbers, lead_of, features)
+    kept = np.isin(numbers, index.passing([*conditions, within]))
     return Passages(numbers[kept], lead_of[kept], {name: values[kept] for name, values in features.items()})
 
 

@@ -8,10 +8,11 @@ import numpy as np
 from inference.encoder import open_encoder
 from inference.sparse import Expander, ServedExpander, open_query_expander
 from ontology.licences import require_model_licence
+from retrieval.failures import Failures
 from retrieval.lexical import Condition, Match, Sum
 from retrieval.matches import ALL_FIELDS, match_of
 from retrieval.planning import Plan
-from retrieval.snapshot import Snapshot, SnapshotUnavailableError
+from retrieval.snapshot import Snapshot
 from retrieval.vectors import Numbers, Scores
 from retrieval.weights import Weights
 from schemas.documents import MODEL_SEPARATOR
@@ -21,7 +22,6 @@ from schemas.settings import Settings
 DEPTH = 200  # from each retriever, whatever the number of hits asked for, so that the order never depends on it
 
 Found = tuple[Numbers, Scores]
-Result = TypeVar("Result")
 
 
 class _QueryModel(Protocol):
@@ -34,19 +34,19 @@ Model = TypeVar("Model", bound=_QueryModel)
 
 
 class Retrievers:
-    """One that fails is left out, and named in `failures`."""
-
     def __init__(self, snapshot: Snapshot, settings: Settings, plan: Plan, weights: Weights) -> None:
-        self.failures: dict[str, str] = {}
+        self.failures = Failures()
         self._snapshot = snapshot
         self._match = Sum(tuple(match_of(part, ALL_FIELDS, weights) for part in plan.parts if weights.bm25))
         self.vector = self._expansion = None
         if snapshot.manifest.vectors and weights.dense:
-            self.vector = self.attempt(
+            self.vector = self.failures.attempt(
                 "dense", lambda: self._same(open_encoder(settings.encoder)).encode_query(plan.encoded_text)
             )
         if snapshot.manifest.vectors and weights.sparse and settings.sparse.model:
-            self._expansion = self.attempt("sparse", lambda: self._same(_licensed_expander(settings)).expand(plan.text))
+            self._expansion = self.failures.attempt(
+                "sparse", lambda: self._same(_licensed_expander(settings)).expand(plan.text)
+            )
 
     def retrieve(self, conditions: Sequence[Condition]) -> Iterator[tuple[str, Found]]:
         snapshot, vector, expansion = self._snapshot, self.vector, self._expansion
@@ -55,22 +55,11 @@ class Retrievers:
             runs["dense"] = lambda: snapshot.ranked.nearest(vector, conditions, DEPTH)
         if expansion is not None:
             runs["sparse"] = lambda: snapshot.ranked.best_expanded(expansion, conditions, DEPTH)
-        return ((name, found) for name, run in runs.items() if (found := self.attempt(name, run)))
+        return ((name, found) for name, run in runs.items() if (found := self.failures.attempt(name, run)))
 
     def lexical(self, match: Match, conditions: Sequence[Condition]) -> Found:
         numbers, scores = self._snapshot.chunk_index.best(match, conditions, DEPTH)
         return np.array(numbers, np.int64), np.array(scores, np.float32)
-
-    def attempt(self, name: str, work: Callable[[], Result]) -> Result | None:
-        try:
-            return work()
-        except SnapshotUnavailableError:  # to go on would pass an outage off as a lack of evidence
-            raise
-        except MedkgError as error:
-            self.failures[name] = str(error)
-        except Exception as error:  # the libraries' exceptions share no base class
-            self.failures[name] = f"{type(error).__name__}: {error}"
-        return None
 
     def _same(self, model: Model) -> Model:
         """An index refuses a query that another model encoded."""

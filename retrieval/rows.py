@@ -1,7 +1,6 @@
 """The snapshot's rows: one table at a time, by the values of its columns."""
 
 import heapq
-import json
 import sqlite3
 from collections.abc import Collection, Hashable, Iterator, Mapping, Sequence
 from itertools import groupby, islice, repeat
@@ -76,12 +75,12 @@ class LayerRows:
         sql = f"SELECT count(*) FROM {table} WHERE {self._condition(table, tests)}"
         ((total,),) = self._fetched(sql, values)
         if self.hidden:
-            ((hidden,),) = self._fetched(f"{sql} AND doc_id IN {_EACH}", [*values, json.dumps(list(self.hidden))])
+            ((hidden,),) = self._fetched(f"{sql} AND doc_id IN {_EACH}", [*values, _listed(self.hidden)])
             total -= hidden
         return int(total)
 
     def hidden_chunks(self) -> list[int]:
-        found = self._fetched(f"SELECT number FROM chunks WHERE doc_id IN {_EACH}", [json.dumps(list(self.hidden))])
+        found = self._fetched(f"SELECT number FROM chunks WHERE doc_id IN {_EACH}", [_listed(self.hidden)])
         return [number for (number,) in found]
 
     def _fetched(self, sql: str, values: Sequence[Any]) -> Iterator[tuple[Any, ...]]:
@@ -137,6 +136,11 @@ def list_index(table: str, column: str) -> str:
     return f"{table}_holding_{column}"
 
 
+def _listed(values: Collection[str | int]) -> str:
+    """For `_EACH`."""
+    return msgspec.json.encode(list(values)).decode()
+
+
 def _tests(where: Mapping[str, Wanted]) -> tuple[_Tests, list[Any]]:
     """With the values for their placeholders."""
     tests, values = [], list[Any]()
@@ -149,7 +153,7 @@ def _tests(where: Mapping[str, Wanted]) -> tuple[_Tests, list[Any]]:
             values += [end for end in wanted if end is not None]
         else:
             tests.append((column, f"IN {_EACH}"))
-            values.append(json.dumps(list(wanted)))
+            values.append(_listed(wanted))
     return tuple(tests), values
 
 

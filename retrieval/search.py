@@ -6,6 +6,7 @@ from itertools import islice
 from msgspec import Struct
 
 from retrieval.access import Access
+from retrieval.failures import WITHOUT, Failures
 from retrieval.filters import conditions_of
 from retrieval.hits import Hit, hits_of
 from retrieval.lexical import Condition, Phrase
@@ -13,7 +14,7 @@ from retrieval.planning import Plan, plan_query
 from retrieval.request import MAX_HITS, Filters, SearchRequest, checked_query
 from retrieval.reranking import RERANKED, reranked
 from retrieval.retrievers import Retrievers
-from retrieval.selection import Selection
+from retrieval.selection import Choice, Selection
 from retrieval.snapshot import Snapshot
 from retrieval.weights import Weights, fitted_weights
 from schemas.errors import UsageError
@@ -26,43 +27,65 @@ class SearchReply(Struct, frozen=True):
     plan: Plan
 
 
+class Shortlist(Struct, frozen=True):
+    """A search before any passage is read, for a caller that will show only some."""
+
+    choices: list[Choice]
+    plan: Plan
+    cautions: list[str]
+    failures: Failures
+
+    @property
+    def warnings(self) -> list[str]:
+        return [*self.cautions, *self.failures.warnings]
+
+
 def search(
     snapshot: Snapshot, settings: Settings, request: SearchRequest, access: Access, weights: Weights | None = None
 ) -> SearchReply:
+    def reply() -> SearchReply:
+        found = _shortlist(snapshot, settings, request, access, weights or fitted_weights())
+        hits = hits_of(found.choices, found.plan, snapshot, request.filters.grade_min if request.filters else None)
+        if request.reranker:
+            hits = (
+                found.failures.attempt("reranker", lambda: reranked(hits, found.plan.text, settings.reranker)) or hits
+            )
+        return SearchReply(hits[: request.top_k], found.warnings, found.plan)
+
+    key = "search", repr(request), access, settings.encoder, settings.sparse, settings.reranker, weights
+    return snapshot.remembered(key, reply, keep=_is_whole, size=-(-request.top_k // 10))
+
+
+def shortlist(snapshot: Snapshot, settings: Settings, request: SearchRequest, access: Access) -> Shortlist:
+    key = "shortlist", repr(request), access, settings.encoder, settings.sparse
+    return snapshot.remembered(
+        key, lambda: _shortlist(snapshot, settings, request, access, fitted_weights()), keep=_is_whole
+    )
+
+
+def _is_whole(found: SearchReply | Shortlist) -> bool:
+    """A failure may pass, so what was found despite one is not kept."""
+    return not any(warning.startswith(WITHOUT) for warning in found.warnings)
+
+
+def _shortlist(
+    snapshot: Snapshot, settings: Settings, request: SearchRequest, access: Access, weights: Weights
+) -> Shortlist:
     query = checked_query(request.q)
     if not 1 <= request.top_k <= MAX_HITS:
         raise UsageError(f"the number of hits must be from 1 to {MAX_HITS}, not {request.top_k}")
-    models = settings.encoder, settings.sparse, settings.reranker
-    # A failure may pass, so its reply is not kept.
-    reply, _ = snapshot.remembered(
-        (repr(request), access, models, weights),
-        lambda: _search(snapshot, settings, query, request, access, weights or fitted_weights()),
-        keep=lambda result: result[1],
-        size=-(-request.top_k // 10),
-    )
-    return reply
-
-
-def _search(
-    snapshot: Snapshot, settings: Settings, query: str, request: SearchRequest, access: Access, weights: Weights
-) -> tuple[SearchReply, bool]:
     (plan,) = snapshot.each(lambda text: plan_query(text, snapshot, access, request.intent), [query])
-    filters = request.filters or Filters()
-    warnings = list(_gaps(snapshot, plan))
-    conditions: list[Condition] = list(conditions_of(filters, access, snapshot, warnings))
+    cautions = list(_gaps(snapshot, plan))
+    conditions: list[Condition] = list(conditions_of(request.filters or Filters(), access, snapshot, cautions))
     if phrases := [Phrase(phrase) for phrase in plan.phrases]:
         if snapshot.chunk_index.passing([*conditions, *phrases], limit=1):
             conditions += phrases
         else:
-            warnings.append("no passage has the quoted words in that order, so they were searched for one by one")
+            cautions.append("no passage has the quoted words in that order, so they were searched for one by one")
     retrievers = Retrievers(snapshot, settings, plan, weights)
     chosen = Selection(snapshot, retrievers, plan, conditions, weights)
     wanted = max(request.top_k, RERANKED * request.reranker)
-    hits = hits_of(list(islice(chosen, wanted)), plan, snapshot, filters.grade_min)
-    if request.reranker:
-        hits = retrievers.attempt("reranker", lambda: reranked(hits, plan.text, settings.reranker)) or hits
-    warnings += (f"searched without {name}: {cause}" for name, cause in retrievers.failures.items())
-    return SearchReply(hits[: request.top_k], warnings, plan), not retrievers.failures
+    return Shortlist(list(islice(chosen, wanted)), plan, cautions, retrievers.failures)
 
 
 def _gaps(snapshot: Snapshot, plan: Plan) -> Iterator[str]:

@@ -1,14 +1,15 @@
 """Facets of a list of works. A count is the number of works of that list which a click on it leaves."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from api.operations.concepts import named
 from api.operations.operation import Reader
 from api.workspace.names import kind_of, name_of
-from retrieval.hits import Hit
-from retrieval.rows import Between
+from retrieval.intents import facet_names
+from retrieval.rows import Between, Row
+from retrieval.selection import Choice
 from retrieval.snapshot import Snapshot
 
 GROUPS = {
@@ -22,11 +23,13 @@ GROUPS = {
 CONCEPT_GROUPS = ("drug", "condition")
 YEARS = 5  # in a period
 _MOST_VALUES = 6
+_SHOWN = ("source", "source_id", "work_id", "title", "year", "retracted")
 _GROUP_OF_FAMILY = {"drug": "drug", "drug_class": "drug", "condition": "condition", "phenotype": "condition"}
 
 
 class Work(NamedTuple):
-    hits: list[Hit]  # best first
+    document: Row
+    passages: list[Choice]  # best first
     stated: Mapping[str, set[str]]  # by group
     values: Mapping[str, set[str]]  # those, and the concepts above them
 
@@ -34,29 +37,31 @@ class Work(NamedTuple):
         return all(value in self.values[group] for group, value in chosen.items())
 
 
-class Choice(NamedTuple):
+class Option(NamedTuple):
     value: str
     label: str
     works: int
 
 
-def works_of(snapshot: Snapshot, hits: Iterable[Hit]) -> list[Work]:
-    grouped = defaultdict[str, list[Hit]](list)
-    for hit in hits:
-        grouped[hit.work_id].append(hit)
-    stated = _stated(snapshot, {own[0].doc_id: own[0] for own in grouped.values()})
-    works = []
-    for own in grouped.values():
-        values = stated[own[0].doc_id]
-        values["holds"] = {facet for hit in own for facet in hit.facets} - {"pico"}
+def works_of(snapshot: Snapshot, passages: Sequence[Choice]) -> list[Work]:
+    """All of a work's passages are of one document."""
+    chunks = snapshot.select("chunks", ["number"], number=[passage.number for passage in passages])
+    doc_ids, grouped = {chunk["number"]: chunk["doc_id"] for chunk in chunks}, defaultdict(list)
+    for passage in passages:
+        grouped[doc_ids[passage.number]].append(passage)
+    documents = {row["doc_id"]: row for row in snapshot.select("documents", _SHOWN, doc_id=list(grouped))}
+    stated, works = _stated(snapshot, documents), []
+    for doc_id, own in grouped.items():
+        values = stated[doc_id]
+        values["holds"] = {facet for passage in own for facet in facet_names(passage.intents)} - {"pico"}
         wider = {group: set().union(*map(snapshot.ancestors, values[group])) for group in CONCEPT_GROUPS}
-        works.append(Work(own, values, {group: wider.get(group, values[group]) for group in GROUPS}))
+        works.append(Work(documents[doc_id], own, values, {group: wider.get(group, values[group]) for group in GROUPS}))
     return works
 
 
-def choices_of(
+def options_of(
     reader: Reader, works: Sequence[Work], group: str, chosen: Mapping[str, str], is_cut: bool
-) -> list[Choice]:
+) -> list[Option]:
     """Under the choices made in the other groups. The one made in this group is always among them."""
     others = {name: value for name, value in chosen.items() if name != group}
     left = [work for work in works if work.meets(others)]
@@ -68,7 +73,7 @@ def choices_of(
     kinds = map(kind_of, reader.snapshot.manifest.coverage.sources) if group == "kind" and is_cut else ()
     values = list(dict.fromkeys([*values, *kinds, *([chosen[group]] if group in chosen else [])]))
     values.sort(key=lambda value: value if group in ("years", "phase") else counts[value], reverse=True)
-    return [Choice(value, label_of(reader, group, value), counts[value]) for value in values]
+    return [Option(value, label_of(reader, group, value), counts[value]) for value in values]
 
 
 def label_of(reader: Reader, group: str, value: str) -> str:
@@ -81,16 +86,17 @@ def label_of(reader: Reader, group: str, value: str) -> str:
     )
 
 
-def _stated(snapshot: Snapshot, leads: Mapping[str, Hit]) -> dict[str, defaultdict[str, set[str]]]:
-    doc_ids = list(leads)
+def _stated(snapshot: Snapshot, documents: Mapping[str, Row]) -> dict[str, defaultdict[str, set[str]]]:
+    doc_ids = list(documents)
     stated = {doc_id: defaultdict[str, set[str]](set) for doc_id in doc_ids}
-    for doc_id, hit in leads.items():
-        stated[doc_id]["kind"] = {kind_of(hit.source)}
-        stated[doc_id]["years"] = {str(hit.year - hit.year % YEARS)} if hit.year else set()
-    in_titles = Between(None, max((len(hit.title or "") for hit in leads.values()), default=0))
+    for doc_id, document in documents.items():
+        stated[doc_id]["kind"] = {kind_of(document["source"])}
+        stated[doc_id]["years"] = {str(year - year % YEARS)} if (year := document["year"]) else set()
+    title_ends = {doc_id: len(document["title"] or "") for doc_id, document in documents.items()}
+    in_titles = Between(None, max(title_ends.values(), default=0))
     columns = ("end_char", "family", "concept_id")
     for row in snapshot.select("mentions", columns, doc_id=doc_ids, start_char=in_titles, concept_id=Between()):
-        if row["end_char"] <= len(leads[row["doc_id"]].title or "") and (group := _GROUP_OF_FAMILY.get(row["family"])):
+        if row["end_char"] <= title_ends[row["doc_id"]] and (group := _GROUP_OF_FAMILY.get(row["family"])):
             stated[row["doc_id"]][group].add(row["concept_id"])
     for row in snapshot.scan("study_interventions", doc_id=doc_ids, role="tested", concept_id=Between()):
         if row["intervention_type"] not in ("DEVICE", "PROCEDURE", "DIAGNOSTIC_TEST"):

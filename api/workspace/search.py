@@ -2,19 +2,23 @@
 
 from collections.abc import Mapping
 from functools import partial
+from itertools import islice
 from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct
 
 from api.operations.operation import Reader
-from api.operations.searching import search
 from api.operations.studies import Phase
 from api.workspace.excerpts import excerpt_of
-from api.workspace.facets import CONCEPT_GROUPS, GROUPS, YEARS, Work, choices_of, label_of, works_of
+from api.workspace.facets import CONCEPT_GROUPS, GROUPS, YEARS, Work, label_of, options_of, works_of
 from api.workspace.names import sources_of
 from api.workspace.page import PageNumber, Visit, Words, page
+from retrieval.hits import hits_of
+from retrieval.intents import facet_names
 from retrieval.planning import Plan
 from retrieval.request import MAX_HITS, Filters, SearchRequest, Value
+from retrieval.search import shortlist
+from retrieval.snapshot import Snapshot
 from schemas.intents import Intent
 
 WORKS_ON_A_PAGE = 15
@@ -45,20 +49,20 @@ def show_search(visit: Visit, request: SearchPageRequest) -> dict[str, Any]:
     reader = visit.reader
     groups = [group for group in GROUPS if group not in CONCEPT_GROUPS or "catalog:read" in visit.scopes]
     chosen = {group: str(value) for group in groups if (value := getattr(request, group))}
-    reply = search(reader, SearchRequest(request.q, MAX_HITS))
-    best = works_of(reader.snapshot, reply.hits)
+    reply = shortlist(reader.snapshot, reader.settings, SearchRequest(request.q, MAX_HITS), reader.access)
+    best = works_of(reader.snapshot, reply.choices)
     narrowed = [work for work in best if work.meets(chosen)]
-    is_cut = len(reply.hits) == MAX_HITS
+    is_cut = len(reply.choices) == MAX_HITS
     first, last = (request.page - 1) * WORKS_ON_A_PAGE, request.page * WORKS_ON_A_PAGE
     further = _further(reader, request, chosen, narrowed) if chosen and is_cut and last >= len(narrowed) else []
-    results = partial(reader.snapshot.each, lambda work: _result(reader, work, chosen, reply.plan))
+    results = partial(_results, reader.snapshot, reply.plan, request.holds)
     return {
         "reply": reply,
         "best": len(best),
         "is_cut": is_cut,
         "narrowed": len(narrowed),
         "chosen": {group: label_of(reader, group, value) for group, value in chosen.items()},
-        "facets": [(group, GROUPS[group], choices_of(reader, best, group, chosen, is_cut)) for group in groups],
+        "facets": [(group, GROUPS[group], options_of(reader, best, group, chosen, is_cut)) for group in groups],
         "results": results(narrowed[first:last]),
         "further": results(further[max(0, first - len(narrowed)) : max(0, last - len(narrowed))]),
         "has_next": last < len(narrowed) + len(further),
@@ -73,24 +77,30 @@ def _further(reader: Reader, request: SearchPageRequest, chosen: Mapping[str, st
         codes=tuple(chosen[group] for group in CONCEPT_GROUPS if group in chosen),
         phase=request.phase,
     )
-    hits = search(reader, SearchRequest(request.q, MAX_HITS, _INTENTS.get(request.holds or ""), filters)).hits
-    seen = {work.hits[0].work_id for work in shown}
-    return [
-        work
-        for work in works_of(reader.snapshot, (hit for hit in hits if hit.work_id not in seen))
-        if work.meets(chosen)
+    asked = SearchRequest(request.q, MAX_HITS, _INTENTS.get(request.holds or ""), filters)
+    works = works_of(reader.snapshot, shortlist(reader.snapshot, reader.settings, asked, reader.access).choices)
+    seen = {work.document["work_id"] for work in shown}
+    return [work for work in works if work.document["work_id"] not in seen and work.meets(chosen)]
+
+
+def _results(snapshot: Snapshot, plan: Plan, holds: str | None, works: list[Work]) -> list[dict[str, Any]]:
+    """Only these passages are read."""
+    shown = [
+        [each for each in work.passages if not holds or holds in facet_names(each.intents)][:_PASSAGES]
+        for work in works
     ]
-
-
-def _result(reader: Reader, work: Work, chosen: Mapping[str, str], plan: Plan) -> dict[str, Any]:
-    hits = [hit for hit in work.hits if "holds" not in chosen or chosen["holds"] in hit.facets][:_PASSAGES]
-    lead = work.hits[0]
-    study = next(reader.snapshot.scan("studies", doc_id=lead.doc_id), None) if lead.source == "ctgov" else None
-    return {
-        "lead": lead,
-        "study": study,
-        "passages": [(hit, excerpt_of(reader.snapshot, hit, plan.terms)) for hit in hits],
-    }
+    hits = hits_of([passage for own in shown for passage in own], plan, snapshot, None)
+    excerpts = iter(snapshot.each(lambda hit: excerpt_of(snapshot, hit, plan.terms), hits))
+    records = [work.document["doc_id"] for work in works if work.document["source"] == "ctgov"]
+    studies = {study["doc_id"]: study for study in snapshot.scan("studies", doc_id=records)}
+    return [
+        {
+            "lead": work.document,
+            "study": studies.get(work.document["doc_id"]),
+            "excerpts": list(islice(excerpts, len(own))),
+        }
+        for work, own in zip(works, shown, strict=True)
+    ]
 
 
 PAGES = (page(show_search, "/search"),)

@@ -17,6 +17,7 @@ from retrieval.answers.reasons import silence_of_document, silence_of_search
 from retrieval.answers.reply import Answer, AnswerReply, Interpretation, Step
 from retrieval.answers.trials import studies_of, trials_in, unknown_trials
 from retrieval.answers.vocabulary import topics
+from retrieval.failures import WITHOUT
 from retrieval.named_documents import named_documents
 from retrieval.request import Filters, SearchRequest
 from retrieval.rows import Row
@@ -116,7 +117,7 @@ class Inquiry:
         question = self._read([])
         filters = Filters(doc_types=("guideline",)) if question.asks("guideline") else None
         found = search(self._snapshot, self._settings, SearchRequest(self._text, _HITS, filters=filters), self._access)
-        self._warnings += (warning for warning in found.warnings if warning.startswith("searched without"))
+        self._warnings += (warning for warning in found.warnings if warning.startswith(WITHOUT))
         # A label speaks only for its own drug, and a registry record's sentences of what its trial hopes for.
         takes_labels = bool(_WHICH_DRUG.search(self._text)) and not self._drugs
         readings = []
