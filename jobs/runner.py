@@ -10,9 +10,10 @@ from typing import Self
 
 from jobs.progress import progress
 from jobs.stage import Pulse, Stage
-from jobs.workers import Death, Task, Worker, run_batch
-from lakehouse.batches import Shard, pending_work
-from lakehouse.ledger import Activity, Outcome, Version, commit
+from jobs.tasks import Task, find_work, parts, tapered
+from jobs.workers import Death, Worker, run_batch
+from lakehouse.batches import Shard
+from lakehouse.ledger import Outcome, commit
 from lakehouse.sql import Views
 from lakehouse.store import Lakehouse
 from schemas.errors import MedkgError
@@ -21,22 +22,8 @@ from schemas.home import Home
 # A worker peaks near 0.6 GB. Many laptops have more cores than half of their memory could feed.
 _MACHINE_MEMORY_A_WORKER = 1_200_000_000
 _SECONDS_BETWEEN_LOOKS = 0.25
-_LEAST_SHARE = 1 / 8  # of a full batch: a smaller one costs more to commit than sharing it saves
 # With no batch finished between them, these many show a fault of the machine and not of the documents.
 _MOST_CULPRITS, _MOST_FALSE_STARTS = 20, 5
-
-
-def find_work(home: Home, views: Views, stage: Stage, shard: Shard) -> list[Task]:
-    # With nothing to work on, don't make the user wait for a model to download.
-    begun = "SELECT 1 FROM stored_ledger WHERE stage = ? AND status = 'done' LIMIT 1"
-    if stage.model and not views.value(begun, [stage.after]):
-        return []
-    model = stage.model(home) if stage.model else None
-    step = stage.step(model)
-    return [
-        Task(Activity(stage.name, f"{work.recipe} > {step}", model), work)
-        for work in pending_work(views, stage.name, step, stage.after, stage.batch_size, shard)
-    ]
 
 
 class Runner:
@@ -72,7 +59,7 @@ class Runner:
         if not self._home.settings.run.isolate and (self._most == 1 or len(tasks) < 2):
             results: Iterator[Counter[str]] = (run_batch(self._home, stage, task, Pulse()) for task in tasks)
         else:
-            results = self._results(stage, deque(_tapered(tasks, stage, self._most)))
+            results = self._results(stage, deque(tapered(tasks, stage, self._most)))
         total: Counter[str] = Counter()
         try:
             with progress(stage.name, sum(len(task.work.versions) for task in tasks)) as bar:
@@ -126,7 +113,7 @@ class Runner:
             waiting.appendleft(task)
         elif not task.suspect:
             print(f"a worker of {stage.name} was lost; trying its batch again in parts", file=sys.stderr)
-            waiting.extendleft(reversed(_parts(task, death.place)))
+            waiting.extendleft(reversed(parts(task, death.place)))
         else:
             letter = Outcome(task.work.versions[0], failure=death.cause)
             commit(Lakehouse(self._home.lakehouse_uri), task.activity, [letter], self._home.settings.maintenance.grace)
@@ -138,30 +125,6 @@ class Runner:
                 )
             return Counter({"dead letters": 1})
         return Counter()
-
-
-def _tapered(tasks: list[Task], stage: Stage, workers: int) -> Iterator[Task]:
-    """No batch is more than one worker's share of what is left, so that all finish at about the same time."""
-    left, least = sum(task.work.size for task in tasks), stage.batch_size * _LEAST_SHARE
-    for task in tasks:
-        versions, size, rest = list[Version](), 0, task.work.size
-        for version in task.work.versions:
-            versions.append(version)
-            size, rest = size + version.size, rest - version.size
-            if size >= max(left / workers, least) and rest >= least:
-                yield task._replace(work=task.work.part(versions))
-                versions, size, left = [], 0, left - size
-        if versions:
-            yield task._replace(work=task.work.part(versions))
-        left -= size
-
-
-def _parts(task: Task, place: int | None) -> list[Task]:
-    """The document in hand alone, then the rest in halves, in case the batch was too much as a whole."""
-    rest = list(task.work.versions)
-    blamed = [Task(task.activity, task.work.part([rest.pop(place)]), True)] if place is not None else []
-    halves = (half for half in (rest[: len(rest) // 2], rest[len(rest) // 2 :]) if half)
-    return blamed + [Task(task.activity, task.work.part(half), not blamed and len(half) == 1) for half in halves]
 
 
 def worker_count(home: Home) -> int:

@@ -15,8 +15,8 @@ from multiprocessing.connection import Connection
 from typing import NamedTuple
 
 from jobs.stage import Batch, Pulse, Stage
-from lakehouse.batches import Work
-from lakehouse.ledger import Activity, commit
+from jobs.tasks import Task
+from lakehouse.ledger import commit
 from schemas.errors import MedkgError
 from schemas.home import Home
 
@@ -26,12 +26,6 @@ _ORDINARY_SIZE = 2_000_000  # a document has `run.document_seconds` for each of 
 _OUT_OF_MEMORY = 12  # an exit code
 _PR_SET_PDEATHSIG = 1
 _SPAWN = multiprocessing.get_context("spawn")  # Delta's and DuckDB's threads do not survive a fork
-
-
-class Task(NamedTuple):
-    activity: Activity
-    work: Work
-    suspect: bool = False  # a lone document that was there when a worker died
 
 
 class Death(NamedTuple):

@@ -8,9 +8,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
+from lakehouse.definitions import LISTS_VIEWS, names_in, view_definitions
 from lakehouse.jars import installed_jars
 from lakehouse.spark_sql import SparkDefinitions
-from lakehouse.sql import LISTS_VIEWS, names_in, view_definitions
 from lakehouse.store import Lakehouse
 from schemas.bucket import Bucket
 from schemas.errors import MedkgError, UsageError

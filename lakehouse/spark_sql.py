@@ -6,7 +6,7 @@ from functools import cached_property
 import pyarrow as pa
 from msgspec import Struct
 
-from lakehouse.sql import STORED_TABLES, sources_of, view_definitions
+from lakehouse.definitions import STORED_TABLES, sources_of, view_definitions
 from lakehouse.store import Lakehouse
 from lakehouse.tables import stored_schema
 from schemas.bucket import SCHEME

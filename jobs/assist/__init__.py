@@ -9,9 +9,9 @@ from functools import partial
 from msgspec import structs
 
 from jobs.progress import progress
-from jobs.runner import find_work
 from jobs.stage import Batch, Pulse, Stage
-from jobs.workers import Task, run_batch
+from jobs.tasks import Task, find_work
+from jobs.workers import run_batch
 from lakehouse.batches import Shard
 from lakehouse.ledger import Outcome
 from lakehouse.sql import Views

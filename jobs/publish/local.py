@@ -5,7 +5,6 @@ import secrets
 import shutil
 import sqlite3
 from datetime import UTC, datetime
-from functools import partial
 from pathlib import Path
 
 import msgspec
@@ -14,37 +13,26 @@ from filelock import FileLock
 
 from jobs.catalog import open_catalog
 from jobs.publish.changes import (
-    Changes,
     find_changes,
     fingerprints,
     latest_encoder,
-    narrow,
     recipe_of,
-    skip_other_files,
     watermark,
 )
-from jobs.publish.copying import copy_views
-from jobs.publish.coverage import coverage_of, document_counts, keep_fact_counts, kept_fact_counts
-from jobs.publish.derived import derived_tables
+from jobs.publish.coverage import coverage_of, document_counts, kept_fact_counts
 from jobs.publish.history import find_deletions
-from jobs.publish.indexes import trial_entries, write_chunks
-from jobs.publish.rows import derive, move_tables, open_rows, stamp_documents
+from jobs.publish.layer import write_layer
 from jobs.runner import worker_count
-from jobs.workers import aside
 from lakehouse.sql import WORKING_MEMORY, Views
 from lakehouse.store import Lakehouse
 from ontology.catalog import Catalog
-from retrieval.lexical import write_index
 from retrieval.local import LocalSnapshot
 from retrieval.manifest import (
-    CHUNK_INDEX,
     DRUG_NAMES_FILE,
     HIDDEN_FILE,
     LAYOUT,
     MANIFEST_FILE,
     ROWS_FILE,
-    TRIAL_INDEX,
-    Layer,
     Manifest,
     files_of,
     read_manifest,
@@ -55,7 +43,6 @@ from schemas.errors import MedkgError
 from schemas.home import Home
 
 _LOCK_FILE = "publish.lock"
-_WORTH_A_PROCESS = 1000  # documents, whose derived tables take longer than a process takes to start
 
 
 def publish_locally(home: Home, lake: Lakehouse, rebuild: bool) -> Manifest | None:
@@ -115,7 +102,7 @@ def _build(views: Views, folder: Path, catalog: Catalog, recipe: str, live: Mani
         (folder / name).mkdir()
         (folder / name / DRUG_NAMES_FILE).write_text("\n".join(drug_names(catalog)), "utf-8")
     hidden = dict(changes.kept)
-    layer = _write_layer(views, changes, folder / name, catalog, encoder, workers)
+    layer = write_layer(views, changes, folder / name, catalog, encoder, workers)
     if changes.written or not hidden:
         hidden[layer] = set()
     (folder / name / HIDDEN_FILE).write_bytes(msgspec.json.encode({at.folder: ids for at, ids in hidden.items()}))
@@ -134,44 +121,6 @@ def _build(views: Views, folder: Path, catalog: Catalog, recipe: str, live: Mani
         coverage=coverage_of([*counts, *kept_fact_counts(views, {folder / at.folder: hidden[at] for at in hidden})]),
         deletions=deletions,
     )
-
-
-def _write_layer(
-    views: Views, changes: Changes, generation: Path, catalog: Catalog, encoder: str | None, workers: int
-) -> Layer:
-    folder = generation.with_name(f"layer-{generation.name}")
-    folder.mkdir()
-    doc_ids, first = sorted(changes.written), sum(layer.chunks for layer in changes.kept)
-    removed = changes.removed if changes.kept else ()
-    narrow(views, doc_ids)
-    if changes.kept:
-        skip_other_files(views)
-    copy_views(views, rows := folder / ROWS_FILE)
-    with open_rows(rows) as database:
-        stamp_documents(database, changes.written)
-    # Both halves read those rows, so each writes its tables to a file of its own.
-    derived, chunked = folder / "derived.sqlite", folder / "chunks.sqlite"
-    at_once = workers > 1 and len(doc_ids) >= _WORTH_A_PROCESS
-    with aside(partial(_derive_tables, rows, derived, catalog.path), at_once):
-        keep_fact_counts(views, folder)
-        with open_rows(chunked, reading=rows) as database:
-            written = SnapshotRows([LayerRows(database)], catalog)
-            with write_index(generation / CHUNK_INDEX, removed) as index:
-                chunks = write_chunks(views, database, written, index, folder, first, encoder)
-            with write_index(generation / TRIAL_INDEX, removed) as index:
-                for entry in trial_entries(written):
-                    index.add(entry)
-    for part in (chunked, derived):
-        move_tables(part, rows)
-    return Layer(folder.name, first, chunks)
-
-
-def _derive_tables(rows: Path, file: Path, catalog: Path) -> None:
-    with open_rows(file, reading=rows) as database:
-        written = SnapshotRows([LayerRows(database)], Catalog.open(catalog))
-        doc_ids = [state["doc_id"] for state in written.scan("states")]
-        for table in derived_tables():
-            derive(table, database, written, doc_ids)
 
 
 def take_catalog(catalog: Catalog, folder: Path) -> None:

@@ -9,9 +9,10 @@ from unittest import mock
 import pyarrow as pa
 import pytest
 
+from lakehouse.definitions import view_definitions
 from lakehouse.history import as_of, list_runs
 from lakehouse.spark import SparkViews, spark_session
-from lakehouse.sql import Views, view_definitions
+from lakehouse.sql import Views
 from lakehouse.store import Lakehouse
 from schemas.documents import StatedTerm
 from schemas.home import find_home

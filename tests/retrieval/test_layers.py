@@ -41,7 +41,7 @@ def test_layers_stay_few_and_show_what_a_rebuild_would(med, monkeypatch):
     assert depths == [2, 3, 3, 2]
     layered = opened(med)
     with monkeypatch.context() as patch:  # as a large layer is made
-        patch.setattr("jobs.publish.local._WORTH_A_PROCESS", 1)
+        patch.setattr("jobs.publish.layer._WORTH_A_PROCESS", 1)
         patch.setenv("MEDKG__RUN__WORKERS", "2")
         assert med("stage", "publish", "--rebuild").code == 0
     assert len(opened(med).layers) == 1
