@@ -2,7 +2,7 @@
 
 import re
 
-from lakehouse.sql import view_definitions
+from lakehouse.definitions import view_definitions
 
 _INTERNAL = re.compile(r"live_|current_|winning_|replaced_|(?:works|raw|review_marks|study_links)$")
 _SHOW_TABLES = re.compile(r"\s*SHOW\s+TABLES[\s;]*", re.IGNORECASE)
