@@ -36,6 +36,7 @@ class Death(NamedTuple):
 
 def run_batch(home: Home, stage: Stage, task: Task, pulse: Pulse) -> Counter[str]:
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    gc.collect(1)  # the last batch's cycles are too few to set that off, and each may hold a whole XML tree
     batch = Batch(home, task.work, pulse)
     outcomes = stage.process(batch)
     commit(batch.lake, task.activity, outcomes, home.settings.maintenance.grace)
