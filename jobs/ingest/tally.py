@@ -14,15 +14,21 @@ _FATES = """
     CREATE TEMPORARY TABLE fates AS
     SELECT bool_or(is_new) AS is_new, min(origin) AS origin, min(reason) AS reason, max(attempt.source) AS source,
         bool_or(status = 'pdf_downloaded') AS waits, bool_or(deleted) AS deleted,
-        bool_or(version_id IN (SELECT version_id FROM current_versions)) AS is_current
+        bool_or(version_id IN (SELECT version_id FROM current_versions)) AS is_current,
+        version_id IN (SELECT version_id FROM dead_letters WHERE state = 'dismissed')
+            AND version_id NOT IN (SELECT version_id FROM dead_letters WHERE state = 'open') AS is_dismissed
     FROM inputs
     JOIN winning_attempts AS attempt USING (version_id)
     GROUP BY version_id
 """
 _COUNTS = """
     SELECT
-        CASE WHEN reason IS NOT NULL THEN 'rejected' WHEN is_new THEN 'kept' ELSE 'skipped' END,
         CASE
+            WHEN is_dismissed THEN 'skipped' WHEN reason IS NOT NULL THEN 'rejected'
+            WHEN is_new THEN 'kept' ELSE 'skipped'
+        END,
+        CASE
+            WHEN is_dismissed THEN 'dismissed'
             WHEN reason IS NOT NULL THEN split_part(reason, ':', 1)
             WHEN NOT is_new THEN 'already stored'
             WHEN waits THEN 'PDFs, not read'
@@ -45,7 +51,7 @@ class InputTally(Struct):
 
 
 def tally_inputs(lake: Lakehouse, intake: Intake) -> InputTally:
-    """An input that was rejected by an earlier run is rejected again, though nothing is written for it."""
+    """An input that was rejected by an earlier run is rejected again, unless its letter was dismissed."""
     views = Views(lake)
     new, known = pa.chunked_array(intake.new, pa.string()), pa.chunked_array(intake.known, pa.string())
     inputs = [pa.table({"version_id": ids, "is_new": pa.repeat(ids is new, len(ids))}) for ids in (new, known)]
@@ -55,6 +61,6 @@ def tally_inputs(lake: Lakehouse, intake: Intake) -> InputTally:
     for fate, reason, count in views.query(_COUNTS).fetchall():
         counts[fate][reason] += count
     rejections = views.query(
-        f"SELECT origin, reason FROM fates WHERE reason IS NOT NULL ORDER BY ALL LIMIT {_EXAMPLES}"
+        f"SELECT origin, reason FROM fates WHERE reason IS NOT NULL AND NOT is_dismissed ORDER BY ALL LIMIT {_EXAMPLES}"
     )
     return InputTally(**counts, first_rejections=rejections.fetchall())

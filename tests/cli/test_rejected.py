@@ -48,6 +48,16 @@ def test_a_letter_is_mended_by_its_file_and_opens_again_when_the_fault_comes_bac
     assert (med("rejected", "--open").code, med("rejected").code) == (0, 1)
 
 
+def test_a_dismissed_input_fails_no_later_run_until_it_changes(med):
+    folder = med.write("cut.xml", "<article>").parent
+    assert med("run", folder, *STAGES).code == 1
+    med("rejected", "dismiss", *med.column("SELECT letter_id FROM dead_letters"))
+    again = med("run", folder, *STAGES)
+    assert (again.code, "1 skipped: dismissed 1" in again.out, again.err) == (0, True, "")
+    med.write("cut.xml", "<article><p>")
+    assert med("run", folder, *STAGES).code == 1
+
+
 def test_inputs_are_tried_again_from_their_files_or_from_the_bytes_kept(med, monkeypatch):
     deep = med.write("deep.gz", gzip.compress(gzip.compress(citations(citation(1)).encode())))
     fixed, bad = med.write("fixed.xml", "<article>"), med.write("bad.xml", "<article><p>")
