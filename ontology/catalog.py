@@ -4,10 +4,11 @@ The concepts that look-ups return are shared, and must not be changed.
 """
 
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cached_property, lru_cache, partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Self
+from threading import Lock
+from typing import TYPE_CHECKING, Any, Self
 
 import msgspec
 
@@ -22,32 +23,35 @@ _decode = msgspec.msgpack.Decoder(Concept).decode
 _RECENT_LOOK_UPS = 2048
 
 
-def _concepts(database: sqlite3.Connection, query: str, *values: object) -> tuple[Concept, ...]:
-    return tuple([_decode(record) for (record,) in database.execute(query, values)])
+def _rows(database: sqlite3.Connection, lock: Lock, query: str, *values: object) -> list[Any]:
+    with lock:  # threads share the connection's prepared statements (CPython issue 118172)
+        return database.execute(query, values).fetchall()
+
+
+def _concepts(rows: Callable[..., list[Any]], query: str, *values: object) -> tuple[Concept, ...]:
+    return tuple([_decode(record) for (record,) in rows(query, *values)])
 
 
 class Catalog:
     def __init__(self, path: Path, database: sqlite3.Connection) -> None:
         self.path = path
         self._database = database
-        self._concepts = lru_cache(_RECENT_LOOK_UPS)(partial(_concepts, database))
+        self._rows = partial(_rows, database, Lock())
+        self._concepts = lru_cache(_RECENT_LOOK_UPS)(partial(_concepts, self._rows))
 
     @classmethod
-    def open(cls, path: Path, shared: bool = False) -> Self:
-        """A connection that is `shared` by threads may keep no statements (CPython issue 118172)."""
+    def open(cls, path: Path) -> Self:
         address = f"{path.resolve().as_uri()}?mode=ro&immutable=1"
-        return cls(
-            path, sqlite3.connect(address, uri=True, check_same_thread=False, cached_statements=0 if shared else 128)
-        )
+        return cls(path, sqlite3.connect(address, uri=True, check_same_thread=False))
 
     def close(self) -> None:
         self._database.close()
 
     def __len__(self) -> int:
-        return int(self._database.execute("SELECT count(*) FROM concepts").fetchone()[0])
+        return int(self._rows("SELECT count(*) FROM concepts")[0][0])
 
     def __iter__(self) -> Iterator[Concept]:
-        """In order of precedence, as `merge` takes its base."""
+        """In order of precedence, as `merge` takes its base. Not for two threads at once."""
         return (_decode(record) for (record,) in self._database.execute("SELECT record FROM concepts ORDER BY number"))
 
     def get(self, code: str) -> Concept | None:
@@ -81,7 +85,7 @@ class Catalog:
 
     def children(self, concept_id: str) -> list[str]:
         query = "SELECT concept_id FROM children WHERE parent_id = ? ORDER BY concept_id"
-        return [child for (child,) in self._database.execute(query, (concept_id,))]
+        return [child for (child,) in self._rows(query, concept_id)]
 
     def descendants(self, code: str) -> tuple[str, ...]:
         """Ids of the concept itself and all below it; none for an unknown code."""
@@ -91,7 +95,7 @@ class Catalog:
             "WITH RECURSIVE below(id) AS (SELECT ? UNION SELECT concept_id FROM children JOIN below ON parent_id = id) "
             "SELECT id FROM below ORDER BY id"
         )
-        return tuple(concept_id for (concept_id,) in self._database.execute(query, (concept.concept_id,)))
+        return tuple(concept_id for (concept_id,) in self._rows(query, concept.concept_id))
 
     def concept_table(self) -> "pa.Table":
         return self._table("concepts")
@@ -114,16 +118,22 @@ class Catalog:
     def _holding_words(self, query: str, limit: int) -> list[Concept]:
         import pyarrow.compute as pc
 
-        synonyms = self.concept_table()["synonyms"].combine_chunks()
-        names, numbers = synonyms.flatten(), synonyms.value_parent_indices()
-        for word in WORD.findall(query):
-            holds = pc.match_substring(names, word, ignore_case=True)
-            names, numbers = names.filter(holds), numbers.filter(holds)
-        shortest = numbers.take(pc.sort_indices(pc.utf8_length(names))).unique()[:limit]
+        names = self._names
+        for word in sorted(WORD.findall(query.lower()), key=len, reverse=True):  # the longest rules out most
+            names = names.filter(pc.match_substring(names["name"], word))
+        shortest = names["number"].take(pc.sort_indices(pc.utf8_length(names["name"]))).unique()[:limit]
         return [self._concepts("SELECT record FROM concepts WHERE number = ?", n)[0] for n in shortest.to_pylist()]
 
+    @cached_property
+    def _names(self) -> "pa.RecordBatch":
+        import pyarrow as pa
+        import pyarrow.compute as pc
+
+        synonyms = self.concept_table()["synonyms"].combine_chunks()
+        return pa.record_batch({"name": pc.utf8_lower(synonyms.flatten()), "number": synonyms.value_parent_indices()})
+
     def _part(self, name: str) -> bytes:
-        return bytes(self._database.execute("SELECT content FROM parts WHERE name = ?", (name,)).fetchone()[0])
+        return bytes(self._rows("SELECT content FROM parts WHERE name = ?", name)[0][0])
 
     def _table(self, name: str) -> "pa.Table":
         import pyarrow as pa

@@ -28,7 +28,7 @@ class LocalSnapshot(Snapshot):
         generation = folder / manifest.generation
         hidden = msgspec.json.decode((generation / HIDDEN_FILE).read_bytes())
         self.layers = [LayerRows.open(folder / at.folder / ROWS_FILE, hidden[at.folder]) for at in manifest.layers]
-        catalog = Catalog.open(folder / manifest.catalog, shared=True)
+        catalog = Catalog.open(folder / manifest.catalog)
         super().__init__(manifest, self.layers, catalog, (generation / DRUG_NAMES_FILE).read_text("utf-8"))
         self.chunk_index = LexicalIndex(generation / CHUNK_INDEX)
         self.trial_index = LexicalIndex(generation / TRIAL_INDEX)

@@ -88,4 +88,4 @@ def fetch_catalog(home: Home, server: Server, revision: Revision, name: str) -> 
             draft.replace(file)
         for other in set(file.parent.glob("*.sqlite")) - {file}:
             other.unlink()
-        return Catalog.open(file, shared=True)
+        return Catalog.open(file)
