@@ -26,7 +26,7 @@ from schemas.documents import CELL_SEPARATOR
 from schemas.identity import digest
 
 _CHUNK_COLUMNS = {
-    "number": "INTEGER",
+    "number": "INTEGER PRIMARY KEY",
     "doc_id": "TEXT",
     "chunk_id": "TEXT",
     "path": "TEXT",
@@ -75,7 +75,7 @@ def indexed_chunks(views: Views, written: SnapshotRows, first: int, encoder: str
 
 
 def write_chunk_rows(database: sqlite3.Connection, rows: Iterable[list[Any]]) -> None:
-    write_table(database, "chunks", _CHUNK_COLUMNS, rows, ("number", "chunk_id"))
+    write_table(database, "chunks", _CHUNK_COLUMNS, rows, ("chunk_id",))
 
 
 def write_chunks(
