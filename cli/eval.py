@@ -3,6 +3,7 @@ from argparse import Namespace
 import msgspec
 
 from cli.printing import print_json
+from evaluation.markdown_tables import markdown_table
 from evaluation.tasks import TaskResult, evaluate
 from jobs.catalog import current_loads
 from lakehouse.store import Lakehouse
@@ -32,13 +33,5 @@ def give_report(report: object, markdown: str, options: Namespace) -> None:
 
 
 def _section(result: TaskResult) -> str:
-    width = max((len(figure.name) for figure in result.figures), default=0)
-    rows = (f"| {figure.name:<{width}} | {figure.value:.3f} | {figure.of:>6,} |" for figure in result.figures)
-    return "\n".join(
-        [
-            f"\n## {result.task}: {result.gold}\n",
-            f"| {'Figure':<{width}} | Value |  Cases |",
-            f"|{'-' * (width + 2)}|------:|-------:|",
-            *rows,
-        ]
-    )
+    rows = [[figure.name, f"{figure.value:.3f}", f"{figure.of:,}"] for figure in result.figures]
+    return "\n".join([f"\n## {result.task}: {result.gold}\n", *markdown_table(["Figure", "Value", "Cases"], rows)])

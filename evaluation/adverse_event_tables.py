@@ -6,7 +6,7 @@ from pathlib import Path
 import msgspec
 
 from evaluation.figures import Figure, share
-from evaluation.gold_files import gold_text
+from evaluation.gold_files import gold_records
 from extraction.arm_values import adverse_events
 from extraction.reading import Reading
 from jobs.ingest.files import read_paths
@@ -32,12 +32,7 @@ class GoldCell(msgspec.Struct):
 def score(path: Path, catalog: Catalog) -> list[Figure]:
     """The labels are read from `sources/openfda`, in the nearest folder above `path` that has one."""
     file = path / "dev.jsonl" if path.is_dir() else path
-    try:
-        cells = msgspec.json.Decoder(GoldCell).decode_lines(gold_text(file))
-    except (OSError, msgspec.DecodeError) as error:
-        raise BadInputError(f"{file}: not a file of adverse-event cells: {error}") from error
-    if not cells:
-        raise BadInputError(f"{file}: holds no adverse-event cells")
+    cells = gold_records(file, GoldCell, "adverse-event cells")
     rows = {
         reading.document.source_id: list(adverse_events(reading, catalog))
         for reading in _labels(file, {cell.set_id for cell in cells}, catalog)

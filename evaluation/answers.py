@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-import msgspec
 from msgspec import Struct
 
 from evaluation.figures import Figure, share
+from evaluation.gold_files import gold_records
 from retrieval.access import owner_access
 from retrieval.answers import AnswerRequest, answer
 from retrieval.opening import open_snapshot
@@ -27,14 +27,7 @@ class GoldQuestion(Struct):
 
 def read_questions(path: Path) -> list[GoldQuestion]:
     files = sorted(path.glob("*.jsonl")) if path.is_dir() else [path]
-    try:
-        questions = [
-            found
-            for file in files
-            for found in msgspec.json.Decoder(GoldQuestion).decode_lines(file.read_text("utf-8-sig"))
-        ]
-    except (msgspec.DecodeError, UnicodeDecodeError) as error:
-        raise UsageError(f"{path} is not UTF-8 JSON Lines with question, set_id and answers ({error})") from error
+    questions = [question for file in files for question in gold_records(file, GoldQuestion, "questions")]
     if not questions:
         raise UsageError(f"{path} holds no questions; name a .jsonl file or a folder of them")
     return questions

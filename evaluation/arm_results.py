@@ -1,14 +1,13 @@
 """Recall of each arm's events, or mean and standard deviation, against rct-numeric."""
 
 import csv
-import lzma
 import re
-import tarfile
 from collections.abc import Iterator, Sequence
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 from evaluation.figures import Figure, share
+from evaluation.gold_files import archived_texts, gold_rows
 from extraction.arm_values import adverse_events, arm_results
 from jobs.parse.reading import read_record
 from ontology.catalog import Catalog
@@ -54,11 +53,9 @@ def has_pair(rows: Sequence[Found], pair: tuple[ArmValue, ArmValue], sized: bool
 def _comparisons(file: Path) -> list[tuple[str, tuple[ArmValue, ArmValue]]]:
     """Those for which the set has a value for both arms."""
     try:
-        with file.open(encoding="utf-8-sig", newline="") as lines:
-            pairs = [
-                (f"PMC{row['pmcid']}", (_arm(row, "intervention"), _arm(row, "comparator")))
-                for row in csv.DictReader(lines)
-            ]
+        pairs = [
+            (f"PMC{row['pmcid']}", (_arm(row, "intervention"), _arm(row, "comparator"))) for row in gold_rows(file)
+        ]
     except (OSError, KeyError, ValueError, csv.Error) as error:
         raise BadInputError(f"{file}: not rct-numeric's table of comparisons: {error}") from error
     if not pairs:
@@ -72,7 +69,9 @@ def _arm(row: dict[str, str], arm: str) -> ArmValue:
 
 
 def _found(archive: Path, catalog: Catalog) -> Iterator[tuple[str, list[Found]]]:
-    for pmcid, body in _articles(archive):
+    """Each member is an abstract and a results section, without the article around them."""
+    for name, body in archived_texts(archive, ".xml").items():
+        pmcid = PurePosixPath(name).stem
         content = _ARTICLE.format(pmcid=pmcid, body=_balanced(body)).encode()
         reading = read_record("jats", pmcid, content, catalog)
         results = [
@@ -98,16 +97,3 @@ def _balanced(body: str) -> str:
             depth -= 1
             parts.append("</sec>")
     return "".join(parts) + "</sec>" * depth
-
-
-def _articles(archive: Path) -> list[tuple[str, str]]:
-    """Each is an abstract and a results section, without the article around them."""
-    try:
-        with tarfile.open(archive) as members:
-            return [
-                (PurePosixPath(member.name).stem, content.read().decode())
-                for member in members
-                if member.name.endswith(".xml") and (content := members.extractfile(member))
-            ]
-    except (OSError, EOFError, tarfile.TarError, lzma.LZMAError, UnicodeDecodeError) as error:
-        raise BadInputError(f"{archive}: the set's articles cannot be read: {error}") from error

@@ -1,11 +1,11 @@
 """Reads documents annotated in brat's standoff format, from a folder or a tar archive."""
 
 import re
-import tarfile
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+from evaluation.gold_files import archived_texts
 from schemas.errors import BadInputError
 
 
@@ -32,25 +32,22 @@ def annotated(path: Path) -> Iterator[Annotated]:
         if not names:
             raise ValueError("it holds no .ann file")
         for name in names:
-            yield _document(name, files[f"{name}.txt"].decode(), files[f"{name}.ann"].decode("utf-8-sig"))
-    except (OSError, EOFError, tarfile.TarError, ValueError, LookupError) as error:
+            yield _document(name, files[f"{name}.txt"], files[f"{name}.ann"].removeprefix("\ufeff"))
+    except (OSError, BadInputError, ValueError, LookupError) as error:
         raise BadInputError(
             f"{path} is not a brat set: {error}; give a folder or tar of .txt and .ann files"
         ) from error
 
 
-def _files(path: Path) -> Iterator[tuple[str, bytes]]:
-    if path.is_dir():
-        for file in sorted(path.rglob("*")):
-            if file.suffix in (".txt", ".ann"):
-                yield str(file.relative_to(path)), file.read_bytes()
-            elif file.name.startswith(("train.tar", "dev.tar", "validation.tar")):
-                yield from _files(file)
+def _files(path: Path) -> Iterator[tuple[str, str]]:
+    if not path.is_dir():
+        yield from archived_texts(path, ".txt", ".ann").items()
         return
-    with tarfile.open(path) as archive:
-        for member in archive:
-            if member.isfile() and (content := archive.extractfile(member)):
-                yield member.name, content.read()
+    for file in sorted(path.rglob("*")):
+        if file.suffix in (".txt", ".ann"):
+            yield str(file.relative_to(path)), file.read_bytes().decode()
+        elif file.name.startswith(("train.tar", "dev.tar", "validation.tar")):
+            yield from _files(file)
 
 
 def _document(name: str, text: str, standoff: str) -> Annotated:

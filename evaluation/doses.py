@@ -4,11 +4,10 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-import msgspec
 from msgspec import Struct
 
 from evaluation.figures import Figure, precision_recall, share
-from evaluation.gold_files import gold_text
+from evaluation.gold_files import gold_records
 from extraction.building.reading import read_text
 from extraction.doses import doses
 from ontology.catalog import Catalog
@@ -40,15 +39,10 @@ _NUMBER = re.compile(r"\d*\.?\d+(?:,\d{3})*")
 def score(path: Path, catalog: Catalog) -> list[Figure]:
     if path.is_dir():
         path = next((file for file in (path / "validation.jsonl.gz",) if file.exists()), path / "dev.jsonl")
-    try:
-        records = msgspec.json.Decoder(_Labelled).decode_lines(gold_text(path))
-    except msgspec.DecodeError as error:
-        raise BadInputError(
-            f"{path} is not a set of doses: {error}; give JSON Lines with `text` and `doses`"
-        ) from error
-    if records and all(record.doses is not None for record in records):
+    records = gold_records(path, _Labelled, "doses")
+    if all(record.doses is not None for record in records):
         return _sentences(records, catalog)
-    if records and all(record.spans is not None for record in records):
+    if all(record.spans is not None for record in records):
         return _abstracts(records, catalog)
     raise BadInputError(f"{path} is not a set of doses: each line needs `doses` or `spans`")
 

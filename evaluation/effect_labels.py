@@ -1,14 +1,13 @@
 """Reads the outcomes and arms that CTRO and Evidence Inference give to results."""
 
 import csv
-import gzip
 import re
-import tarfile
 from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+from evaluation.gold_files import archived_texts, gold_rows
 from schemas.errors import BadInputError
 
 
@@ -47,9 +46,9 @@ def read_passages(path: Path) -> list[Passage]:
     )
     try:
         passages = list(_ctro(file) if ".tar" in file.name else _evidence_inference(file))
-    except (OSError, EOFError, KeyError, ValueError, csv.Error, tarfile.TarError) as error:
+    except (BadInputError, KeyError, ValueError, csv.Error) as error:
         raise BadInputError(
-            f"{path}: cannot be read ({error!r}). Give the folder of CTRO or Evidence Inference."
+            f"{path}: cannot be read ({error}). Give the folder of CTRO or Evidence Inference."
         ) from error
     if not passages:
         raise BadInputError(f"{path}: holds no labelled results. Give the folder of CTRO or Evidence Inference.")
@@ -57,13 +56,9 @@ def read_passages(path: Path) -> list[Passage]:
 
 
 def _evidence_inference(file: Path) -> Iterator[Passage]:
-    def table(source: Path) -> list[dict[str, str]]:
-        with gzip.open(source, "rt", encoding="utf-8-sig", newline="") as lines:
-            return list(csv.DictReader(lines))
-
-    prompts = {row["PromptID"]: row for row in table(file.with_name(file.name.replace("annotations", "prompts")))}
+    prompts = {row["PromptID"]: row for row in gold_rows(file.with_name(file.name.replace("annotations", "prompts")))}
     passages: dict[str, list[Labels]] = defaultdict(list)
-    for row in table(file):
+    for row in gold_rows(file):
         if row["Valid Reasoning"] == "True" and (prompt := prompts.get(row["PromptID"])):
             labels = Labels(prompt["Outcome"], (prompt["Intervention"], prompt["Comparator"]), has_roles=True)
             passages[row["Annotations"].strip(" .,")].append(labels)
@@ -71,8 +66,7 @@ def _evidence_inference(file: Path) -> Iterator[Passage]:
 
 
 def _ctro(file: Path) -> Iterator[Passage]:
-    with tarfile.open(file) as archive:
-        texts = {member.name: content.read().decode() for member in archive if (content := archive.extractfile(member))}
+    texts = archived_texts(file, ".txt", ".n-triples", ".annodb")
     for name, text in texts.items():
         if name.endswith(".txt"):
             stem = name.removesuffix(".txt")

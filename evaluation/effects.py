@@ -5,11 +5,10 @@ from pathlib import Path
 import msgspec
 
 from evaluation.figures import Figure, precision_recall, share
-from evaluation.gold_files import gold_text
+from evaluation.gold_files import gold_records
 from extraction.building.reading import read_text
 from extraction.effects import effects
 from ontology.catalog import Catalog
-from schemas.errors import BadInputError
 from schemas.facts import Effect, Measure
 
 
@@ -32,7 +31,7 @@ def score(path: Path, catalog: Catalog) -> list[Figure]:
     """Every row counts, flagged or not, and so does one whose measure is OTHER, which the labels never have."""
     found = gold = 0
     pairs: list[tuple[Effect, _Labelled]] = []
-    for sentence in _sentences(path / "dev.jsonl" if path.is_dir() else path):
+    for sentence in gold_records(path / "dev.jsonl" if path.is_dir() else path, _Sentence, "effects"):
         waiting = list(sentence.effects)
         gold += len(waiting)
         for row in effects(read_text(sentence.text, catalog)):
@@ -53,13 +52,3 @@ def _numbers(effect: Effect | _Labelled) -> tuple[object, ...]:
     """The labels put the smaller bound first. A row keeps the printed order, under a flag."""
     bounds = (effect.ci_low, effect.ci_high)
     return effect.measure, effect.value, bounds if None in bounds else frozenset(bounds)
-
-
-def _sentences(file: Path) -> list[_Sentence]:
-    try:
-        sentences = msgspec.json.Decoder(_Sentence).decode_lines(gold_text(file))
-    except msgspec.DecodeError as error:
-        raise BadInputError(f"{file}: {error}. Give JSON Lines with `text` and `effects`.") from error
-    if not sentences:
-        raise BadInputError(f"{file}: it is empty. Give JSON Lines with `text` and `effects`.")
-    return sentences

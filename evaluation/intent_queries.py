@@ -3,10 +3,10 @@
 from collections import defaultdict
 from pathlib import Path
 
-import msgspec
 from msgspec import Struct
 
 from evaluation.figures import Figure, ratio
+from evaluation.gold_files import gold_records
 from evaluation.rankings import Method, hits_by, methods, ndcg
 from retrieval.opening import open_snapshot
 from retrieval.snapshot import Snapshot
@@ -49,10 +49,7 @@ def score(path: Path, home: Home) -> list[Figure]:
 
 
 def read_queries(path: Path) -> list[IntentQuery]:
-    try:
-        return msgspec.json.Decoder(IntentQuery).decode_lines(path.read_text("utf-8-sig"))
-    except ValueError as error:
-        raise UsageError(f"{path} is not JSON Lines of intent, query and relevant: {error}") from error
+    return gold_records(path, IntentQuery, "queries")
 
 
 def judged(method: Method, query: IntentQuery, snapshot: Snapshot, settings: Settings) -> tuple[float, ...]:

@@ -1,23 +1,17 @@
 """Scores entity linking from raw text and on gold spans."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 from msgspec import Struct
 
 from evaluation.figures import Figure, ratio
+from evaluation.link_verdicts import FAMILIES, annotated_kinds, is_coded, is_right, judge, link_gold_spans, overlap
 from evaluation.pubtator import GoldDocument, GoldMention, Kind, read_pubtator
 from ontology.catalog import Catalog
-from ontology.linking.abbreviations import expansions
-from ontology.linking.fields import link_name
 from ontology.linking.linker import link
-from schemas.concepts import Family, Mention
+from schemas.concepts import Mention
 
-FAMILIES: dict[Kind, tuple[Family, ...]] = {
-    "disease": ("condition", "phenotype", "adverse_event"),
-    "chemical": ("drug", "drug_class", "lab"),
-}
-_GOLD_SYSTEMS = ("MESH:", "OMIM:")
 _BINS = 10
 
 
@@ -85,9 +79,9 @@ def score_linking(documents: Sequence[GoldDocument], catalog: Catalog) -> Linkin
         mentions = link(document.text, catalog)
         judged += ((mention.confidence, right) for mention, right in judge(document, mentions, kinds, catalog))
         for gold, best in zip(document.mentions, link_gold_spans(document, catalog), strict=True):
-            linked = [m for m in mentions if m.concept_id and m.family in FAMILIES[gold.kind] and _overlap(m, gold)]
+            linked = [m for m in mentions if m.concept_id and m.family in FAMILIES[gold.kind] and overlap(m, gold)]
             answer = _answer(linked, gold)
-            coded = _answer([m for m in linked if _is_coded(m) or is_right(m, gold, catalog)], gold)
+            coded = _answer([m for m in linked if is_coded(m) or is_right(m, gold, catalog)], gold)
             for counts in (overall, by_kind[gold.kind]):
                 counts.gold += 1
                 counts.coded += bool(gold.codes)
@@ -107,71 +101,16 @@ def score_linking(documents: Sequence[GoldDocument], catalog: Catalog) -> Linkin
                 if mention.concept_id and mention.family in FAMILIES[kind] and mention.family != "lab":
                     for counts in (overall, by_kind[kind]):
                         counts.ours += 1
-                        counts.overlapping += any(_overlap(mention, gold) for gold in document.mentions)
+                        counts.overlapping += any(overlap(mention, gold) for gold in document.mentions)
     bins = _calibration(judged)
     error = sum(bin_.mentions * abs(bin_.mean_confidence - bin_.right) for bin_ in bins)
     scores = {kind: counts.scores() for kind, counts in by_kind.items()}
     return LinkingScores(len(documents), overall.scores(), scores, bins, ratio(error, len(judged)))
 
 
-def annotated_kinds(documents: Iterable[GoldDocument]) -> list[Kind]:
-    return sorted({gold.kind for document in documents for gold in document.mentions})
-
-
-def judge(
-    document: GoldDocument, mentions: Iterable[Mention], kinds: Iterable[Kind], catalog: Catalog
-) -> list[tuple[Mention, bool]]:
-    """Whether each mention of a disease or a drug overlaps a gold one and has its concept.
-
-    The gold sets cannot judge classes and laboratory tests, of which they mark few; nor a concept outside MeSH
-    and OMIM; nor a gold code that MeSH has since withdrawn.
-    """
-    families = {family for kind in kinds for family in FAMILIES[kind]} - {"drug_class", "lab"}
-    judged = []
-    for mention in mentions:
-        overlapped = [gold for gold in document.mentions if _overlap(mention, gold)]
-        if mention.family in families and can_judge(mention, overlapped, catalog):
-            judged.append((mention, any(is_right(mention, gold, catalog) for gold in overlapped)))
-    return judged
-
-
-def can_judge(mention: Mention, overlapped: list[GoldMention], catalog: Catalog) -> bool:
-    concept = catalog.get(mention.candidates[0])
-    if not concept or not any(code.startswith(_GOLD_SYSTEMS) for code in concept.exact_codes):
-        return False
-    return not overlapped or any(catalog.with_code(code) for gold in overlapped for code in gold.codes)
-
-
-def link_gold_spans(document: GoldDocument, catalog: Catalog) -> list[Mention | None]:
-    """The best candidate for each gold mention's words, given its kind and the document's abbreviations."""
-    defined = expansions(document.text)
-    best = []
-    for gold in document.mentions:
-        words = document.text[gold.start_char : gold.end_char]
-        found = link_name(words, catalog, FAMILIES[gold.kind], expansions=defined, floor=0)
-        best.append(max(found, key=lambda mention: len(mention.quote), default=None))
-    return best
-
-
-def is_right(mention: Mention, gold: GoldMention, catalog: Catalog) -> bool:
-    """It carries a gold code, or its concept is where the catalog files that code: MEDIC files OMIM ids under MeSH."""
-    if not set(gold.codes).isdisjoint(mention.codes):
-        return True
-    holders = (catalog.with_code(code) if code.startswith("OMIM:") else [catalog.get(code)] for code in gold.codes)
-    return any(concept and concept.concept_id == mention.candidates[0] for found in holders for concept in found)
-
-
 def _answer(mentions: list[Mention], gold: GoldMention) -> Mention | None:
     """One for each gold mention: the one that covers most of it, and of those the shortest."""
-    return max(mentions, key=lambda mention: (_overlap(mention, gold), -len(mention.quote)), default=None)
-
-
-def _is_coded(mention: Mention) -> bool:
-    return any(code.startswith(_GOLD_SYSTEMS) for code in mention.codes)
-
-
-def _overlap(mention: Mention, gold: GoldMention) -> int:
-    return max(0, min(mention.end_char, gold.end_char) - max(mention.start_char, gold.start_char))
+    return max(mentions, key=lambda mention: (overlap(mention, gold), -len(mention.quote)), default=None)
 
 
 def _calibration(judged: list[tuple[float, bool]]) -> list[CalibrationBin]:

@@ -1,1 +1,1 @@
-"""Commands that make the files in `ontology/data`."""
+"""Commands for maintainers. They rebuild the data, weights and reference pages that ship, and check a release."""

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import numpy as np
 
-from evaluation.linking import annotated_kinds, can_judge, is_right, judge, link_gold_spans
+from evaluation.link_verdicts import annotated_kinds, can_judge, is_right, judge, link_gold_spans
 from evaluation.pubtator import read_pubtator
 from ontology.catalog import Catalog
 from ontology.linking.confidence import INTERCEPT, KIND_OF, WEIGHTS

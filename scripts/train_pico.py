@@ -1,19 +1,18 @@
-"""Trains extraction/pico/lexicon.tsv.gz: python scripts/train_pico.py ../shared/data
+"""Trains extraction/pico/lexicon.tsv.gz: python -m scripts.train_pico ../shared/data
 
 It reads only the training parts of sets with an open licence (TrialSieve, CC0; EvidenceOutcomes, MIT; Evidence
 Inference, MIT; Chia, CC BY 4.0) and the fields of ClinicalTrials.gov records. The same input gives the same file.
 """
 
-import csv
 import gzip
 import json
 import random
 import sys
-import tarfile
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
+from evaluation.gold_files import archived_texts, gold_rows, gold_text
 from extraction.pico.lexicon import WEIGHTS, features, softmax
 from extraction.pico.phrases import content_words, noun_phrases
 from extraction.pico.words import split_words
@@ -38,29 +37,18 @@ SMALLEST_WEIGHT = 0.05  # a feature with no larger one is left out
 
 
 def trialsieve(gold: Path) -> Iterator[Example]:
-    with gzip.open(gold / "trialsieve/train.jsonl.gz", "rt", encoding="utf-8") as lines:
-        for abstract in map(json.loads, lines):
-            yield from {
-                (span["text"], TRIALSIEVE[span["tag"]]) for span in abstract["spans"] if span["tag"] in TRIALSIEVE
-            }
+    for abstract in map(json.loads, gold_text(gold / "trialsieve/train.jsonl.gz").strip().split("\n")):
+        yield from {(span["text"], TRIALSIEVE[span["tag"]]) for span in abstract["spans"] if span["tag"] in TRIALSIEVE}
 
 
 def evidence_inference(gold: Path) -> Iterator[Example]:
-    with gzip.open(gold / "evidence-inference/train_prompts.csv.gz", "rt", encoding="utf-8") as lines:
-        for prompt in csv.DictReader(lines):
-            yield from ((prompt[column], TREATMENT) for column in ("Intervention", "Comparator"))
-            yield prompt["Outcome"], OUTCOME
-
-
-def brat(archive: Path, suffix: str) -> Iterator[str]:
-    with tarfile.open(archive) as members:
-        for member in members:
-            if member.name.endswith(suffix) and (content := members.extractfile(member)):
-                yield content.read().decode()
+    for prompt in gold_rows(gold / "evidence-inference/train_prompts.csv.gz"):
+        yield from ((prompt[column], TREATMENT) for column in ("Intervention", "Comparator"))
+        yield prompt["Outcome"], OUTCOME
 
 
 def brat_spans(archive: Path, classes: dict[str, int]) -> Iterator[Example]:
-    for annotations in brat(archive, ".ann"):
+    for annotations in archived_texts(archive, ".ann").values():
         for line in annotations.splitlines():
             match line.split("\t"):
                 case [_, place, text] if place.split()[0] in classes:
@@ -97,9 +85,8 @@ def examples(data: Path) -> list[tuple[tuple[str, ...], int]]:
     labelled = {(phrase, label) for text, label in spans for phrase in phrases(text)[:2]}
     # The sets leave many mentions unlabelled, so a phrase of an abstract is "other" only if no span ends as it does.
     heads = Counter(phrase[-1] for phrase, label in labelled if label != OTHER)
-    prose = Counter(
-        phrase for text in brat(gold / "evidence-outcomes/train.tar.xz", ".txt") for phrase in phrases(text)
-    )
+    abstracts = archived_texts(gold / "evidence-outcomes/train.tar.xz", ".txt").values()
+    prose = Counter(phrase for text in abstracts for phrase in phrases(text))
     prose_heads = Counter(phrase[-1] for phrase in prose)
     others = {(phrase, OTHER) for phrase in prose if heads[phrase[-1]] * 2 < prose_heads[phrase[-1]] > 1}
     return sorted(labelled | others)

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from evaluation.drift import Report
 from evaluation.drift.alerts import by_key
+from evaluation.markdown_tables import markdown_table
 from schemas.quality import Measurement
 
 _MARKUP = re.compile(r"[\\|<>\[\]*_]")
@@ -42,7 +43,7 @@ def _lines(report: Report) -> Iterator[str]:
     if ratios := [each for each in report.measurements if each.section == "hazard ratios"]:
         yield "\n## Hazard ratios\n"
         rows = [[_subject(report, each), each.name, each.cohort, _number(each), f"{each.cases:,}"] for each in ratios]
-        yield from _table(["Of", "Figure", "Documents", "Value", "Cases"], rows)
+        yield from markdown_table(["Of", "Figure", "Documents", "Value", "Cases"], rows)
     gold = [each for each in report.measurements if each.section == "gold"]
     for subject in dict.fromkeys(each.subject for each in gold):
         yield f"\n## {subject}\n"
@@ -55,7 +56,7 @@ def _trend(report: Report, measurements: Sequence[Measurement]) -> Iterator[str]
         [each.name, _number(each), *(_number(past[key]) if key in past else "" for past in earlier)]
         for key, each in by_key(measurements).items()
     ]
-    return _table(["Figure", "Now", *(f"{past[0].reported_at:%Y-%m-%d}" for past in report.earlier)], rows)
+    return markdown_table(["Figure", "Now", *(f"{past[0].reported_at:%Y-%m-%d}" for past in report.earlier)], rows)
 
 
 def _breakdown(report: Report, measurements: Sequence[Measurement]) -> Iterator[str]:
@@ -66,7 +67,7 @@ def _breakdown(report: Report, measurements: Sequence[Measurement]) -> Iterator[
         change = _number(each, each.value - last[key].value, "+") if key in last else ""
         cell = _number(each) + (f" ({change})" if change.strip("+-0.") else "")
         rows.setdefault(each.subject, [_subject(report, each), *[""] * len(names)])[names.index(each.name) + 1] = cell
-    return _table(
+    return markdown_table(
         ["", *(name[0].upper() + name[1:] if name[1].islower() else name for name in names)], list(rows.values())
     )
 
@@ -78,14 +79,6 @@ def _subject(report: Report, measurement: Measurement) -> str:
 def _number(measurement: Measurement, value: float | None = None, sign: str = "") -> str:
     is_count = measurement.name == "documents" or measurement.section == "backlog"
     return f"{measurement.value if value is None else value:{sign},.{0 if is_count else 3}f}"
-
-
-def _table(header: list[str], rows: list[list[str]]) -> Iterator[str]:
-    widths = [max(3, *map(len, column)) for column in zip(header, *rows, strict=True)]
-    rule = ["-" * widths[0], *("-" * (width - 1) + ":" for width in widths[1:])]
-    for first, *others in (header, rule, *rows):
-        cells = (cell.rjust(width) for cell, width in zip(others, widths[1:], strict=True))
-        yield f"| {' | '.join([first.ljust(widths[0]), *cells])} |"
 
 
 def _text(words: str) -> str:

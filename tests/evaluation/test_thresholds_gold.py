@@ -1,6 +1,7 @@
 import pytest
 
-from evaluation.thresholds import score, stated_bounds
+from evaluation.comparisons import stated_bounds
+from evaluation.thresholds import score
 from schemas.errors import BadInputError
 
 
