@@ -7,7 +7,8 @@ from cli.printing import print_json, printable, shortened
 from cli.review.cards import print_card
 from cli.review.walk import read_changes, walk
 from jobs.review.cards import card_of
-from jobs.review.desk import Desk, Order
+from jobs.review.cases import Order
+from jobs.review.desk import Desk
 from jobs.review.finding import SHORT_ID, find_facts
 from jobs.review.outputs import update_outputs
 from jobs.review.queues import read_queues

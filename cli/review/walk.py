@@ -8,7 +8,8 @@ from contextlib import suppress
 from cli.printing import printable
 from cli.review.cards import print_card
 from jobs.review.cards import Card, card_of
-from jobs.review.desk import Desk, Order, Scope
+from jobs.review.cases import Order, Scope
+from jobs.review.desk import Desk
 from jobs.review.outputs import update_outputs
 from jobs.review.queues import read_queues
 from jobs.review.queues.items import Item

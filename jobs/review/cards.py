@@ -6,9 +6,10 @@ import msgspec
 from msgspec import Struct
 
 from briefing.phrases import doubts
+from jobs.review.cases import Case, Order
 from jobs.review.columns import as_typed, choices, correctable
 from jobs.review.context import Paragraph, context_of
-from jobs.review.desk import Case, Desk, Order
+from jobs.review.desk import Desk
 from jobs.review.outcomes import ruled_fact
 from lakehouse.tables import TABLES
 from ontology.licences import redacted

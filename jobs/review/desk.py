@@ -1,18 +1,19 @@
 """Taking decisions: each is checked against its document, and then appended."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
 from functools import cached_property
-from typing import Literal, NamedTuple, TypedDict
+from typing import TypedDict
 
 import msgspec
-from msgspec import Struct, structs
+from msgspec import structs
 
 from jobs.catalog import open_catalog
+from jobs.review.cases import Case, Order
 from jobs.review.corrections import settled
 from jobs.review.documents import Source, live_versions, read_sources
 from jobs.review.finding import Address
-from jobs.review.matching import Ruling, lookalikes, rulings
+from jobs.review.matching import lookalikes, rulings
 from jobs.review.stage import decisions_on
 from lakehouse.ledger import new_attempt_id
 from lakehouse.sql import Views
@@ -23,52 +24,15 @@ from ontology.catalog import Catalog
 from schemas.errors import MedkgError, UsageError
 from schemas.facts import Fact
 from schemas.home import Home
-from schemas.identity import digest
 from schemas.links import MentionRow
 from schemas.review import Decision, Verdict
 
-Scope = Literal["fact", "document", "everywhere"]
 LONGEST_TEXT = 2000  # characters of a note, a name or a corrected value
 _DOCUMENTS_AT_ONCE = 200
 _SAME_WORDING = """
     SELECT DISTINCT doc_id FROM mentions
     WHERE lower(quote) = lower(?) AND concept_id IS NOT DISTINCT FROM ? AND candidates = ?::VARCHAR[] ORDER BY doc_id
 """
-
-
-class Order(Struct, frozen=True):
-    verdict: Verdict
-    changes: Mapping[str, str] = {}
-    note: str | None = None
-    scope: Scope = "fact"  # of a mention: also the others with its wording and candidates that have no decision
-
-
-class Case(NamedTuple):
-    """A fact, with all that is needed to judge it."""
-
-    source: Source
-    fact: Fact  # as extracted
-    ruled: dict[str, Ruling]  # all of its document's
-    decisions: list[Decision]  # likewise
-
-    @property
-    def standing(self) -> Ruling | None:
-        ruling = self.ruled.get(self.fact.fact_id)
-        return ruling if ruling and ruling.holds and ruling.decision.verdict != "reopen" else None
-
-    @property
-    def seen(self) -> str:
-        """Changes with what a reviewer would be shown."""
-        latest = self.standing and self.standing.decision.decision_id
-        return digest(self.source.passage(self.fact).hash, msgspec.json.encode(self.fact), latest)
-
-    def same_wording(self, like: MentionRow) -> Iterator["Case"]:
-        wording = like.quote.lower(), like.concept_id, list(like.candidates)
-        for mention in self.source.extracted(MentionRow):
-            if (mention.quote.lower(), mention.concept_id, list(mention.candidates)) == wording:
-                case = self._replace(fact=mention)
-                if mention.fact_id != like.fact_id and not case.standing:
-                    yield case
 
 
 class Desk:

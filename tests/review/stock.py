@@ -1,6 +1,6 @@
 """A trial, its paper and a label, with one of each thing that needs review."""
 
-from jobs.review.desk import Order
+from jobs.review.cases import Order
 from jobs.review.finding import Address
 from lakehouse.sql import Views
 from tests.records import adverse_events, citation, citations, hazard_ratio, label, outcome, study

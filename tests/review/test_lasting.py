@@ -4,7 +4,7 @@ from msgspec import structs
 
 import extraction.facts
 import jobs.extract
-from jobs.review.desk import Order
+from jobs.review.cases import Order
 from jobs.review.queues import read_queues
 from jobs.review.stage import apply_decisions
 from jobs.stage import Batch

@@ -5,7 +5,7 @@ from msgspec import structs
 from jobs.graph.mapping import subgraphs
 from jobs.graph.plan import changed_documents
 from jobs.review.cards import card_of
-from jobs.review.desk import Order
+from jobs.review.cases import Order
 from jobs.review.queues import read_queues
 from jobs.review.stage import apply_decisions
 from lakehouse.ledger import Activity, Outcome, Version, commit

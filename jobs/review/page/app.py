@@ -11,7 +11,8 @@ from litestar.params import FromQuery, JSONBody
 from msgspec import Struct
 
 from jobs.review.cards import Candidate, Card, card_of, described
-from jobs.review.desk import Desk, Order
+from jobs.review.cases import Order
+from jobs.review.desk import Desk
 from jobs.review.finding import Address, find_facts
 from jobs.review.page.guard import HEADERS, place_guard, token_guard
 from jobs.review.page.printed_pages import printed_quote

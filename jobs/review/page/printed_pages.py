@@ -1,6 +1,6 @@
 """A PDF's quote as it is printed, since the stored text may itself be what was misread."""
 
-from jobs.review.desk import Case
+from jobs.review.cases import Case
 from retrieval.opening import live_manifest, open_snapshot
 from retrieval.pdf_pages import Excerpt, excerpts_of
 from schemas.home import Home
