@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from datetime import date
+from hashlib import sha256
 from typing import Literal, NamedTuple
 
 from msgspec import Struct
@@ -11,6 +12,13 @@ from schemas.fetching import FetchedItem, ItemOutcome, Lookup
 
 Payload = Found | Lookup
 Extent = Literal["changes", "new", "everything"]  # of a nightly run; of a user's; of one that trusts nothing stored
+
+
+DIGEST_LENGTH = 32  # of the SHA-256 with which an entry's digest begins
+
+
+def content_digest(content: bytes) -> str:
+    return sha256(content).hexdigest()[:DIGEST_LENGTH]
 
 
 class Ask(Struct, frozen=True, kw_only=True, omit_defaults=True):

@@ -9,7 +9,7 @@ import msgspec
 from msgspec import Struct
 
 from jobs.fetch.downloads import download
-from jobs.fetch.entries import Ask, Dates, Entry, Position
+from jobs.fetch.entries import DIGEST_LENGTH, Ask, Dates, Entry, Position
 from jobs.fetch.errors import AllowanceError, SourceError, TransientError
 from jobs.fetch.holdings import Holdings
 from jobs.fetch.journal import Journal
@@ -30,7 +30,6 @@ from schemas.identity import digest
 
 _OVER_THE_MOST = "over --max"
 _PURGED = "purged (see `med purge --list`)"
-_DIGEST_LENGTH = 32  # of the SHA-256 with which an entry's digest begins
 _NOT_DELIVERED = "counted by the service but not given"
 
 
@@ -74,7 +73,7 @@ class Harvest:
         self._mark = Bookmark(self._run.started_at.date(), self._changes_since(), Position())
         purges = standing_purges(self._lake.storage)
         self._purged = {item for purge in purges for item in purge.items}
-        self._purged_digests = {each[:_DIGEST_LENGTH] for purge in purges for each in purge.content_hashes}
+        self._purged_digests = {each[:DIGEST_LENGTH] for purge in purges for each in purge.content_hashes}
         self.is_down = False
 
     def run(self) -> Harvested:
@@ -188,9 +187,8 @@ class Harvest:
 
     def _unless_purged(self, entry: Entry) -> Entry:
         """By its id before it is downloaded, and afterwards by its bytes, which may have come under another."""
-        if (self._source.name, entry.id) in self._purged or (entry.digest or "")[
-            :_DIGEST_LENGTH
-        ] in self._purged_digests:
+        has_its_bytes = (entry.digest or "")[:DIGEST_LENGTH] in self._purged_digests
+        if has_its_bytes or (self._source.name, entry.id) in self._purged:
             return Entry(entry.id).settled("left_out", _PURGED)
         return entry
 

@@ -4,12 +4,11 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from datetime import UTC, date, datetime, timedelta
-from hashlib import sha256
 
 import msgspec
 
 from extraction.xml_parser import parse_xml
-from jobs.fetch.entries import Dates, Entry, Page, Position
+from jobs.fetch.entries import Dates, Entry, Page, Position, content_digest
 from jobs.fetch.errors import TransientError
 from jobs.fetch.http.replies import Reply, excerpt
 from jobs.fetch.services.calls import Wanted, call_for, json_body
@@ -48,7 +47,7 @@ class PubMed(RestService):
             records |= self._records(missing)
         for entry in entries:
             if record := records.get(entry.id):
-                entry.payload, entry.digest = [record], sha256(record.content).hexdigest()[:32]
+                entry.payload, entry.digest = [record], content_digest(record.content)
                 entry.version, entry.leads = _revision_and_leads(record)
             entry.settled("stored" if record else "absent" if entry.id in missing else "unchanged")
         return entries

@@ -10,7 +10,7 @@ import httpx
 import msgspec
 
 from extraction.xml_parser import parse_xml
-from jobs.fetch.entries import Dates, Entry, Page, Position
+from jobs.fetch.entries import Dates, Entry, Page, Position, content_digest
 from jobs.fetch.errors import RefusedError, SourceError, TransientError
 from jobs.fetch.http.addresses import shown
 from jobs.fetch.http.client import Call, Client
@@ -126,7 +126,8 @@ class RestService:
                 found = self._entries(body, whole=True)[:1]
             else:
                 found = [
-                    self._filled(entry, self.origin_of(reply.url), each, _decoded(each)) for each in body.records[:1]
+                    self._filled(entry, self.origin_of(reply.url), each, msgspec.json.decode(each))
+                    for each in body.records[:1]
                 ]
             if found and found[0].id.casefold() == entry.id.casefold():
                 return [self.stamped(_with_history(found[0], entry), reply)]
@@ -153,7 +154,7 @@ class RestService:
         return [self._entry(address, content, whole) for content in (body.records if body else ())]
 
     def _entry(self, address: str, content: bytes, whole: bool) -> Entry:
-        adapter, record = self.adapter, _decoded(content)
+        adapter, record = self.adapter, msgspec.json.decode(content)
         try:
             if not (record_id := pick_text(adapter.id, record)):
                 raise BadInputError(f"no id: `{adapter.id}` finds nothing in this record")
@@ -179,12 +180,8 @@ class RestService:
             entry.payload = list(found_in(source, origin, "reply", io.BytesIO(content), len(content)))
         else:
             entry.payload = [lookup(source.name, entry.id, content, self.adapter.paper, record)]
-        entry.digest = sha256(content).hexdigest()[:32] + self.mapping
+        entry.digest = content_digest(content) + self.mapping
         return entry.settled("stored")
-
-
-def _decoded(content: bytes) -> Any:
-    return msgspec.json.decode(content)
 
 
 def _with_history(found: Entry, asked: Entry) -> Entry:

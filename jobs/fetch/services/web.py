@@ -3,13 +3,12 @@
 import re
 import time
 from collections.abc import Mapping
-from hashlib import sha256
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
 import httpx
 
-from jobs.fetch.entries import Entry
+from jobs.fetch.entries import Entry, content_digest
 from jobs.fetch.errors import SourceError, TransientError
 from jobs.fetch.http.addresses import shown
 from jobs.fetch.http.client import Call
@@ -79,7 +78,7 @@ class WebDocuments(RestService):
                     else each
                     for each in found_in(self.source, entry.id, "page.html", reply.body, reply.size)
                 ]
-            entry.digest = sha256(content).hexdigest()[:32]
+            entry.digest = content_digest(content)
             return self.stamped(entry, reply).settled("stored")
 
         call = Call(url, limit="record_mb", named=self._named)
@@ -98,7 +97,7 @@ class SavedPdf(WebDocuments):
             content = Path(origin).read_bytes()
         if not is_pdf(content):
             raise SourceError(f"{origin} is not a PDF; `med run` takes the other formats")
-        entry.payload, entry.digest = [_pdf_record(origin, content, entry.id)], sha256(content).hexdigest()[:32]
+        entry.payload, entry.digest = [_pdf_record(origin, content, entry.id)], content_digest(content)
         return entry.settled("stored")
 
 
