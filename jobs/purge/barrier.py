@@ -15,7 +15,8 @@ PURGED = "purged"
 # The formats that come by the million, by the source that they give. Each spells its id out.
 _SOURCES = {"ctgov": "ctgov", "pubmed": "pubmed", "jats": "pmc", "spl": "dailymed", "openfda": "openfda"}
 _SOURCES |= {"faers": "faers", "gudid": "gudid"}
-_OF_ANY_SOURCE = ("mapped", "withdrawal")
+# These never give one of those sources. A format that is in neither list may give any.
+_OF_OTHER_SOURCES = ("guideline_page", "guideline_summary", "uspstf", "fetched_page", "text", "markdown", "json_text")
 
 
 class Watchlist:
@@ -44,7 +45,7 @@ class Watchlist:
         if raw.format in _SOURCES:
             content = raw.content.replace(b"\0", b"")  # UTF-16 too
             return any(sign in content for sign in self._signs.get(_SOURCES[raw.format], ()))
-        return raw.format in _OF_ANY_SOURCE or bool(self._signs.keys() - _SOURCES.values())
+        return raw.format not in _OF_OTHER_SOURCES or bool(self._signs.keys() - _SOURCES.values())
 
 
 def without_purged(lake: Lakehouse, outcomes: Iterable[Outcome], skipped: Counter[str]) -> list[Outcome]:
