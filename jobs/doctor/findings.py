@@ -6,6 +6,7 @@ from typing import Literal
 from msgspec import Struct
 
 from schemas.errors import MedkgError
+from schemas.extras import how_to_install
 
 
 class Finding(Struct, frozen=True):
@@ -34,7 +35,7 @@ def attempted(check: str, findings: Iterable[Finding]) -> Iterator[Finding]:
     except MedkgError as error:
         yield problem(check, str(error))
     except ModuleNotFoundError as error:
-        yield problem(check, f"it needs the library {error.name}", 'in the checkout, run: pip install ".[cluster]"')
+        yield problem(check, f"it needs the library {error.name}", how_to_install("cluster"))
     except OSError as error:
         yield problem(check, str(error), "check that the path exists and that this user may read it")
     except Exception as error:  # a damaged home can fail in any library

@@ -11,6 +11,7 @@ from msgspec import structs
 from jobs.doctor.findings import Finding, ok, problem, warning
 from lakehouse.jars import installed_jars
 from schemas.bucket import Bucket
+from schemas.extras import how_to_install
 from schemas.home import Home
 
 _SECONDS = 10
@@ -50,7 +51,7 @@ def spark(home: Home) -> Iterator[Finding]:
         return
     java = str(Path(os.environ["JAVA_HOME"], "bin", "java")) if os.environ.get("JAVA_HOME") else "java"
     if not find_spec("pyspark"):
-        yield problem("Spark", "pyspark is not installed", 'in the checkout, run: pip install ".[spark]"')
+        yield problem("Spark", "pyspark is not installed", how_to_install("spark"))
     elif not shutil.which(java):
         yield problem("Spark", f"there is no {java}", "install Java 17, and set JAVA_HOME to it")
     else:

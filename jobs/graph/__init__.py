@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from typing import Literal
 
 from schemas.errors import UsageError
+from schemas.extras import how_to_install
 from schemas.home import Home
 
 Effort = Literal["changes", "recheck", "rebuild"]  # trusting its watermark; only its fingerprints; nothing
@@ -22,4 +23,4 @@ def needs_extra() -> Iterator[None]:
     try:
         yield
     except ModuleNotFoundError as error:
-        raise UsageError(f'the graph needs {error.name}; in the checkout, run: pip install ".[cluster]"') from error
+        raise UsageError(f"the graph needs {error.name}; {how_to_install('cluster')}") from error
