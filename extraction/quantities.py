@@ -51,7 +51,7 @@ _AREA = r"(?:1[.,]73 ?)?[cm]?m ?(?:\^ ?|\*\*?)?[23²³](?![\d.]\d)|1[.,]73(?: ?m
 _ATOM = rf"(?:{_AREA}|met(?:er|re)s? squared?|mm ?hg|{any_of(_SPELLINGS)}(?:\(s\))?)(?![a-z])"
 _POWER = r"(?:[x*] ?)?10 ?(?:(?:\^|\*\*?|e) ?\d{1,2}|[¹²³⁴⁵⁶⁷⁸⁹]{1,2})|[x*]? ?10 ?(?:[369]|12)(?= ?/)"  # x 10^9
 _BELOW = rf"(?: ?/ ?| per |/per )(?:{_ATOM}|\d[\d.]{{0,4}}[ -]?{_ATOM})"  # /kg, per 24 hours
-_INVERSE = r"[ .·⋅∙•]{1,3}(?:kg|min|h|d|day|m|[dm]?l|g) ?(?:\^?-|⁻)[12¹²]"  # ·kg⁻¹
+_INVERSE = r"[ .·⋅∙•]{1,3}(?:kg|min|h|d|day|m|[dm]?l|g) ?(?:(?:\^?-|⁻)[12¹²]|\(-[12]\))"  # ·kg⁻¹, kg(-1)
 _UNIT = re.compile(
     rf"[ -]?(?P<unit>(?:(?:{_POWER})(?: ?{_ATOM})?|{_ATOM}(?: ?\((?:mg|mcg|ug|g|iu|ml|kg)\))?|(?={_BELOW}))"
     rf"(?:{_BELOW}|{_INVERSE}){{0,4}})"

@@ -56,6 +56,7 @@ def read_unit(text: str) -> str | None:
     if ("[" in text or "{" in text) and is_ucum(text):
         return text
     text = _RAISED.sub(lambda raised: "^" + raised[0].translate(_SUPERSCRIPTS), text)
+    text = re.sub(r"\((-[123])\)", r"\1", text)  # kg(-1), as PubMed writes a power
     text = re.sub(r"(?<=[a-z]{3})\(s\)", "s", text)  # milliliter(s)
     if restated := _RESTATED.fullmatch(text):
         # Registries hold such slips as "microgram per deciliter (mg/dL)".

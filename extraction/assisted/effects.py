@@ -10,8 +10,8 @@ from msgspec import Struct
 from extraction.assisted.effect_context import Described, additions, printed
 from extraction.assisted.passages import Number, Passage, Quote, Shape, UnsupportedError, Words, checked
 from extraction.assisted.questions import question
+from extraction.attribution import is_cited
 from extraction.effects import notation as n
-from extraction.effects.attribution import is_cited
 from extraction.effects.differences import difference_measure
 from extraction.effects.estimates import (
     Estimate,

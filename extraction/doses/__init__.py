@@ -26,7 +26,8 @@ _DOSE = re.compile(r"\bdos(?:e|age)s?\b")
 _PACKAGING = re.compile(f"{WORDS['form']}|{WORDS['container']}")
 _ALWAYS_A_DRUG = ("mg", "ug", "[IU]")  # grams and units also measure food, organs and scores
 _PLACEBO_FOR = re.compile(
-    r"(?:placebo (?:\w+ )?\(?(?:for|to|of|match\w+(?: to)?) |match\w+ placebo (?!or|and|plus))(?:[\w-]+ ){0,2}$"
+    r"(?:placebo (?:\w+ )?\(?(?:for|to|of|match\w+(?: to)?) |match\w+ placebo (?!or|and|plus))"
+    r"(?:[\w-]+:? ){0,2}(?:[\d.]{1,6} ?mg(?:,| and| or) ){0,3}$"
 )
 _THEN_PLACEBO = re.compile(r"[ -](?:match\w+ )?placebo")
 _LONGEST_OPENING, _NEAR = 200, 40  # characters

@@ -52,13 +52,17 @@ _DOSE_UNIT = re.compile(
     r"(?:[mun]?g|[kM]?\[IU\]|m?U|(?:10\*6\.)?\[\w+'U\]|meq|mmol|[mu]Ci|[kMG]Bq|mL(?=/kg))"
     r"(?:/(?:kg|m2|\[lb_av\]|d|h|min|wk|mo)){0,3}"
 )
+# Also of an amount that restates a volume: 6 mL (12 mg) per hour
 _PER_TIME = re.compile(
-    r"(?: of)?(?: body ?weight| body surface(?: area)?)?(?: ?\([^()]{1,40}\))?(?: ?/ ?| per | a | in (?:any |a )?"
+    r"(?: of)?(?: body ?weight| body surface(?: area)?)?(?: ?\([^()]{1,40}\))?(?: ?/ ?|\)? per | a | in (?:any |a )?"
     r"(?=24))"
     r"(?P<per>24[ -]hours?|day|hour|week|minute)\b"
 )
-_PER_SIZE = re.compile(r"(?: of)?(?: [a-z]{3,20})? per (?P<per>kg|kilogram|m2|m²|square meter)\b")
-_PER = {"24": "d", "da": "d", "ho": "h", "we": "wk", "mi": "min", "kg": "kg", "ki": "kg"}  # by the first two letters
+# 10 mg of chloroquine base per kilogram; 0.2 g fish oil/kg; 40 mg levodopa/hour
+_SUBSTANCE = r"(?: of)?(?: (?!(?:and|or|then|once|twice|times|with|plus)\b)[a-z]{2,20}){0,2}"
+_PER_SIZE = re.compile(rf"{_SUBSTANCE}(?: per |/)(?P<per>kg|kilogram|m2|m²|square meter)\b(?: bw\b)?")
+_RATE_OF = re.compile(rf"{_SUBSTANCE}/(?P<per>hour|minute|d\b)")
+_PER = {"2": "d", "d": "d", "h": "h", "w": "wk", "m": "min"}  # by the first character
 _PER_UNKNOWN = re.compile(r"/(?!placebo|tab|cap|vial|inj|time|kit|puff|actuation|spray)[a-z]{1,10}\b(?![ -]?\d)")
 _PER_VOLUME = re.compile(r"(?:/|per )[\d. ]{0,6}[mdu]?l\b")
 _LIST_STEP = 100  # no list of doses falls by this factor
@@ -115,9 +119,10 @@ def _unit(text: str, low: str, position: int) -> tuple[str | None, int]:
     code, end = unit.code and unit.code.replace("/{dose}", ""), unit.end
     if unknown := _PER_UNKNOWN.match(low, end):
         return None, unknown.end()
-    for pattern in (_PER_SIZE, _PER_TIME):
-        if code and (per := pattern.match(low, end)):
-            code, end = f"{code}/{_PER.get(per['per'][:2], 'm2')}", per.end()
+    if code and (per := _PER_SIZE.match(low, end)):
+        code, end = f"{code}/{'kg' if per['per'].startswith('k') else 'm2'}", per.end()
+    if code and (per := _PER_TIME.match(low, end) or _RATE_OF.match(low, end)):
+        code, end = f"{code}/{_PER[per['per'][0]]}", per.end()
     return code, end
 
 

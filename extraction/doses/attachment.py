@@ -25,6 +25,8 @@ _REACH = 200
 
 def adjacent(low: str, amount: Amount, named: Sequence[Named], after: int, is_label: bool) -> Named | None:
     """The drug that the grammar ties to the amount. `after` is where the words of the last dose ended."""
+    if within := next((n for n in named if amount.start < n.start and n.end < amount.end), None):
+        return within  # 10 mg of chloroquine per kg
     joint = _AFTER_AMOUNT.match(low, amount.end)
     following = next((n for n in named if joint and n.start == joint.end()), None)
     before = next((n for n in reversed(named) if after <= n.start and n.end <= amount.start), None)

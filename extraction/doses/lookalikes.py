@@ -11,7 +11,8 @@ _ALSO = rf"(?:[,/ ]{{1,2}}(?:(?:or|and) )?{_MASS}){{0,5}}"
 _SEVERAL = r"(?:two|three|four|five|six|seven|eight|nine|ten|[2-9]|\d\.5|half(?: of)?(?: an?)?)"
 _BEFORE = re.compile(
     # by 5 mg; in steps of up to 5 mg
-    r"(?:\b(?:(?<!followed )(?<!replaced )by|(?:in|de)crements?(?: of)?|steps of|(?:in|de)creases of|every|each|per"
+    r"(?:\b(?:(?<!followed )(?<!replaced )by|(?:in|de)crements?(?: in dos\w+)?(?: of)?|steps of"
+    r"|(?:in|de)creases of|every|each|per"
     r"|nearest)(?: (?:about|approximately|up to|no more than|not more than|not exceeding))? \(?"
     # above 400 mg
     r"|(?:(?<!no )(?<!not )(?<!not take )(?<!not use )\b(?:more|greater|higher|less|lower) than(?: or equal to)?"
@@ -38,13 +39,14 @@ _FORM = re.compile(
     rf"{_ALSO}(?: (?!(?:as|in|of|or|and|one|two|by|with|per|daily|orally|once"
     rf"|using)\b)[a-z-]{{2,20}}){{0,2}}? {WORDS['form']}"
 )
+_FOOD = re.compile(WORDS["food"])  # within the amount: 2 g of fat per kg
 _MADE_UP_OF = re.compile(rf"(?:\((?:(?:one|1|an?) )?|\b(?:as|using|the|each) (?:one |an? )?|\b{_SEVERAL}[ -])$")
 _SUM = re.compile(rf"\({_MASS} ?\+ ?{_MASS}\)")  # the parts of 15 mg (10 mg + 5 mg)
 _REACH = 70
 
 
 def is_no_dose(low: str, start: int, end: int) -> bool:
-    if _AFTER.match(low, end) or ending_at(_BEFORE, low, start, _REACH):
+    if _AFTER.match(low, end) or _FOOD.search(low, start, end) or ending_at(_BEFORE, low, start, _REACH):
         return True
     if (bracket := low.rfind("(", max(0, start - _REACH // 3), start)) >= 0 and _SUM.match(low, bracket):
         return low.find(")", bracket) >= end

@@ -3,7 +3,7 @@
 import re
 
 from extraction.doses.wording import WORDS
-from extraction.patterns import Span
+from extraction.patterns import Span, ending_at
 from extraction.quantities import DIGITS
 
 _GROUP = rf"(?:{WORDS['kind_of_person']},? (?:(?:and|or) )?){{0,3}}{WORDS['person']}(?!'|[ -]pugh)"
@@ -32,8 +32,13 @@ _ANYONE = re.compile(r"patients?|subjects|participants|individuals|those")
 _CUT_SHORT = re.compile(
     r"\b(?:who|taking|receiving|tolerate|had|have|with|on|of|to|the|an?|and|or|not|in|for) ?$|[<>≤≥] ?$"
 )
+# Those for whom it is not meant: not for use in; has not been studied in; except in
+_LEFT_OUT = re.compile(
+    r"\b(?:not (?:be |been )?(?:for use|(?:recommended|indicated|approved)(?: for use)?|used|studied|evaluated"
+    r"|established) (?:in|for)|(?:contraindicated|avoid(?:ed| use)?) in|except(?: in| for)?|excluding|other than) $"
+)
 _FOR = re.compile(r"\b(?:in|for) $")
-_REACH = 300
+_REACH, _LONGEST_DENIAL = 300, 40  # characters
 
 
 def populations(low: str, start: int, end: int) -> list[Span]:
@@ -42,6 +47,7 @@ def populations(low: str, start: int, end: int) -> list[Span]:
         (m.start(), m.start() + len(m[0].rstrip(" -")))
         for m in found
         if not _ANYONE.fullmatch(m[0].strip()) and not _CUT_SHORT.search(m[0][-len(" receiving ") :])
+        if not ending_at(_LEFT_OUT, low, m.start(), _LONGEST_DENIAL)
     ]
 
 

@@ -25,8 +25,9 @@ NamedIn = Literal["cell", "row", "column", "caption"]
 _SPREAD_LABEL = re.compile(r"(?i)\bIQR\b|\brange\b|quartile|\bQ1\b|\bmin\b.{1,3}max")
 # Under a header that names a measure, these sub-headers hold something else.
 _NOT_THE_ESTIMATE = re.compile(
-    r"(?i)^\(?(?:n|no\.?|s\.?[de]\.?m?|df|[tzf]|b|β|beta|wald|χ.?|i ?[2²]|nnt|weight|events?|cases|total)\)?"
+    r"(?i)^\(?(?:n|no\.?|s\.?[de]\.?m?|df|[ms]s|[tzf]|b|β|beta|wald|χ.?|i ?[2²]|nnt|weight|events?|cases|total)\)?"
     r"(?: ?\(%\)|[- ](?:value|statistic|score))?\W*$|standard error|effect size|n/N|\bn \(%|coefficient"
+    r"|mean squares?|sums? of squares"
 )
 _COUNT_OR_SPREAD = re.compile(r"(?i)\(?(?:n|no\.|s\.?[de]\.?m?|df|standard error)\W*")  # as a row's label
 _ONLY_AN_ESTIMATE = re.compile(r"(?i)\b(?:model|adjusted|unadjusted|crude|(?:uni|multi)varia\w+|estimate)\b")

@@ -4,8 +4,8 @@ import re
 from bisect import bisect_right
 from typing import NamedTuple
 
+from extraction.attribution import is_background, is_discussion
 from extraction.effects.arm_spans import may_be_arm, phrases
-from extraction.effects.attribution import is_background, is_discussion
 from extraction.effects.passage import Passage, passage_of
 from extraction.patterns import Span, lowered
 from extraction.reading import Reading

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from extraction.attribution import as_cited
 from extraction.effects.estimates import Estimate, Printed
 from extraction.effects.roles import Comparison
 from extraction.gates import effect_flags
@@ -76,11 +77,5 @@ def effect_row(
             setattr(effect, field, words(span))
             setattr(effect, f"{field}_start", offset + span[0])
             setattr(effect, f"{field}_end", offset + span[1])
-    effect.flags = [
-        *effect_flags(effect),
-        *[Flag.UNREAD_NUMBER] * estimate.doubtful,
-        *[Flag.CITED_RESULT] * context.cited,
-    ]
-    if context.cited:
-        effect.study_id = None
-    return effect
+    effect.flags = [*effect_flags(effect), *[Flag.UNREAD_NUMBER] * estimate.doubtful]
+    return as_cited(effect) if context.cited else effect

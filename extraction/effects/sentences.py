@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator
 from functools import cache
 
+from extraction.attribution import is_cited, is_discussion
 from extraction.effects import circumstances
 from extraction.effects.arm_spans import arm_names
 from extraction.effects.arms import comparisons
-from extraction.effects.attribution import is_cited, is_discussion
 from extraction.effects.differences import difference_measure
 from extraction.effects.earlier_arms import compares, nearby_arms
 from extraction.effects.estimates import Estimate

@@ -4,9 +4,9 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 
+from extraction.attribution import CITATION
 from extraction.effects import circumstances
 from extraction.effects.arm_spans import AGAINST
-from extraction.effects.attribution import CITATION
 from extraction.effects.cells import Found, cell_estimates
 from extraction.effects.differences import difference_measure
 from extraction.effects.grid import Grid, Words, title

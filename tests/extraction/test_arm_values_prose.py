@@ -86,7 +86,18 @@ def test_other_sections_and_the_registry_give_nothing(catalog):
 
 def test_a_papers_citation_of_another_is_flagged(catalog):
     reading = read_text("In an earlier trial, adverse events included nausea (12%).", catalog, "pmc", "Discussion")
-    assert [(row.term, row.flags) for row in adverse_events(reading, catalog)] == [("nausea", ["cited_result"])]
+    reading.study_id = "NCT00000001"
+    rows = adverse_events(reading, catalog)
+    assert [(row.term, row.flags, row.study_id) for row in rows] == [("nausea", ["cited_result"], None)]
+
+
+@pytest.mark.parametrize(
+    ("section", "ending", "flags"),
+    [("Results", "", []), ("Results", " in a previous trial", ["cited_result"]), ("Discussion", "", ["cited_result"])],
+)
+def test_whose_result(catalog, section, ending, flags):
+    text = f"The trial was randomized. Mortality was lower with aspirin than with placebo (4% vs 9%){ending}."
+    assert [row.flags for row in arm_results(read_text(text, catalog, "pmc", section))] == [flags, flags]
 
 
 @pytest.mark.parametrize(
@@ -110,6 +121,7 @@ def test_a_papers_citation_of_another_is_flagged(catalog):
         ),
         ("Mortality was lower with aspirin than with placebo (9% vs 4%).", []),
         ("Mortality was 4% versus 9%.", []),
+        ("The median number of prior therapies was 2 in the aspirin group and 3 in the placebo group.", []),
         ("Mean age was 61 years in the aspirin group and 62 years in the placebo group.", []),
     ],
 )

@@ -44,6 +44,16 @@ def in_prose(sentence, catalog):
         ("Day 4 - 70 mg daily.", [(70, None, "mg", 1)]),
         ("Give between 10 and 60 mcg/min.", [(10, 60, "ug/min", None)]),
         ("Give placebo matching enalapril 10 mg daily.", []),
+        ("Give placebo matching enalapril: 10 mg daily.", []),
+        ("Give matching placebo for enalapril 5 mg and 10 mg.", []),
+        ("Make increments in dosage of 25 mg.", []),
+        ("Give 2.5 mg kg(-1) once daily.", [(2.5, None, "mg/kg", 1)]),
+        ("Give 10 mg of enalapril base per kilogram.", [(10, None, "mg/kg", None)]),
+        ("Give 0.2 g fish oil/kg BW/d.", [(0.2, None, "g/kg/d", None)]),
+        ("Infuse 40 mg enalapril/hour.", [(40, None, "mg/h", None)]),
+        ("Infuse 6 mL (12 mg) per hour.", [(12, None, "mg/h", None)]),
+        ("Give 1.6 g carbohydrates per kg.", []),
+        ("Give 10 mg twice/d.", [(10, None, "mg", 2)]),
         ("Use the 590 mg/8.4 mL solution.", []),
         ("Give on Day 1 500 mg.", [(500, None, "mg", None)]),
         ("Give 50 mg/m2 on Days 1 and 8 every 21 days.", [(50, None, "mg/m2", None)]),
@@ -106,6 +116,19 @@ def test_list_items_keep_their_populations(catalog):
     assert rows[0].concept_id is not None
 
 
+@pytest.mark.parametrize(
+    ("sentence", "population"),
+    [
+        ("Adults: give 50 mg daily, except in patients with cirrhosis.", "Adults"),
+        ("Not for use in children under 6 months: give 2 mg daily.", None),
+        ("Doses of 80 mg daily have not been studied in children.", None),
+        ("Give 5 mg daily in children.", "children"),
+    ],
+)
+def test_those_left_out_are_not_the_population(sentence, population, catalog):
+    assert [row.population for row in in_prose(sentence, catalog)] == [population]
+
+
 def test_a_whole_regimen(catalog):
     first, last = in_prose(
         "In patients with gout, start at 5 mg orally every 4 to 6 hours for 2 weeks; do not exceed 40 mg/day.", catalog
@@ -125,6 +148,7 @@ def test_a_whole_regimen(catalog):
     [
         ("Premedicate with dexamethasone 8 mg.", "dexamethasone"),
         ("Give 8 mg of dexamethasone first.", "dexamethasone"),
+        ("Give 2 mg of dexamethasone phosphate per kg.", "dexamethasone"),
         ("With ketoconazole, the dose is 5 mg.", "enalapril"),
         ("The dose of metformin in this regimen is 500 mg.", "metformin"),
         ("Give 4 g of aqueous blorpacillin first.", None),

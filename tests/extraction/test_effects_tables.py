@@ -101,6 +101,7 @@ def test_a_difference_is_of_what_its_row_holds(read):
     ("header", "row"),
     [
         ("Sign | Drug | Placebo", "HR (bpm) | 72.4 ± 9.1 | 75.0 ± 8.2"),
+        ("Source | MS | F | P", "Treatment effect | 812.40 | 4.91 | <0.05"),
         ("Outcome | β or OR (95% CI)", "Steps | 1.4 (1.1, 1.8)"),
         ("Outcome | 95% CI for difference | P for difference", "Pain | -1.2, 0.4 | 0.3"),
         ("Outcome | Drug | Placebo", "Median (95% CI) | 14.1 (12.0, 16.2) | 10.0 (8.1, 12.3)"),

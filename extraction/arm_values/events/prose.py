@@ -7,18 +7,19 @@ from extraction.arm_values.events.unquantified import is_background, stated_reac
 from extraction.arm_values.events.wording import is_aggregate, numbers_of, qualifier, seriousness
 from extraction.arm_values.headings import GRADE
 from extraction.arm_values.reactions import Reaction, reactions_in
-from extraction.arm_values.sections import HARMS, is_cited, states_plans
+from extraction.arm_values.sections import HARMS, states_plans
 from extraction.arm_values.sentence_arms import named_arms
 from extraction.arm_values.series import Series, series_in
 from extraction.arm_values.shares import proportion
 from extraction.arm_values.terms import link_term
+from extraction.attribution import attributed
 from extraction.label_sections import SAFETY_SECTIONS
 from extraction.patterns import lowered
 from extraction.reading import Reading
 from extraction.sentences import Sentence
 from ontology.catalog import Catalog
 from ontology.words import name_key
-from schemas.facts import AdverseEvent, Flag
+from schemas.facts import AdverseEvent
 
 _TOTAL = re.compile(
     r"\b(?:(?:serious|fatal|severe|treatment[- ‐](?:emergent|related)|drug[- ‐]related) ){0,2}"
@@ -137,10 +138,10 @@ def _rates(
         concept_id, codes = link_term(term, catalog)
         for item, arm, share in zip(series.items, named_arms(reading, sentence, series), shares, strict=True):
             if share:
-                yield AdverseEvent(
+                row = AdverseEvent(
                     **reading.cite(sentence.block, sentence.start, sentence.end, "event", term, arm, grade, item.text),
                     **numbers_of(share),
-                    flags=share.flags + [Flag.CITED_RESULT] * is_cited(reading, sentence.block, text),
+                    flags=share.flags,
                     term=term,
                     arm=arm,
                     grade=grade,
@@ -151,6 +152,7 @@ def _rates(
                     codes=codes,
                     notes=(degree and degree["fatal"]) or qualifier(lead_in),
                 )
+                yield attributed(row, reading.document, sentence, series.start)
 
 
 def _lead_in(text: str, reaction: Reaction) -> str:

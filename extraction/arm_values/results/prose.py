@@ -6,13 +6,14 @@ from collections.abc import Iterator
 from extraction.arm_values.forms import form_of, without_form
 from extraction.arm_values.headings import is_comparison
 from extraction.arm_values.results.statistics import result_of
-from extraction.arm_values.sections import HARMS, is_cited, states_plans
+from extraction.arm_values.sections import HARMS, states_plans
 from extraction.arm_values.sentence_arms import COMPARED, named_arms
 from extraction.arm_values.series import Series, series_in
+from extraction.attribution import attributed
 from extraction.label_sections import CLINICAL_STUDIES
 from extraction.reading import Reading
 from extraction.sentences import Sentence
-from schemas.facts import ArmResult, Flag
+from schemas.facts import ArmResult
 from schemas.identity import digest
 
 _VERB = re.compile(
@@ -36,7 +37,7 @@ _OPENING = re.compile(
 # A subject that holds one of these is more than one clause, or names no outcome.
 _NO_OUTCOME = re.compile(
     r"[;:]|, |\b(?:exposure|duration of (?:treatment|therapy)|education|was|were|had|that|which|there|this|these|it"
-    r"|they|we|respectively|although|whereas|while|but|age[ds]?|baseline"
+    r"|they|we|respectively|although|whereas|while|but|age[ds]?|baseline|prior(?! to)"
     r"|follow-up (?:time|period|duration)|(?:median|mean|of) follow-up|groups?|arms?|value|figures?|corresponding)\b",
     re.IGNORECASE,
 )
@@ -91,10 +92,10 @@ def _sentence_results(reading: Reading, sentence: Sentence) -> Iterator[ArmResul
         return
     for item, arm, result in zip(series.items, arms, results, strict=True):
         if result:
-            yield ArmResult(
+            row = ArmResult(
                 **reading.cite(sentence.block, sentence.start, sentence.end, "result", outcome, arm, item.text),
                 **result.columns,
-                flags=result.flags + [Flag.CITED_RESULT] * is_cited(reading, sentence.block, text),
+                flags=result.flags,
                 outcome_id=digest(reading.document.doc_id, sentence.block.locator, outcome),
                 outcome=outcome,
                 time_frame=when[0].rstrip(", ") if when else None,
@@ -103,6 +104,7 @@ def _sentence_results(reading: Reading, sentence: Sentence) -> Iterator[ArmResul
                 unit=result.unit or next(iter(units), None),
                 cell_text=item.text,
             )
+            yield attributed(row, reading.document, sentence, series.start)
 
 
 def _subject(text: str, start: int, series: Series) -> str | None:

@@ -1,12 +1,20 @@
 """Whether a document reports a result as its own or repeats another's."""
 
 import re
+from typing import TypeVar
 
 from extraction.sentences import Sentence
 from schemas.documents import PATH_SEPARATOR, Document
+from schemas.facts import Fact, Flag
+
+Row = TypeVar("Row", bound=Fact)
 
 _BACKGROUND = re.compile(r"(?i)^[0-9. ]*(?:introduction|background|rationale)\b(?!.*(?:result|method))|evidence before")
 _DISCUSSION = re.compile(r"(?i)^[0-9. ]*(?:discussion|comment)\b")
+_OTHERS_SECTION = re.compile(
+    r"(?i)(?:^|> )[0-9. ]{0,6}(?:introduction|background|discussion|related work)[^>]{0,20}(?:>|$)"
+)
+RESULTS = re.compile(r"(?i)\b(?:results?|findings)\b")
 # [12-14]; et al; (Name, 2019)
 CITATION = re.compile(
     r"(?<!% )\[[1-9][0-9]{0,2}(?:\]?[-–,] ?\[?[0-9]{1,3}){0,9}\](?! ?(?:of|vs|pat))|\bet al\b|\([A-Z][a-z]+"
@@ -47,8 +55,22 @@ def is_narrative_review(document: Document) -> bool:
     return is_review and not _POOLS.search(f"{' '.join(document.document_types)} {document.text[:_OPENING]}")
 
 
-def is_cited(document: Document, sentence: Sentence, at: int, is_repeat: bool) -> bool:
-    """`at` is the estimate's place in the sentence; `is_repeat`, that the document gave it as its own earlier."""
+def attributed(row: Row, document: Document, sentence: Sentence, at: int) -> Row:
+    """For an arm's value. Unlike an estimate, it is too plain to be known again as a result given earlier."""
+    path = sentence.block.path
+    is_unclaimed = _OTHERS_SECTION.search(path) and not (RESULTS.search(path) or _OURS.search(sentence.text))
+    cites = is_cited(document, sentence, at) or is_cited(document, sentence, len(sentence.text))
+    return as_cited(row) if cites or (is_unclaimed and not document.is_label) else row
+
+
+def as_cited(row: Row) -> Row:
+    """Another study's result does not belong to the trial that the document reports."""
+    row.flags, row.study_id = [*row.flags, Flag.CITED_RESULT], None
+    return row
+
+
+def is_cited(document: Document, sentence: Sentence, at: int, is_repeat: bool = False) -> bool:
+    """`at` is the number's place in the sentence; `is_repeat`, that the document gave it as its own earlier."""
     text = sentence.text
     if document.is_label:
         return bool(_LITERATURE.search(text) or "et al" in text)
