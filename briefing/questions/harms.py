@@ -15,7 +15,7 @@ _COMMON = 0.15  # of the trials
 
 
 def of_events(dossier: Dossier) -> Iterator[Candidate]:
-    tables = dossier.safety.trials[:_TRIALS]
+    tables = [table for table in dossier.safety.trials[:_TRIALS] if not table.is_combination]
     uneven = [(table, row) for table in tables for row in table.rows if row.selection == "more"]
     for same_term in grouped(uneven, lambda each: each[1].term.casefold()).values():
         own = firsts(same_term, lambda each: each[0].doc_id)[:3]

@@ -14,8 +14,6 @@ from retrieval.rows import Row
 
 Selection = Literal["total", "more", "fewer", "common", "listed"]
 
-CROSSOVER = "A crossover, so the same people may be in several groups."
-
 _NOTABLE = 2.0  # standard errors between the arms' shares
 _MORE, _FEWER, _COMMON = 5, 3, 8
 _FEWEST_AFFECTED = 5  # below this a standard error means little
@@ -53,6 +51,7 @@ class EventTable(Struct, kw_only=True):
     not_shown: int
     arms_not_shown: int = 0
     is_crossover: bool = False
+    is_combination: bool = False
 
 
 class _Line(NamedTuple):
@@ -98,6 +97,7 @@ def of_trial(scope: Scope, trial: Trial) -> EventTable | None:
         not_shown=sum(not line.is_total for line in lines) - sum(not line.is_total for _, line in chosen),
         arms_not_shown=len(groups) - len(arms.shown),
         is_crossover=scope.is_crossover(trial.doc_id),
+        is_combination=trial.is_combination,
     )
 
 

@@ -151,7 +151,9 @@ def _treatment_in_title(scope: Scope, account: Account) -> str | None:
         is_wanted = is_ours if scope.topic.treatments else row["family"] in TREATMENTS
         if is_wanted and (name := scope.label_of(row["concept_id"])):
             return name
-    return None
+    # A label may have been found by a brand that the catalog lacks.
+    is_worded = account.kind == "label" and scope.topic.treatments and not scope.topic.treatment_concepts
+    return scope.topic.treatments[0].name if is_worded else None
 
 
 def lay_out(found: EvidenceMap) -> Section:

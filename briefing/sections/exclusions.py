@@ -26,12 +26,13 @@ _EXCLUDABLE = FINDINGS | {"procedure", "device"}
 _ASIDE = re.compile(
     r"\b(?:unless|except\w*|other than|apart from|excluding|independent of|regardless|without|not|no|after|since|"
     r"following|prior to|before|during|due to|causes? of|secondary to|because|(?:risk|treatment) of|"
-    r"(?<=\S )(?<!criteria )(?<!positive )for|contraindicat\w+|allerg\w+|assessed by|measured by)\b",
+    r"(?<=\S )(?<!criteria )(?<!positive )for|contraindicat\w+|allerg\w+|only(?=:)|assessed by|measured by)\b",
     re.IGNORECASE,
 )
 _ALLOWED = re.compile(
     r"\b(?:allowed|permitted|acceptable|(?<!not )eligible|not (?:be )?exclu|may (?:be )?(?:includ|enrol))"
 )
+_NO_NAME = re.compile(r"[A-Z]{2}|^\w+(?:al|ic|ar)$")  # an abbreviation; "mitral" in "mitral or aortic stenosis"
 _CLAUSE_END = re.compile(r";|\. (?=[A-Z])")
 _CLOSED_BRACKETS = re.compile(r"\([^()]*\)|\[[^\[\]]*\]")
 
@@ -51,7 +52,7 @@ def gather(scope: Scope, trials: list[Trial], criteria: dict[str, list[Row]]) ->
 
 def _usual_name(named: list[_Named]) -> str:
     """As trials spell it out: the catalog's name for hypokalemia is "potassium deficiency disease"."""
-    spelt = Counter(each.words.lower() for each in named if not re.search("[A-Z]{2}", each.words))
+    spelt = Counter(each.words.lower() for each in named if not _NO_NAME.search(each.words))
     return spelt.most_common(1)[0][0] if spelt else named[0].label
 
 

@@ -9,7 +9,7 @@ _NEGATION = re.compile(r"\b(?:no|never|absence|without|unless|except)\b[^.;]*$",
 # What may stand between a test and its limit. "Creatinine kinase" is not creatinine.
 _LINK = re.compile(r"(?:\([^()]*\)|\b(?:of|is|be|must|values?|levels?|range|concentration)\b|\W)*+", re.IGNORECASE)
 _BEFORE = re.compile(rf"{_OR}|\b(?:either|if|one of|any of)\b", re.IGNORECASE)
-_AFTER = re.compile(rf"^.{{0,12}}{_OR}|\bor [A-Z(\d]|and/or|\bbut\b|\bup to\b|\bor$")
+_AFTER = re.compile(rf"^.{{0,12}}{_OR}|\bor [A-Z(\d]|\bOR\b|and/or|\bbut\b|\bup to\b|\bor$")
 _OF_SOME = re.compile(r"sub-?stud|cohort|\b(?:part|arm|group) [A-Z0-9]\b|\bonly\b", re.IGNORECASE)
 _CHANGE = re.compile(r"\b(?:decrease|increase|drop|fall|rise|change|reduction|decline|difference)s?\b", re.IGNORECASE)
 _BESIDE = 24  # characters

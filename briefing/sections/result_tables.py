@@ -17,8 +17,8 @@ _WHOLE = re.compile(r"\ball (?:randomi[sz]ed|patients|subjects)|overall (?:pop|s
 _MEASURE = re.compile(r"\b(?:[Rr]atios?|[Dd]ifferences?|CI|HR|RR)\b")
 # "Events / 1000 patient years", "(n = 24)", "Primary efficacy measure"; not "Mean age ≥ 65"
 _NO_GROUP = re.compile(
-    r"(?!.*[≥≤<>])(?:\W*n\b|.*\b(?:events|patient[- ]years|rates?|mean|change|incidence|number|measure|end ?point|"
-    r"placebo)\b)",
+    r"(?!.*[≥≤<>])(?:\W*(?:n\b|$)|.*\b(?:events|patient[- ]years|rates?|mean|change|incidence|number|measure|"
+    r"end ?point|placebo)\b)",
     re.IGNORECASE,
 )
 _ESTIMATE = re.compile(r"^[^|]*(?:p-?value|hazard ratio|difference)[^|]*\|.*\d", re.IGNORECASE)

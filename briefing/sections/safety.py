@@ -16,12 +16,13 @@ from briefing.layout import (
     SourceLink,
     Table,
     aside,
+    caution,
     note,
     say,
     strong,
 )
 from briefing.scope import Scope
-from briefing.sections.adverse_events import CROSSOVER, EventTable, of_trial
+from briefing.sections.adverse_events import EventTable, of_trial
 from briefing.sections.printed_events import of_document
 from briefing.sources.literature import label_part
 from retrieval.rows import Row
@@ -150,6 +151,14 @@ def _label(label: LabelWarnings, is_open: bool) -> Fold:
     )
 
 
+def _cautions(table: EventTable) -> list[str]:
+    said = {
+        "A crossover, so the same people may be in several groups": table.is_crossover,
+        "Given in a combination, so an event may be the other treatment's": table.is_combination,
+    }
+    return [text for text, holds in said.items() if holds]
+
+
 def _totals(table: EventTable) -> list[list[Cell]]:
     by_term = {row.term: row.cells for row in table.rows if row.selection == "total" and row.term in _TOTAL_NAMES}
     rows: list[list[Cell]] = [
@@ -157,7 +166,7 @@ def _totals(table: EventTable) -> list[list[Cell]]:
         for at, arm in enumerate(table.arms)
     ]
     left_out = table.arms_not_shown and f"{phrases.counted(table.arms_not_shown, 'more group')} not shown"
-    about = phrases.parts(table.is_crossover and CROSSOVER, phrases.opening(table.time_frame or "", 140), left_out)
+    about = phrases.parts(*_cautions(table), phrases.opening(table.time_frame or "", 140), left_out)
     return [[[table.name, aside(about)]], *rows] if by_term else []
 
 
@@ -183,7 +192,7 @@ def _events(table: EventTable, is_open: bool) -> Fold:
         table.arms_not_shown and f"Not shown: {phrases.counted(table.arms_not_shown, 'more group')}.",
     ]
     blocks: list[Block] = [say(*about)] if about else []
-    blocks += [note(CROSSOVER)] if table.is_crossover else []
+    blocks += [say(caution(said)) for said in _cautions(table)]
     blocks += [
         Table(f"Adverse events, {table.name}", ["Event", *table.arms], rows, "numbers"),
         note(" ".join(map(str, filter(None, left_out)))),

@@ -7,10 +7,12 @@ from operator import itemgetter
 from briefing.grouping import grouped
 from briefing.sources.trial import TERM_FIELDS, Relation, Trial
 from briefing.topic import DRUGS, TREATMENTS, Requirement, Topic, TopicPart, stems
-from extraction.registry.groups import active_parts
+from extraction.registry.groups import active_parts, treatment_words
 from ontology.catalog import Catalog
 from ontology.identifiers import find_identifiers
 from ontology.linking.linker import link
+from ontology.word_lists import english_words
+from ontology.word_lists import words as word_list
 from retrieval.named_documents import named_documents
 from retrieval.rows import Row
 from retrieval.snapshot import Snapshot
@@ -78,7 +80,7 @@ def _judge(trial: Trial, met: list[Requirement], catalog: Catalog) -> None:
             trial.reasons.append("the topic names it")
         elif given := _given(trial, wanted) or _indexed_under(trial, wanted, catalog):
             relations.append(_note_treatment(trial, wanted, given, catalog))
-        elif listed := _listed(trial, wanted):
+        elif wanted.family not in TREATMENTS and (listed := _listed(trial, wanted)):
             is_one_of_many = len(listed) < len(trial.conditions) and not _is_in_title(trial, wanted, catalog)
             trial.reasons.append(f"lists the condition “{listed[0]}”{' among others' if is_one_of_many else ''}")
             trial.weight *= _INDIRECT if is_one_of_many else 1
@@ -135,17 +137,28 @@ def _is_in_title(trial: Trial, wanted: Requirement, catalog: Catalog) -> bool:
 def _given(trial: Trial, wanted: Requirement) -> list[Row]:
     if wanted.family not in (*TREATMENTS, None):
         return []
-    if linked := [row for row in trial.given if row["concept_id"] in wanted.concepts]:
+    given = [row for row in trial.given if not _is_only_its_salt(row, wanted)]
+    if linked := [row for row in given if row["concept_id"] in wanted.concepts]:
         return linked
     # What is left of the words once the conditions' are taken out may name a treatment that the catalog lacks.
     taken = set() if wanted.family else stems(" ".join(row["name"] for row in trial.conditions))
     names = [words for part in wanted.parts if (words := stems(part.words) - taken)]
-    return [
-        row
-        for row in trial.given
-        if not (wanted.family and row["concept_id"])
-        and any(words <= stems(" ".join([active_parts(row["name"]), *row["other_names"]])) for words in names)
-    ]
+    return [row for row in given if any(words <= _wording(row, wanted) for words in names)]
+
+
+def _wording(intervention: Row, wanted: Requirement) -> set[str]:
+    """Where it is known to be another treatment, its other names often list what was given with it."""
+    others = [] if wanted.family and intervention["concept_id"] else intervention["other_names"]
+    return stems(" ".join([active_parts(intervention["name"]), *others]))
+
+
+def _is_only_its_salt(intervention: Row, wanted: Requirement) -> bool:
+    """Sitaxsentan sodium is no trial of sodium. A low sodium diet is, and calcium chloride is one of calcium."""
+    halves = word_list("ions.txt") | word_list("salts.txt")
+    if (ion := wanted.name.lower()) not in halves:
+        return False
+    named = treatment_words(intervention["name"])
+    return ion in named and any(word not in halves and word not in english_words() for word in named)
 
 
 def _indexed_under(trial: Trial, wanted: Requirement, catalog: Catalog) -> list[Row]:

@@ -78,6 +78,11 @@ def med(tmp_path_factory):
         crossover,
         vaccine,
         trial(3, "Digoxin after stents", drug="Digoxin", condition="Psoriatic arthritis"),
+        trial(4, "A salt", drug="Zebranib sodium"),
+        trial(5, "A diet", drug="Low sodium diet"),
+        trial(
+            6, "An analogue", arms=[("A", "EXPERIMENTAL", "Exenatide"), ("B", "ACTIVE_COMPARATOR", "Insulin glargine")]
+        ),
         {"results": [LABEL]},
     ]
     for at, record in enumerate(records):
@@ -155,11 +160,19 @@ def test_a_drugs_trial_in_people_with_a_device_does_not_test_the_device(med, tmp
     assert Written(med, tmp_path, "stents").relations() == {"NCT99999003": "named"}
 
 
+def test_a_drugs_salt_is_no_trial_of_its_ion(med, tmp_path):
+    assert Written(med, tmp_path, "sodium").relations() == {"NCT99999004": "named", "NCT99999005": "subject"}
+
+
+def test_a_comparator_that_only_has_the_topics_word_is_still_a_comparator(med, tmp_path):
+    assert Written(med, tmp_path, "insulin").relations() == {"NCT99999006": "comparator"}
+
+
 def test_the_first_screen_says_which_other_conditions_came_in(med, tmp_path):
     assert "which takes in psoriatic arthritis" in Written(med, tmp_path, "rheumatoid arthritis").words("top")
 
 
-@pytest.mark.parametrize("heading", ["Events / 1000 patient years", "(n = 24)", "n (patients with event)"])
+@pytest.mark.parametrize("heading", ["Events / 1000 patient years", "(n = 24)", "(%)", "n (patients with event)"])
 def test_a_unit_is_no_subgroup(heading):
     effect = {"quote": "Death | 0.8 | 0.9", "value_text": "0.8", "ci_low_text": None, "arms": ["A", "B"]}
     assert narrowing_column([f"Event | {heading} | ", " | Low | High"], effect) is None
