@@ -54,5 +54,5 @@ lint: install
 
 benchmark: $(UV)
 	@test -n "$(SOURCES)" || { echo "name a folder of records: make benchmark SOURCES=DIR"; exit 2; }
-	@$(UV) sync --locked --inexact --quiet --group benchmarks
+	@$(UV) sync --locked --inexact --quiet --group benchmarks --extra cluster --extra spark
 	$(BIN)/python -m benchmarks.table $(SOURCES) $(OPTIONS)

@@ -124,7 +124,16 @@ def tenfold(options: Namespace, scratch: Path) -> Figures:
     print_routes(home)
 
 
-PARTS = {part.__name__: part for part in (small, parsing, corpus, tenfold, indexing, sources)}
+def cluster(options: Namespace, scratch: Path) -> Figures:
+    """OpenSearch and Neo4j, loaded with one record in 8 and random vectors"""
+    records = templates([options.sources / name for name in SOURCES], 8)
+    measure(home := scratch / "home", *NO_EMBEDDING, write_copy(records, 0, scratch / "records.tar"))
+    _benchmark("random_vectors", home)
+    _benchmark("cluster_loads", home)
+    yield from ()
+
+
+PARTS = {part.__name__: part for part in (small, parsing, corpus, tenfold, indexing, sources, cluster)}
 _WITHIN_CORPUS = ("search", "service")
 
 
