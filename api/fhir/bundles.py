@@ -1,6 +1,6 @@
 """A search's reply: its page, what was asked to be included with it, and its links."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from itertools import islice
 from urllib.parse import urlencode
 
@@ -39,6 +39,7 @@ def searchset(index: Index, query: Query, base: str) -> Json:
     ]
     included = _included(index, query.includes, found.entries)
     entries += [bundle_entry(base, resource, "include") for resource in index.resources(included)]
+    doubts = [doubt for each in query.filters for doubt in each.doubts]
     links = {"self": query.cursor, "first": None} | ({"next": found.cursor} if found.cursor else {})
     return element(
         resourceType="Bundle",
@@ -46,7 +47,7 @@ def searchset(index: Index, query: Query, base: str) -> Json:
         type="searchset",
         total=found.total if query.has_total else None,
         link=[{"relation": relation, "url": _link(base, query, cursor)} for relation, cursor in links.items()],
-        entry=entries + ([ignored_entry(query.type, query.ignored)] if query.ignored else []),
+        entry=entries + warning_entries(query.type, query.ignored, doubts),
     )
 
 
@@ -55,13 +56,17 @@ def bundle_entry(base: str, resource: Json, mode: str | None = None) -> Json:
     return element(fullUrl=url, resource=resource, search=element(mode=mode))
 
 
-def ignored_entry(resource_type: str, names: list[str]) -> Json:
+def warning_entries(resource_type: str, ignored: Sequence[str], doubts: Sequence[str] = ()) -> list[Json]:
     """FHIR lets a server ignore what it does not know. It must not pass for a narrower search than it was."""
-    warning = outcome(
-        "warning", "not-supported", *(f"{name} was ignored: it is not supported for {resource_type}" for name in names)
-    )
-    warning_id = digest(resource_type, *names)
-    return {"fullUrl": canonical(warning_id), "resource": {**warning, "id": warning_id}, "search": {"mode": "outcome"}}
+    said = {
+        "not-supported": [f"{name} was ignored: it is not supported for {resource_type}" for name in ignored],
+        "not-found": doubts,
+    }
+    warnings = [(digest(*lines), outcome("warning", code, *lines)) for code, lines in said.items() if lines]
+    return [
+        {"fullUrl": canonical(warning_id), "resource": {**warning, "id": warning_id}, "search": {"mode": "outcome"}}
+        for warning_id, warning in warnings
+    ]
 
 
 def subset(resource: Json, elements: Collection[str]) -> Json:

@@ -19,6 +19,7 @@ _CONTEXT_COLUMNS = {"drug": "drugs", "condition": "conditions", "outcome_type": 
 def by_concept(column: str, values: list[str], modifier: str, catalog: Catalog, entitled: Collection[str]) -> Filter:
     """A code or a name finds its concept and all below it: a class its members, a disease its kinds."""
     terms: list[str] = []
+    doubts = []
     for value in values:
         wanted = Token(None, unescaped(value)) if modifier == "text" else token(value)
         if not wanted.code:
@@ -28,8 +29,11 @@ def by_concept(column: str, values: list[str], modifier: str, catalog: Catalog, 
         if not concepts and wanted.system is None:
             concepts = _named(column, wanted.code, catalog, entitled)
             terms += [] if concepts else [name_term(wanted.code)]
+        if not concepts:
+            kind = column.removesuffix("s")
+            doubts.append(f"no {kind} is known as {value!r}, so only that wording can match; /v1/concepts finds names")
         terms += (below for concept in concepts for below in catalog.descendants(concept.concept_id))
-    return any_of(column, terms)
+    return any_of(column, terms)._replace(doubts=tuple(doubts))
 
 
 def by_context(code: str, values: list[str], catalog: Catalog) -> Filter:

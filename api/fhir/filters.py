@@ -21,6 +21,7 @@ _PREFIX = re.compile("(eq|ne|gt|lt|ge|le|sa|eb|ap)?(.*)", re.DOTALL)
 class Filter(NamedTuple):
     holds: Callable[[Row], bool]
     where: Mapping[str, Wanted] | None = None  # the same condition, where the snapshot can test it
+    doubts: tuple[str, ...] = ()  # about its values, lest a misspelling be read as a lack of evidence
 
 
 def any_of(column: str, values: Iterable[str]) -> Filter:
@@ -36,7 +37,7 @@ NOTHING = any_of("id", ())
 
 
 def negated(other: Filter) -> Filter:
-    return Filter(lambda entry: not other.holds(entry))
+    return Filter(lambda entry: not other.holds(entry), doubts=other.doubts)
 
 
 def by_string(column: str, values: list[str], modifier: str) -> Filter:

@@ -122,12 +122,9 @@ def _chain(index: Index, parameter: Parameter, target: str, chained: str, value:
     targets = [each for each in parameter.targets if target in ("", each) and (each, code) in PARAMETERS]
     if not targets:
         raise UsageError(f"{parameter.code} refers to nothing with a parameter {code!r}; a chain has one step")
-    found = [
-        f"{each}/{entry['id']}"
-        for each in targets
-        for entry in matches(index, each, [filter_of(index, PARAMETERS[each, code], modifier, _alternatives(value))])
-    ]
-    return referring_to(index, parameter.targets, found)
+    filters = {each: filter_of(index, PARAMETERS[each, code], modifier, _alternatives(value)) for each in targets}
+    found = [f"{each}/{entry['id']}" for each in targets for entry in matches(index, each, [filters[each]])]
+    return referring_to(index, parameter.targets, found)._replace(doubts=filters[targets[0]].doubts)
 
 
 def _alternatives(value: str) -> list[str]:

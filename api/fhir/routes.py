@@ -9,7 +9,7 @@ from litestar.di import NamedDependency
 from litestar.exceptions import HTTPException, NotFoundException
 from litestar.params import FromPath
 
-from api.fhir.bundles import bundle_entry, ignored_entry, searchset, subset
+from api.fhir.bundles import bundle_entry, searchset, subset, warning_entries
 from api.fhir.definitions import DEFINITION_PARAMETERS, DEFINITIONS, capability_statement
 from api.fhir.index import Index
 from api.fhir.query import read_query
@@ -118,7 +118,7 @@ def _definitions(request: FhirRequest, resource_type: str, pairs: Pairs) -> Json
         type="searchset",
         total=len(entries),
         link=[{"relation": "self", "url": f"{base}/{resource_type}?{urlencode(used)}".removesuffix("?")}],
-        entry=entries + ([ignored_entry(resource_type, ignored)] if ignored else []),
+        entry=entries + warning_entries(resource_type, ignored),
     )
 
 

@@ -169,6 +169,13 @@ def test_one_bundle_has_all_of_a_studys_evidence(fhir):
     assert_closed(resources)
 
 
+@pytest.mark.parametrize("asked", ["drug=Jardianse", "drug:not=Jardianse", "study.condition=Jardianse"])
+def test_a_name_that_the_catalog_lacks_is_not_passed_off_as_a_lack_of_evidence(fhir, asked):
+    (warning,) = entries(get(fhir, f"Evidence?{asked}"), "outcome")
+    assert "is known as 'Jardianse'" in warning["issue"][0]["diagnostics"]
+    assert not entries(get(fhir, "Evidence?drug=Jardiance"), "outcome")
+
+
 @pytest.mark.parametrize("unknown", ["colour=red", "_sort=colour", "_include=Evidence:colour", "_summary=text"])
 def test_what_is_unknown_is_said_to_be_ignored_or_refused(fhir, unknown):
     bundle = get(fhir, f"Evidence?status=retired&{unknown}")
