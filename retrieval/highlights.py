@@ -10,7 +10,7 @@ class Highlighter:
     def __init__(self, plan: Plan, snapshot: Snapshot) -> None:
         others = (list(terms_of(other)) for part in plan.parts for other in part.other_words)
         self._terms = plan.terms | {terms[0] for terms in others if len(terms) == 1}
-        self._concepts = {concept.concept_id for concept in plan.concepts}
+        self._concepts = {concept_id for part in plan.parts for concept_id in part.concept_ids}
         self._snapshot = snapshot
 
     def spans(self, doc_id: str, start: int, quote: str) -> list[tuple[int, int]]:

@@ -359,3 +359,9 @@ def test_the_plan_can_be_shown(home):
 def test_a_query_of_hundreds_of_words_finds_its_best_passage(ask):
     reply = ask(" ".join(["otters", *(f"w{number}" for number in range(380)), "sleep"]))
     assert (ids(reply)[0], reply.warnings[1:]) == ("31535829", [])
+
+
+def test_a_lay_word_highlights_the_medical_one_in_any_spelling(ask):
+    hit = ask("finerenone high potassium").hits[0]
+    marked = {hit.quote[start - hit.start_char : end - hit.start_char] for start, end in hit.highlights}
+    assert "Hyperkalaemia" in marked
