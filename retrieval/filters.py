@@ -7,6 +7,7 @@ from ontology.identifiers import normalise
 from ontology.linking.fields import link_name
 from retrieval.access import ALL_TEXTS, Access
 from retrieval.lexical import Condition, Keys, Years
+from retrieval.named_documents import studies_called
 from retrieval.request import DocumentType, Filters
 from retrieval.rows import Row
 from retrieval.snapshot import Snapshot
@@ -97,7 +98,7 @@ def _concept_ids(code: str, snapshot: Snapshot) -> set[str]:
 
 def _study_id(written: str, snapshot: Snapshot) -> str | None:
     given = normalise("nct", written) or written
-    known = (study["study_id"] for study in snapshot.scan("studies", aliases=given))
+    known = (study["study_id"] for study in studies_called(given, snapshot))
     return given if snapshot.chunk_index.frequency("tags")(f"study:{given}") else next(known, None)
 
 

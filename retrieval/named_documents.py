@@ -7,6 +7,7 @@ from operator import attrgetter
 from msgspec import Struct
 
 from ontology.identifiers import Identifier
+from retrieval.rows import Row
 from retrieval.snapshot import Snapshot
 from retrieval.trial_acronyms import acronyms_in
 
@@ -22,14 +23,18 @@ class NamedDocument(Struct, frozen=True):
     doc_ids: tuple[str, ...]  # none if it is not stored
 
 
+def studies_called(study_id: str, snapshot: Snapshot) -> list[Row]:
+    """By their own id, or else by an alias."""
+    return snapshot.rows("studies", study_id=study_id) or snapshot.rows("studies", aliases=study_id)
+
+
 def named_documents(query: str, identifiers: list[Identifier], snapshot: Snapshot) -> Iterator[NamedDocument]:
-    def named(scheme: str, value: str, words: str, *found: list[dict[str, str]]) -> NamedDocument:
+    def named(scheme: str, value: str, words: str, *found: list[Row]) -> NamedDocument:
         return NamedDocument(scheme, value, words, tuple(row["doc_id"] for row in next(filter(None, found), [])))
 
     for scheme, value, start, end in identifiers:
         if scheme == "nct":
-            studies = snapshot.rows("studies", study_id=value), snapshot.rows("studies", aliases=value)
-            yield named(scheme, value, query[start:end], *studies)
+            yield named(scheme, value, query[start:end], studies_called(value, snapshot))
         elif scheme in _PAPER_SCHEMES:
             yield named(scheme, value, query[start:end], snapshot.rows("documents", **{scheme: value}))
     for written in _SET_ID.findall(query):

@@ -1,18 +1,16 @@
 """What readers have of the lakehouse: one published state that never changes, safe to share between threads."""
 
 from abc import ABC, abstractmethod
-from collections import OrderedDict
 from collections.abc import Callable, Hashable, Iterable, Sequence
+from contextlib import suppress
 from functools import lru_cache
-from threading import Lock
-from typing import TYPE_CHECKING, Any, Protocol, TypeVar, cast
+from typing import TYPE_CHECKING, Protocol, TypeVar, cast
 
 from ontology.catalog import Catalog
 from retrieval.lexical import Condition, WordIndex
-from retrieval.manifest import Manifest as Manifest
-from retrieval.rows import Between as Between
-from retrieval.rows import RowStore
-from retrieval.rows import SnapshotRows as SnapshotRows
+from retrieval.manifest import Manifest
+from retrieval.recent import Recent
+from retrieval.rows import RowStore, SnapshotRows
 from schemas.errors import MedkgError
 
 if TYPE_CHECKING:
@@ -60,9 +58,7 @@ class Snapshot(SnapshotRows, ABC):
         self.manifest = manifest
         self.ancestors = lru_cache(1 << 15)(self.catalog.ancestors)
         self._drug_names = drug_names
-        self._memory: OrderedDict[Hashable, tuple[Any, int]] = OrderedDict()
-        self._held = 0
-        self._memory_lock = Lock()
+        self._recent = Recent(_REMEMBERED)
 
     @property
     @abstractmethod
@@ -79,17 +75,10 @@ class Snapshot(SnapshotRows, ABC):
     def remembered(
         self, key: Hashable, compute: Callable[[], Result], keep: Callable[[Result], bool] | None = None, size: int = 1
     ) -> Result:
-        """The cache, which holds what was used last and goes with its snapshot. A `size` of 1 is about 100 kB."""
-        with self._memory_lock:
-            if key in self._memory:
-                self._memory.move_to_end(key)
-                return cast(Result, self._memory[key][0])
+        """The cache, which goes with its snapshot. A `size` of 1 is about 100 kB."""
+        with suppress(KeyError):
+            return cast(Result, self._recent[key])
         result = compute()
-        if keep and not keep(result):
-            return result
-        with self._memory_lock:
-            self._held += size - self._memory.get(key, (None, 0))[1]  # another thread may have computed it too
-            self._memory[key] = result, size
-            while self._held > _REMEMBERED:
-                self._held -= self._memory.popitem(last=False)[1][1]
+        if not keep or keep(result):
+            self._recent.keep(key, result, size)
         return result

@@ -12,6 +12,7 @@ from api.operations.fact_rows import FactSieve, stored_type
 from api.operations.operation import NotFoundError, Reader, operation
 from api.operations.paging import NextCursor, PageRequest, given, page
 from ontology.identifiers import normalise
+from retrieval.named_documents import studies_called
 from retrieval.rows import Row
 from schemas.documents import is_registry_record
 from schemas.facts import Arm, OutcomeType, Study, StudyCondition, StudyIntervention
@@ -154,7 +155,7 @@ def study_evidence(reader: Reader, request: EvidenceRequest) -> StudyEvidence:
 def current_study_id(reader: Reader, study_id: str) -> str:
     """An alias gives the id in use. Papers also name studies whose record is not here."""
     wanted = normalise("nct", study_id) or study_id
-    found = reader.snapshot.rows("studies", study_id=wanted) or reader.snapshot.rows("studies", aliases=wanted)
+    found = studies_called(wanted, reader.snapshot)
     return str(found[0]["study_id"]) if found else wanted
 
 
@@ -168,10 +169,14 @@ def _unknown(study_id: str) -> NotFoundError:
     return NotFoundError(f"no record of the study {study_id[:80]!r} is stored; a search finds an NCT id by name")
 
 
+def outcome_rank(fact: Row) -> int:
+    return _OUTCOME_ORDER.get(fact.get("outcome_type", ""), len(_OUTCOME_ORDER))
+
+
 def _rank(row: Row) -> tuple[int, bool, bool, bool]:
     """Never by a result's size or significance."""
     return (
-        _OUTCOME_ORDER.get(row.get("outcome_type", ""), len(_OUTCOME_ORDER)),
+        outcome_rank(row),
         not is_registry_record(row["doc_id"]),
         not row.get("is_aggregate"),
         not row.get("serious"),

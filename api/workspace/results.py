@@ -8,6 +8,7 @@ from markupsafe import Markup
 
 from api.operations.fact_rows import FactSieve
 from api.operations.operation import Reader
+from api.operations.studies import outcome_rank
 from api.workspace.layout import Piece, blocks_between, caption_of, table_around
 from api.workspace.neighbours import one_of_each_work
 from retrieval.rows import Row
@@ -18,7 +19,6 @@ _OUTCOMES = 40  # of a document; the rest are counted, and left to the document'
 _EFFECTS = 12  # of an outcome
 _TABLE_CHARACTERS = 3000
 _EVENTS = 8
-_ORDER = {"primary": 0, "secondary": 1}
 
 
 class Estimate(NamedTuple):
@@ -88,7 +88,7 @@ def safety_of(snapshot: Snapshot, doc_id: str) -> list[EventTable]:
 
 
 def _rank(facts: list[Row]) -> tuple[int, int]:
-    return _ORDER.get(facts[0]["outcome_type"], len(_ORDER)), facts[0]["start_char"]
+    return outcome_rank(facts[0]), facts[0]["start_char"]
 
 
 def _outcome(snapshot: Snapshot, facts: list[Row]) -> Outcome:

@@ -4,11 +4,10 @@ Code that reads the snapshot asks for one thing at a time. To gather its request
 for whatever has not been fetched, throws that result away, fetches all that was missed, and runs it again.
 """
 
-from collections import OrderedDict, defaultdict
+from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from contextvars import ContextVar
-from threading import Lock
 from time import monotonic
 from typing import Any, TypeVar
 
@@ -16,6 +15,7 @@ import msgspec
 
 from retrieval.opensearch.server import Json, Server
 from retrieval.opensearch.states import State
+from retrieval.recent import Recent
 from retrieval.snapshot import SnapshotUnavailableError
 
 Item = TypeVar("Item")
@@ -61,8 +61,7 @@ def trying(trial: _Trial | None) -> Iterator[None]:
 class Reads:
     def __init__(self, server: Server, state: State) -> None:
         self.server, self.state = server, state
-        self._memory: OrderedDict[tuple[Fetch, Hashable], tuple[Any, int]] = OrderedDict()
-        self._bytes, self._lock, self._confirmed = 0, Lock(), monotonic()
+        self._recent, self._confirmed = Recent(_REMEMBERED_BYTES), monotonic()
 
     def search(self, kind: str, clauses: Json, **body: Any) -> Json:
         """`clauses` are those of a bool query."""
@@ -80,10 +79,8 @@ class Reads:
         asked, trial = (fetch, key), _TRIAL.get()
         if trial and asked in trial.fetched:
             return trial.fetched[asked]
-        with self._lock:
-            if asked in self._memory:
-                self._memory.move_to_end(asked)
-                return self._memory[asked][0]
+        with suppress(KeyError):
+            return self._recent[asked]
         if trial:
             trial.missed.append(asked)
             return None
@@ -113,16 +110,8 @@ class Reads:
             for key, value in zip(wanted, fetch(wanted), strict=True)
         }
         for each, value in found.items():
-            self._remember(each, value, _ENTRY_BYTES + len(msgspec.msgpack.encode([each[1], value])))
+            self._recent.keep(each, value, _ENTRY_BYTES + len(msgspec.msgpack.encode([each[1], value])))
         return found
-
-    def _remember(self, asked: tuple[Fetch, Hashable], value: Any, size: int) -> None:
-        with self._lock:
-            if asked not in self._memory:
-                self._memory[asked] = value, size
-                self._bytes += size
-            while self._bytes > _REMEMBERED_BYTES:
-                self._bytes -= self._memory.popitem(last=False)[1][1]
 
     def _confirm(self) -> None:
         """A reader that outlasts its revision must fail, and not find fewer rows."""
