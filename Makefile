@@ -8,8 +8,9 @@ unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: install demo test test-slow test-cluster test-fhir baseline lint benchmark
 
+# `make install EXTRAS="cluster spark"` adds those extras, and they stay.
 install: $(UV)
-	@$(UV) sync --locked --inexact --quiet
+	@$(UV) sync --locked --inexact --quiet $(EXTRAS:%=--extra %)
 
 .tools/bin/uv:
 	python3 -m venv .tools

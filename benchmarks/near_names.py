@@ -9,7 +9,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from evaluation.linking import FAMILIES, is_right, link_gold_spans
+from evaluation.link_verdicts import FAMILIES, is_right, link_gold_spans
 from evaluation.pubtator import read_pubtator
 from inference.encoder import open_encoder
 from jobs.catalog import open_catalog

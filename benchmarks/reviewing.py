@@ -10,7 +10,8 @@ from contextlib import contextmanager
 from statistics import median
 
 from jobs.review.cards import card_of
-from jobs.review.desk import Desk, Order
+from jobs.review.cases import Order
+from jobs.review.desk import Desk
 from jobs.review.queues import read_queues
 from jobs.review.stage import apply_decisions
 from lakehouse.sql import Views

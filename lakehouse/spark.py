@@ -14,6 +14,7 @@ from lakehouse.spark_sql import SparkDefinitions
 from lakehouse.store import Lakehouse
 from schemas.bucket import Bucket
 from schemas.errors import MedkgError, UsageError
+from schemas.extras import how_to_install
 from schemas.home import Home
 
 if TYPE_CHECKING:
@@ -65,7 +66,7 @@ def spark_session(home: Home) -> Iterator["SparkSession"]:
         from pyspark.logger import PySparkLogger
         from pyspark.sql import SparkSession
     except ModuleNotFoundError as error:
-        raise UsageError('this needs Spark; in the checkout, run: pip install ".[spark]"') from error
+        raise UsageError(f"this needs Spark; {how_to_install('spark')}") from error
 
     for name in ("SQLQueryContextLogger", "DataFrameQueryContextLogger"):
         PySparkLogger.getLogger(name).disabled = True  # each would print an error again, with the JVM's stack

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from schemas.errors import MedkgError, UsageError
+from schemas.extras import how_to_install
 
 SCHEME = "s3://"
 CONNECTIONS = 16
@@ -165,7 +166,7 @@ def _session(variables: tuple[tuple[str, str], ...]) -> Any:
         import boto3
         from botocore.exceptions import BotoCoreError
     except ModuleNotFoundError as error:
-        raise UsageError('an s3:// home needs boto3; in the checkout, run: pip install ".[cluster]"') from error
+        raise UsageError(f"an s3:// home needs boto3; {how_to_install('cluster')}") from error
     try:
         return boto3.Session()
     except BotoCoreError as error:
