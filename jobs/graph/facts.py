@@ -4,8 +4,8 @@ from bisect import bisect_right
 from collections.abc import Iterator
 from typing import TypeVar
 
+from extraction.soundness import violation
 from jobs.graph.groups import add_groups, places_of
-from jobs.graph.guard import violation
 from jobs.graph.rows import DocumentRows, columns
 from jobs.graph.subgraph import Node, Properties, Subgraph
 from lakehouse.tables import TABLES

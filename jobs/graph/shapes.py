@@ -1,4 +1,4 @@
-"""A sample of what Neo4j holds, as RDF, against the SHACL shapes. The loader checks every row itself: see guard.py."""
+"""A sample of what Neo4j holds, as RDF, against the SHACL shapes. The loader checks every row by `violation`."""
 
 from collections import Counter
 from collections.abc import Iterable

@@ -5,7 +5,7 @@ from copy import copy
 from typing import Any
 
 from extraction.gates import effect_flags
-from jobs.graph.guard import violation
+from extraction.soundness import violation
 from jobs.review.columns import base_type, correctable, read_value, stated_fields
 from jobs.review.documents import Source
 from jobs.review.links import relink

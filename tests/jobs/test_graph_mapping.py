@@ -3,8 +3,8 @@
 import pytest
 from msgspec.structs import replace
 
+from extraction.soundness import violation
 from jobs.graph.exposure import Treatments
-from jobs.graph.guard import violation
 from jobs.graph.mapping import subgraphs
 from jobs.graph.plan import changed_documents
 from jobs.graph.rows import DocumentRows

@@ -16,7 +16,7 @@ for _rule in RULES:
 
 
 def violation(fact: Fact, text: str) -> str | None:
-    """Why the fact must stay out of the graph. A flagged one may break the rules: its flag says so."""
+    """Why it cannot stand, in the graph or after review. A flagged one may break the rules: its flag says so."""
     if not fact.quote or text[fact.start_char : fact.end_char] != fact.quote:
         return f"its quote is not the text at {fact.start_char}–{fact.end_char}"
     if fact.flags:
