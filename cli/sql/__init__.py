@@ -65,9 +65,8 @@ def _destination(file: Path | None) -> Iterator[BinaryIO]:
     if file is None:
         yield sys.stdout.buffer
         return
-    if file.exists() and not file.is_file():
-        raise UsageError(f"{file} is not a file; name one with --out")
-    file = file.resolve()
+    if file.is_symlink() or (file.exists() and not file.is_file()):
+        raise UsageError(f"{file} is not a plain file, and would be replaced; name one, or use --format and redirect")
     file.parent.mkdir(parents=True, exist_ok=True)
     with TemporaryDirectory(prefix=".rows-", dir=file.parent) as drafts:
         with Path(drafts, file.name).open("wb") as draft:

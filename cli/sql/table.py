@@ -27,7 +27,7 @@ def write_table(result: pa.RecordBatchReader, out: BinaryIO) -> None:
     lines = _stacked(names, shown, room) if wraps else _side_by_side(names, shown, widths)
     out.writelines(f"{line.rstrip()}\n".encode() for line in lines)
     if next(rows, None) is not None:
-        warn(f"these are the first {TABLE_ROWS:,} rows; --out FILE or another --format gives them all")
+        warn(f"these are the first {TABLE_ROWS:,} rows; another --format, or --out rows.xlsx, gives them all")
 
 
 def _cell(value: object) -> str:

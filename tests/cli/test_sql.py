@@ -75,6 +75,11 @@ def test_a_failed_export_leaves_the_earlier_file(med, query, cause):
     assert [each.read_text() for each in file.parent.iterdir()] == ["earlier"]
 
 
+def test_a_link_is_not_replaced(med):
+    (link := med.folder / "link.csv").symlink_to(log := med.write("log", "earlier"))
+    assert (med("sql", "SELECT 1", "--out", link).code, link.is_symlink(), log.read_text()) == (2, True, "earlier")
+
+
 def test_a_query_is_read_from_a_file_as_an_editor_saves_it(med, monkeypatch):
     query = "\ufeff-- a comment\r\nSELECT '≥' AS sign;\r\n"
     assert med("sql", "--file", med.write("q.sql", query), "--format", "csv").out == "sign\n≥\n"
