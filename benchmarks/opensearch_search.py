@@ -17,10 +17,10 @@ from benchmarks.opensearch_load import on_server, server_seconds
 from evaluation import beir, intent_queries
 from evaluation.rankings import Method, hits_by, ndcg
 from jobs.publish import publish
-from retrieval.hits import Hit
 from retrieval.opening import open_snapshot
 from retrieval.opensearch.server import Server, connect
-from retrieval.weights import fitted_weights
+from retrieval.search.hits import Hit
+from retrieval.search.weights import fitted_weights
 from schemas.home import Home, find_home
 
 _QUERIES = Path(__file__).parents[1] / "evaluation" / "gold" / "intents" / "dev.jsonl"

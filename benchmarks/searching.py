@@ -23,8 +23,8 @@ from inference.encoder import open_encoder
 from retrieval.access import owner_access
 from retrieval.local import LocalSnapshot
 from retrieval.request import Filters, SearchRequest
-from retrieval.retrievers import DEPTH
 from retrieval.search import search
+from retrieval.search.retrievers import DEPTH
 from retrieval.snapshot import Snapshot
 from schemas.home import Home
 from schemas.settings import Settings

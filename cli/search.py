@@ -6,11 +6,11 @@ import msgspec
 
 from cli.printing import print_json, printable, warn
 from retrieval.access import owner_access
-from retrieval.hits import Hit
 from retrieval.opening import open_snapshot
-from retrieval.planning import Plan
 from retrieval.request import Filters, SearchRequest
 from retrieval.search import search
+from retrieval.search.hits import Hit
+from retrieval.search.planning import Plan
 from retrieval.words import densest
 from schemas.errors import UsageError
 from schemas.home import Home

@@ -7,11 +7,11 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from retrieval.access import owner_access
-from retrieval.hits import Hit
 from retrieval.request import SearchRequest
 from retrieval.search import search
+from retrieval.search.hits import Hit
+from retrieval.search.weights import Weights, fitted_weights
 from retrieval.snapshot import Snapshot
-from retrieval.weights import Weights, fitted_weights
 from schemas.errors import MedkgError
 from schemas.settings import Settings
 

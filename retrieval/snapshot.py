@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     import numpy as np
     from numpy.typing import NDArray
 
-    from retrieval.vectors import Numbers, Scores
+    from retrieval.arrays import Numbers, Scores
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")

@@ -23,11 +23,11 @@ from evaluation.rankings import ndcg
 from retrieval.access import owner_access
 from retrieval.filters import work_key
 from retrieval.opening import open_snapshot
-from retrieval.planning import Plan, plan_query
-from retrieval.retrievers import Retrievers
-from retrieval.selection import Selection
+from retrieval.search.planning import Plan, plan_query
+from retrieval.search.retrievers import Retrievers
+from retrieval.search.selection import Selection
+from retrieval.search.weights import WEIGHTS_FILE, Weights, fitted_weights
 from retrieval.snapshot import Snapshot
-from retrieval.weights import WEIGHTS_FILE, Weights, fitted_weights
 from schemas.home import Home
 from schemas.settings import Settings
 

@@ -11,8 +11,8 @@ from markupsafe import Markup
 from api.workspace.layout import blocks_between, caption_of, marker_over, pieces_of
 from api.workspace.marking import Marker
 from api.workspace.tables import Table, lines_of, with_headings
-from retrieval.hits import Hit
 from retrieval.rows import Row
+from retrieval.search.hits import Hit
 from retrieval.snapshot import Snapshot
 from retrieval.words import terms_of
 

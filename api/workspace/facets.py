@@ -9,7 +9,7 @@ from api.operations.operation import Reader
 from api.workspace.names import kind_of, name_of
 from retrieval.intents import facet_names
 from retrieval.rows import Between, Row
-from retrieval.selection import Choice
+from retrieval.search.selection import Choice
 from retrieval.snapshot import Snapshot
 
 GROUPS = {

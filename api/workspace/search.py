@@ -13,11 +13,11 @@ from api.workspace.excerpts import excerpt_of
 from api.workspace.facets import CONCEPT_GROUPS, GROUPS, YEARS, Work, label_of, options_of, works_of
 from api.workspace.names import sources_of
 from api.workspace.page import PageNumber, Visit, Words, page
-from retrieval.hits import hits_of
 from retrieval.intents import facet_names
-from retrieval.planning import Plan
 from retrieval.request import MAX_HITS, Filters, SearchRequest, Value
 from retrieval.search import shortlist
+from retrieval.search.hits import hits_of
+from retrieval.search.planning import Plan
 from retrieval.snapshot import Snapshot
 from schemas.intents import Intent
 

@@ -9,7 +9,7 @@ from evaluation.drift.measurements import query_file
 from evaluation.rankings import Method, hits_by, ndcg
 from lakehouse.sql import Views
 from retrieval.opening import open_snapshot
-from retrieval.weights import fitted_weights
+from retrieval.search.weights import fitted_weights
 from schemas.home import Home
 from schemas.identity import digest
 from schemas.quality import Measurement

@@ -11,7 +11,8 @@ from adbc_driver_sqlite import dbapi
 
 from jobs.publish.rows import DRAFT_PRAGMAS, ROW_TABLES, SQLITE_TYPES, index_statements, table_statement
 from lakehouse.sql import Views
-from retrieval.rows import LIST_TYPE, TEXT_PART
+from retrieval.local.rows import LIST_TYPE
+from retrieval.rows import TEXT_PART
 
 _BATCH_ROWS, _BATCH_TEXTS = 5000, 50
 _STEPS_AHEAD = 16

@@ -15,13 +15,14 @@ from jobs.publish.context import add_context
 from jobs.publish.rows import write_table
 from lakehouse.sql import Views
 from retrieval.arrays import TRAITS
-from retrieval.expansions import invert
 from retrieval.filters import chunk_tags, work_key
 from retrieval.intents import served_intents
-from retrieval.lexical import Entry, LexicalWriter
+from retrieval.lexical import Entry
+from retrieval.local.expansions import invert
+from retrieval.local.vectors import APPROXIMATE_FROM, encode_vectors
+from retrieval.local.words import LexicalWriter
 from retrieval.manifest import CODES_FILE, TERMS_FILE, TRAITS_FILE, VECTORS_FILE
 from retrieval.rows import Row, SnapshotRows
-from retrieval.vectors import APPROXIMATE_FROM, encode_vectors
 from schemas.documents import CELL_SEPARATOR
 from schemas.identity import digest
 

@@ -16,14 +16,15 @@ from jobs.publish.rows import derive, move_tables, open_rows, stamp_documents
 from jobs.workers import aside
 from lakehouse.sql import Views
 from ontology.catalog import Catalog
-from retrieval.lexical import write_index
+from retrieval.local.rows import LayerRows
+from retrieval.local.words import write_index
 from retrieval.manifest import (
     CHUNK_INDEX,
     ROWS_FILE,
     TRIAL_INDEX,
     Layer,
 )
-from retrieval.rows import LayerRows, SnapshotRows
+from retrieval.rows import SnapshotRows
 
 _WORTH_A_PROCESS = 1000  # documents, whose derived tables take longer than a process takes to start
 

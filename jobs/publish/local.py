@@ -27,6 +27,7 @@ from lakehouse.sql import WORKING_MEMORY, Views
 from lakehouse.store import Lakehouse
 from ontology.catalog import Catalog
 from retrieval.local import LocalSnapshot
+from retrieval.local.rows import LayerRows
 from retrieval.manifest import (
     DRUG_NAMES_FILE,
     HIDDEN_FILE,
@@ -37,7 +38,7 @@ from retrieval.manifest import (
     files_of,
     read_manifest,
 )
-from retrieval.rows import LayerRows, SnapshotRows
+from retrieval.rows import SnapshotRows
 from retrieval.spelling import drug_names
 from schemas.errors import MedkgError
 from schemas.home import Home

@@ -11,7 +11,8 @@ from jobs.publish.derived import DerivedTable
 from jobs.publish.history import HISTORY_SQL
 from lakehouse.tables import FACT_VIEWS, record_schema
 from retrieval.access import text_terms
-from retrieval.rows import LIST_TYPE, SnapshotRows, list_index
+from retrieval.local.rows import LIST_TYPE, list_index
+from retrieval.rows import SnapshotRows
 
 
 class RowTable(NamedTuple):

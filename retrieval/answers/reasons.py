@@ -8,7 +8,7 @@ from retrieval.answers.ranking import Ranking
 from retrieval.rows import Row
 
 if TYPE_CHECKING:
-    from retrieval.hits import Hit
+    from retrieval.search.hits import Hit
 
 
 def silence_of_labels(rankings: Sequence[Ranking]) -> str:

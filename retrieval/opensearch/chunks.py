@@ -5,12 +5,11 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from retrieval.arrays import TRAITS
+from retrieval.arrays import TRAITS, Numbers, Scores
 from retrieval.lexical import Condition
 from retrieval.opensearch.reads import Reads
 from retrieval.opensearch.server import Json, hits_of
 from retrieval.opensearch.words import ServerIndex, clauses_of, traits_in
-from retrieval.vectors import Numbers, Scores
 
 _BREADTH = 2  # of the walk through the graph, against the number that is wanted
 

@@ -13,7 +13,7 @@ from evaluation.tasks import gold_sets
 from lakehouse.sql import Views
 from lakehouse.store import Lakehouse
 from retrieval.local import LocalSnapshot
-from retrieval.weights import fitted_weights
+from retrieval.search.weights import fitted_weights
 from schemas.home import Home
 from schemas.settings import Settings
 from tests.conftest import ROOT, SHARED

@@ -11,7 +11,7 @@ from tests.retrieval.publishing import DELETION, found, opened, papers
 
 def test_a_change_adds_a_layer_and_a_reader_outlives_the_files(med, monkeypatch):
     monkeypatch.setattr("jobs.publish.indexes.APPROXIMATE_FROM", 40)
-    monkeypatch.setattr("retrieval.retrievers.DEPTH", 15)
+    monkeypatch.setattr("retrieval.search.retrievers.DEPTH", 15)
     med("run", med.write("all.xml", papers(range(1, 61))))
     before = opened(med)
     (base,) = before.manifest.layers

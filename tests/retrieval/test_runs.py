@@ -1,6 +1,6 @@
 import numpy as np
 
-from retrieval.runs import Runs
+from retrieval.search.runs import Runs
 
 
 def test_each_chunk_gets_the_figure_of_its_own_document():

@@ -3,7 +3,7 @@ import mmap
 import numpy as np
 import pytest
 
-from retrieval.vectors import VectorIndex, encode_vectors
+from retrieval.local.vectors import VectorIndex, encode_vectors
 
 
 @pytest.fixture(scope="module")

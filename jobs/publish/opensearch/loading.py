@@ -25,11 +25,12 @@ from lakehouse.sql import WORKING_MEMORY, Views
 from lakehouse.store import Lakehouse
 from ontology.catalog import Catalog
 from retrieval.arrays import TRAITS
+from retrieval.local.rows import LayerRows
 from retrieval.opensearch.rows import packs
 from retrieval.opensearch.server import Json, connect
 from retrieval.opensearch.states import FOREVER, Revision, fetch_catalog
 from retrieval.opensearch.words import entry_source
-from retrieval.rows import LayerRows, SnapshotRows
+from retrieval.rows import SnapshotRows
 from schemas.errors import MedkgError
 from schemas.home import Home
 

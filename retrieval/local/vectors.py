@@ -7,11 +7,8 @@ from mmap import mmap
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-Numbers = NDArray[np.int64]
-Scores = NDArray[np.float32]
-Mask = NDArray[np.bool_]
+from retrieval.arrays import Mask, Numbers, Scores
 
 # With fewer vectors, an exact search takes under 3 ms and loading faiss takes longer than it saves.
 APPROXIMATE_FROM = 50_000

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from msgspec.structs import replace
 
 from inference.reranker import open_reranker
-from retrieval.hits import Hit
+from retrieval.search.hits import Hit
 from retrieval.words import densest
 from schemas.models import RerankerSettings
 

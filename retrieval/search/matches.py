@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from retrieval.lexical import WORD_FIELDS, Best, Match, Sum, Term
-from retrieval.planning import Part
-from retrieval.weights import Weights
+from retrieval.search.planning import Part
+from retrieval.search.weights import Weights
 from retrieval.words import index_words
 
 ALL_FIELDS = (*WORD_FIELDS, "concepts", "classes", "subjects")

@@ -1,7 +1,7 @@
 """Where a passage has the query's words, or other names of its concepts and of those below them."""
 
-from retrieval.planning import Plan
 from retrieval.rows import Between
+from retrieval.search.planning import Plan
 from retrieval.snapshot import Snapshot
 from retrieval.words import matching_spans, terms_of
 

@@ -10,15 +10,15 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from retrieval.arrays import Numbers, Scores
 from retrieval.intents import intent_bits, section_bits
 from retrieval.lexical import Condition, Keys
-from retrieval.matches import OWN_FIELDS, match_of
-from retrieval.planning import Part, Plan
-from retrieval.retrievers import Retrievers
-from retrieval.runs import Runs
+from retrieval.search.matches import OWN_FIELDS, match_of
+from retrieval.search.planning import Part, Plan
+from retrieval.search.retrievers import Retrievers
+from retrieval.search.runs import Runs
+from retrieval.search.weights import Weights
 from retrieval.snapshot import Snapshot
-from retrieval.vectors import Numbers, Scores
-from retrieval.weights import Weights
 from schemas.intents import Intent
 
 _KINDS: tuple[Intent, ...] = ("pico", "endpoint", "adverse_event", "dose", "eligibility", "contraindication")

@@ -8,14 +8,14 @@ from typing import TYPE_CHECKING
 import msgspec
 
 from ontology.catalog import Catalog
-from retrieval.lexical import LexicalIndex
+from retrieval.local.rows import LayerRows
+from retrieval.local.words import LexicalIndex
 from retrieval.manifest import CHUNK_INDEX, DRUG_NAMES_FILE, HIDDEN_FILE, ROWS_FILE, TRIAL_INDEX, read_manifest
-from retrieval.rows import LayerRows
 from retrieval.snapshot import Snapshot
 from schemas.errors import MedkgError
 
 if TYPE_CHECKING:
-    from retrieval.arrays import ChunkArrays
+    from retrieval.local.chunks import ChunkArrays
 
 
 class LocalSnapshot(Snapshot):
@@ -36,7 +36,7 @@ class LocalSnapshot(Snapshot):
 
     @cached_property
     def ranked(self) -> "ChunkArrays":
-        from retrieval.arrays import ChunkArrays
+        from retrieval.local.chunks import ChunkArrays
 
         hidden = [number for layer in self.layers for number in layer.hidden_chunks()]
         return ChunkArrays(self.manifest.layers, self._files, hidden, self.chunk_index)

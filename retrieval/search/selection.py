@@ -9,16 +9,16 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from retrieval.arrays import Numbers
 from retrieval.filters import tagged
-from retrieval.fusion import Ranking, rank
 from retrieval.intents import facet_bits, intent_bits
 from retrieval.lexical import Condition, Keys
-from retrieval.passages import Passages, passages_of
-from retrieval.planning import Plan
-from retrieval.retrievers import DEPTH, Retrievers
+from retrieval.search.fusion import Ranking, rank
+from retrieval.search.passages import Passages, passages_of
+from retrieval.search.planning import Plan
+from retrieval.search.retrievers import DEPTH, Retrievers
+from retrieval.search.weights import Weights
 from retrieval.snapshot import Snapshot
-from retrieval.vectors import Numbers
-from retrieval.weights import Weights
 
 NAMED_SCORE = 2.0  # above any fused score
 _FIRST_BATCH, _BATCH = 10, 30  # works whose passages are compared in one pass over the index

@@ -8,11 +8,11 @@ from typing import Any, NamedTuple
 from msgspec import Struct
 
 from retrieval.filters import lowest_grade
-from retrieval.highlights import Highlighter
 from retrieval.intents import facet_names
-from retrieval.planning import Plan
 from retrieval.rows import Between, Row
-from retrieval.selection import Choice
+from retrieval.search.highlights import Highlighter
+from retrieval.search.planning import Plan
+from retrieval.search.selection import Choice
 from retrieval.snapshot import Snapshot
 from retrieval.words import densest
 from schemas.documents import CELL_SEPARATOR, PATH_SEPARATOR

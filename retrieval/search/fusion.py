@@ -6,12 +6,12 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from retrieval.feedback import closeness, exemplars, shared_terms
+from retrieval.arrays import Numbers, Scores
 from retrieval.lexical import Condition
-from retrieval.retrievers import DEPTH, Found, Retrievers
+from retrieval.search.feedback import closeness, exemplars, shared_terms
+from retrieval.search.retrievers import DEPTH, Found, Retrievers
+from retrieval.search.weights import Weights
 from retrieval.snapshot import Snapshot
-from retrieval.vectors import Numbers, Scores
-from retrieval.weights import Weights
 
 _BY_VECTOR = ("dense", "vector_feedback")
 _NEEDS_EMBEDDING = (*_BY_VECTOR, "sparse")

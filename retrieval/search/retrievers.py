@@ -8,13 +8,13 @@ import numpy as np
 from inference.encoder import open_encoder
 from inference.sparse import Expander, ServedExpander, open_query_expander
 from ontology.licences import require_model_licence
+from retrieval.arrays import Numbers, Scores
 from retrieval.failures import Failures
 from retrieval.lexical import Condition, Match, Sum
-from retrieval.matches import ALL_FIELDS, match_of
-from retrieval.planning import Plan
+from retrieval.search.matches import ALL_FIELDS, match_of
+from retrieval.search.planning import Plan
+from retrieval.search.weights import Weights
 from retrieval.snapshot import Snapshot
-from retrieval.vectors import Numbers, Scores
-from retrieval.weights import Weights
 from schemas.documents import MODEL_SEPARATOR
 from schemas.errors import MedkgError
 from schemas.settings import Settings

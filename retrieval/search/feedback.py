@@ -8,10 +8,10 @@ from math import hypot, log
 import numpy as np
 from numpy.typing import NDArray
 
+from retrieval.arrays import Numbers, Scores
 from retrieval.lexical import Sum, Term
 from retrieval.rows import Row
 from retrieval.snapshot import Snapshot
-from retrieval.vectors import Numbers, Scores
 from retrieval.words import index_words
 
 _PASSAGES = 5

@@ -8,15 +8,15 @@ from msgspec import Struct
 from retrieval.access import Access
 from retrieval.failures import WITHOUT, Failures
 from retrieval.filters import conditions_of
-from retrieval.hits import Hit, hits_of
 from retrieval.lexical import Condition, Phrase
-from retrieval.planning import Plan, plan_query
 from retrieval.request import MAX_HITS, Filters, SearchRequest, checked_query
-from retrieval.reranking import RERANKED, reranked
-from retrieval.retrievers import Retrievers
-from retrieval.selection import Choice, Selection
+from retrieval.search.hits import Hit, hits_of
+from retrieval.search.planning import Plan, plan_query
+from retrieval.search.reranking import RERANKED, reranked
+from retrieval.search.retrievers import Retrievers
+from retrieval.search.selection import Choice, Selection
+from retrieval.search.weights import Weights, fitted_weights
 from retrieval.snapshot import Snapshot
-from retrieval.weights import Weights, fitted_weights
 from schemas.errors import UsageError
 from schemas.settings import Settings
 
