@@ -4,6 +4,7 @@ from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from functools import cached_property, lru_cache
+from operator import attrgetter
 from typing import NotRequired, TypedDict
 
 import msgspec
@@ -56,7 +57,8 @@ class Reading:
         for cell in self._cells:
             cells[cell.table_id].append(cell)
         for block in self.blocks:
-            parts[block.table_id, block.block_type].append(block)
+            if block.table_id:
+                parts[block.table_id, block.block_type].append(block)
         return [
             Table(
                 block,
@@ -106,7 +108,12 @@ def _printed_lines(boxes: str) -> list[PrintedLine]:
 def outermost(mentions: Iterable[NamedSpan]) -> list[NamedSpan]:
     """Without those that a loaded vocabulary adds inside others, so that what a text says does not depend on it."""
     kept: list[NamedSpan] = []
-    for mention in sorted(mentions, key=lambda mention: (mention.start_char, -mention.end_char)):
-        if not kept or kept[-1].end_char <= mention.start_char:
-            kept.append(mention)
+    start = end = -1
+    for mention in sorted(mentions, key=attrgetter("start_char")):
+        if mention.start_char == start and mention.end_char > end:
+            kept.pop()
+        elif mention.start_char < end:
+            continue
+        kept.append(mention)
+        start, end = mention.start_char, mention.end_char
     return kept
