@@ -30,8 +30,8 @@ _AFTER = re.compile(
     r"| each\)| ?%|-?\d|[ .·]{1,2}[mdu]?l ?[-⁻]"
     # 5 mg increments; the 5 mg and 10 mg strengths
     rf"|{_ALSO}\)? (?:(?:dose )?(?:in|de)crements?|steps|increases?\b|unit\b|(?:\w+ )?{WORDS['container']})"
-    # 5 mg, two tablets; 20 g of fat; 10 mg or less
-    rf"|,? {_SEVERAL} {WORDS['form']}| (?:of )?{WORDS['food']}"
+    # 5 mg, two tablets; 8 mg x 3 capsules; 20 g of fat; 10 mg or less
+    rf"|(?:,? | ?[x*] ?){_SEVERAL} {WORDS['form']}| (?:of )?{WORDS['food']}"
     r"| or (?:less|more|greater|higher|lower)\b(?! of[tn]| freq)"
 )
 # 10 mg film-coated tablets

@@ -53,6 +53,7 @@ def in_prose(sentence, catalog):
         ("Infuse 40 mg enalapril/hour.", [(40, None, "mg/h", None)]),
         ("Infuse 6 mL (12 mg) per hour.", [(12, None, "mg/h", None)]),
         ("Give 1.6 g carbohydrates per kg.", []),
+        ("Take 8 mg x 3 capsules daily.", [(3, None, "{capsule}", 1)]),
         ("Give 10 mg twice/d.", [(10, None, "mg", 2)]),
         ("Use the 590 mg/8.4 mL solution.", []),
         ("Give on Day 1 500 mg.", [(500, None, "mg", None)]),

@@ -77,6 +77,16 @@ def test_parts_in_separate_columns(read, header, row):
     assert found.analysis_label.startswith("Diabetes > ")
 
 
+def test_a_radiology_review_is_no_rate_ratio(read):
+    (row,) = read(
+        "Endpoint | Aspirin (N=90) | Placebo (N=91)",
+        "Progression-Free Survival (Based on IRR) | | ",
+        "Median, months | 10.2 | 7.1",
+        "HR (95% CI) | 0.52 (0.35, 0.77) | ",
+    )
+    assert (row.measure, row.outcome) == ("HR", "Progression-Free Survival (Based on IRR)")
+
+
 def test_a_measure_in_the_caption(read):
     rows = read(
         "Intake | Cases, n | Model 1",
