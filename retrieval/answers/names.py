@@ -45,7 +45,7 @@ def label_names(snapshot: SnapshotRows, doc_id: str) -> Iterator[LabelNames]:
         products, ingredients = listing.split()[:1], _listed_drugs(listing, snapshot.catalog)
     ingredients = ingredients or [part for name in generics for part in _SEVERAL.split(name)]
     bases = [_without_salt(plain(name)) for name in ingredients]
-    concepts = {base: drug_named(base, snapshot.catalog) for base in bases if base}
+    concepts = {base: _drug_named(base, snapshot.catalog) for base in bases if base}
     # A drug and its salt, such as ethacrynic acid and ethacrynate sodium, are one substance.
     substances = list({concept.concept_id if concept else base: base for base, concept in concepts.items()}.values())
     brands = [
@@ -80,13 +80,13 @@ def label_names(snapshot: SnapshotRows, doc_id: str) -> Iterator[LabelNames]:
     )
 
 
-def drug_named(name: str, catalog: Catalog) -> Concept | None:
+def _drug_named(name: str, catalog: Catalog) -> Concept | None:
     found = (concept for concept in catalog.with_key(name_key(name)) if concept.family == "drug")
     return min(found, key=lambda concept: name not in plain(concept.label), default=None)
 
 
 def _is_sold_apart(word: str, substances: Sequence[Concept], catalog: Catalog) -> bool:
-    drug = drug_named(word, catalog)
+    drug = _drug_named(word, catalog)
     if not drug or plain(drug.label) != word or drug in substances:
         return False
     own = {name.text.lower() for substance in substances for name in substance.synonyms}
@@ -109,5 +109,5 @@ def _listed_drugs(listing: str, catalog: Catalog) -> list[str]:
     """Half of openFDA's labels state no names. Their product data gives each active ingredient at least twice."""
     listed = listing.split()
     opening = dict.fromkeys(word for word in listed[:8] if _is_coined(word) and listed.count(word) > 1)
-    drugs = ((word, drug_named(word, catalog)) for word in opening)
+    drugs = ((word, _drug_named(word, catalog)) for word in opening)
     return [word for word, drug in drugs if drug and word in plain(drug.label).split()]

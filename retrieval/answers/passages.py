@@ -50,7 +50,7 @@ def from_documents(
         (each.reading.document["doc_id"], (item := _whole_item(each)).unit.start): (each, item)
         for each in _ordered(found)
     }
-    return [with_facts(each.reading, item, snapshot) for each, item in list(whole.values())[: top_k or _USUAL_ANSWERS]]
+    return [_with_facts(each.reading, item, snapshot) for each, item in list(whole.values())[: top_k or _USUAL_ANSWERS]]
 
 
 def from_hits(
@@ -82,11 +82,11 @@ def from_hits(
         # One guideline recommends different things for different people.
         works.setdefault(each.passage.stems if question.asks("guideline") else each.reading.document["work_id"], each)
     return [
-        with_facts(each.reading, each.passage, snapshot) for each in list(works.values())[: top_k or _USUAL_ANSWERS]
+        _with_facts(each.reading, each.passage, snapshot) for each in list(works.values())[: top_k or _USUAL_ANSWERS]
     ]
 
 
-def with_facts(reading: Reading, passage: Passage, snapshot: SnapshotRows) -> Answer:
+def _with_facts(reading: Reading, passage: Passage, snapshot: SnapshotRows) -> Answer:
     """A sentence that holds one effect or recommendation is given with its row."""
     answer = reading.answer(passage.unit)
     for view in ("effects", "recommendations"):

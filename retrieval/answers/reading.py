@@ -48,7 +48,7 @@ class Reading(NamedTuple):
         unit = next((found.unit for found in self.passages if start < found.unit.end and found.unit.start < end), None)
         return unit and unit._replace(start=start, end=end, text=self.text[start:end])
 
-    def answer(self, unit: Unit, **more: Any) -> Answer:
+    def answer(self, unit: Unit) -> Answer:
         items = [
             Frame("item", other.start, other.end)
             for other in (passage.unit for passage in self.passages if unit.text.endswith(":"))
@@ -69,7 +69,6 @@ class Reading(NamedTuple):
             year=document["year"],
             page=unit.block.page,
             context=[Context(role, start, end, self.text[start:end]) for role, start, end in frames],
-            **more,
         )
 
 
