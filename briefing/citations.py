@@ -7,6 +7,7 @@ from operator import itemgetter
 from typing import Any
 
 from msgspec import Struct
+from msgspec.structs import astuple
 
 from briefing.grouping import grouped
 from briefing.source_names import document_name, trial_names
@@ -22,6 +23,7 @@ from schemas.errors import MedkgError
 Statement = dict[str, Any]  # `doc_id`, `start_char`, `end_char`, `quote`, `source_name`, and a fact's columns
 
 _AROUND = 260  # characters of context on each side
+_HOLDERS = (dict, list, tuple, Struct)
 _START = itemgetter("start_char")
 _BLOCK_COLUMNS = ("block_type", "path", "start_char", "end_char", "locator", "section_code", "table_id", "header_rows")
 
@@ -65,13 +67,12 @@ def passage_key(statement: Statement) -> str:
 
 
 def statements_in(value: Any) -> Iterator[Statement]:
-    if isinstance(value, dict) and "quote" in value:
-        yield value
-        return
-    if isinstance(value, Struct):
-        value = [getattr(value, name) for name in value.__struct_fields__]
-    if isinstance(value, dict | list | tuple):
-        for inner in value.values() if isinstance(value, dict) else value:
+    """Of a Struct, dict, list or tuple, at any depth."""
+    held = astuple(value) if isinstance(value, Struct) else value.values() if isinstance(value, dict) else value
+    for inner in held:
+        if isinstance(inner, dict) and "quote" in inner:
+            yield inner
+        elif isinstance(inner, _HOLDERS):
             yield from statements_in(inner)
 
 

@@ -54,8 +54,13 @@ class Requirement(NamedTuple):
         return self.family in FINDINGS
 
     def is_worded_in(self, text: str) -> bool:
-        held = stems(text)
-        return any(wanted and wanted <= held for wanted in (stems(part.words) for part in self.parts))
+        """A concept's words must stand together: "hypertension due to heart disease" is no hypertensive one."""
+        held = index_words(text)
+        for part in self.parts:
+            wanted, width = stems(part.words), len(index_words(part.words)) if part.concept_id else len(held)
+            if wanted and any(wanted.issubset(held[at : at + width]) for at in range(len(held))):
+                return True
+        return False
 
 
 class Topic(NamedTuple):

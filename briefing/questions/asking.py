@@ -35,7 +35,7 @@ class Candidate(NamedTuple):
 def ask(cause: str, citations: Iterable[Statement | None], share: float = 1, **words: object) -> Candidate:
     """`share` says how much of its cause's weight this one has."""
     kind, weight, question, reason = _wordings()[cause]
-    cited = [each for each in citations if each]
+    cited = firsts(filter(None, citations), lambda each: each["label"])
     return Candidate(
         cause, float(weight) * share, Question(kind, question.format(**words), reason.format(**words), cited)
     )

@@ -29,7 +29,8 @@ def of_pending(scope: Scope, dossier: Dossier) -> Iterator[Candidate]:
 
 def of_gaps(scope: Scope, dossier: Dossier) -> Iterator[Candidate]:
     if not (dossier.guidelines.recommendations or dossier.guidelines.withheld):
-        yield ask("no_guideline", map(estimated, main_effects(dossier.headlines)[:1]), topic=dossier.topic)
+        estimates = [row for row in main_effects(dossier.headlines) if row["value_text"]]
+        yield ask("no_guideline", map(estimated, estimates[:1]), topic=dossier.topic)
     for each in dossier.coverage.without_results:
         trials = phrases.counted(each.sources, "trial")
         yield ask("no_results_in", map(quoted, each.examples[:2]), condition=each.name, trials=trials)
@@ -43,8 +44,11 @@ def _untested(scope: Scope, dossier: Dossier) -> Iterator[Candidate]:
     names = {scope.label_of(row["concept_id"]) for trial in trials for row in trial.tested}
     names -= {scope.label_of(row["concept_id"]) for trial in scope.reported for row in trial.tested}
     if scope.reported:
-        # A record may name only the class, which other trials do have results for.
+        # A record may name only the class, which other trials do have results for; or have results under the class.
         names -= {part.label for part in dossier.read_as}
+        reported = {row["concept_id"] for trial in scope.reported for row in trial.tested}
+        codes = {row["concept_id"] for trial in trials for row in trial.tested if row["concept_id"]}
+        names -= {scope.label_of(code) for code in codes if not reported.isdisjoint(scope.snapshot.ancestors(code))}
     for name, cells in grouped(dossier.evidence_map.cells, lambda cell: cell.intervention).items():
         if name in names and all(set(cell.counts) == {"planned"} for cell in cells):
             yield ask("untested", (quoted(cell.rows[0]) for cell in cells[:2]), intervention=name)

@@ -28,7 +28,9 @@ _SMALLER = 0.9  # what a question counts for beside the same on the next larger 
 def of_results(scope: Scope, dossier: Dossier) -> Iterator[Candidate]:
     sound = [trial for trial in scope.shown if trial.study_id not in scope.under_retraction]
     large = [trial for trial in sound if (trial.study["enrollment"] or 0) >= _FEWEST_PEOPLE][:_TRIALS]
-    rows = [scope.cite.fact(row) for trial in large for row in scope.effects(trial)] + tabulated(dossier.accounts)
+    rows = [scope.cite.fact(row) for trial in large for row in scope.effects(trial)]
+    # Where a table's first result was not read, a later one would be taken for the trial's verdict.
+    rows += (row for row in tabulated(dossier.accounts) if not row["starts_late"])
     effects = [row for row in rows if row["comparator"] and row["value_text"] and phrases.side(row) is not None]
     studies = list(grouped(effects, phrases.study_key).values())
     for rank, own in enumerate(studies):

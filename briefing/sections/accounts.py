@@ -24,8 +24,10 @@ _SENTENCES = 4
 _LONGEST_SENTENCE = 700
 _OPENING = 600  # characters of a label's subsection that say what it is about
 _SECONDARY = re.compile(
-    r"sub-?(?:group|population|set)|explorator|sensitivity analys|post[- ]hoc|\bamong\b", re.IGNORECASE
+    r"sub-?(?:group|population|set)|explorator|sensitivity analys|post[- ]hoc|\bamong\b|\bpredictor", re.IGNORECASE
 )
+# A trial in "heart failure attributable to ischemia, hypertension or cardiomyopathy" is none in hypertension.
+_IN_PASSING = re.compile(r"\b(?:attribut\w+|due|secondary) to [^.,]{0,40},|\bexclu[ds]|\d%\)? (?:had|of)\b")
 _REANALYSIS = re.compile(r"post[- ]hoc|(?:secondary|subgroup|pooled) analys|sub-?study", re.IGNORECASE)
 # Numbers there are assumed for the sample's size, or are other studies'.
 _NO_RESULTS = re.compile(r"introduction|background|methods?\b|statistic|discussion", re.IGNORECASE)
@@ -62,7 +64,9 @@ def _has_results(account: Account) -> bool:
 def tabulated(accounts: list[Account]) -> list[Statement]:
     """The results of named studies that their tables describe unmistakably."""
     return [
-        row | {"table": table.caption["quote"], "enrolled": table.enrolled and table.enrolled["quote"]}
+        row
+        | {"table": table.caption["quote"], "enrolled": table.enrolled and table.enrolled["quote"]}
+        | {"starts_late": table.starts_late}
         for account in accounts
         for table in account.tables
         for row in table.effects
@@ -86,7 +90,9 @@ def label_effects(scope: Scope, label: Label) -> list[Row]:
     doc_id = label.document["doc_id"]
     kept = set()
     for first in firsts(label_part(scope.cite, doc_id, "studies"), lambda block: block["path"]):
-        opening = {"start_char": first["start_char"], "end_char": first["start_char"] + _OPENING}
+        start = first["start_char"]
+        in_passing = _IN_PASSING.search(scope.cite.text(doc_id), start, start + _OPENING)
+        opening = {"start_char": start, "end_char": in_passing.start() if in_passing else start + _OPENING}
         if scope.naming.names_all(scope.topic.conditions, doc_id, [opening]):
             kept.add(first["path"])
     return [row for row in scope.rows("effects", doc_id) if scope.cite.block_at(row)["path"] in kept]

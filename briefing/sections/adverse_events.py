@@ -70,6 +70,8 @@ def of_trial(scope: Scope, trial: Trial) -> EventTable | None:
     """A trial can have thousands of cells, so only the chosen ones are read whole."""
     events = [row for row in scope.snapshot.select("adverse_events", _COLUMNS, doc_id=trial.doc_id) if not row["flags"]]
     groups = _groups(events)
+    if not trial.concerns(group.title for group in groups):
+        return None
     analysed = {(row["intervention"], row["comparator"]) for row in scope.effects(trial) if row["comparator"]}
     arms = choose_arms(trial, groups, analysed)
     lines = _lines(events, arms)

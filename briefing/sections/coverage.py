@@ -43,6 +43,7 @@ _GROUPS = {
     "subject": "In: {}",
     "comparator": "Apart, the treatment being only their comparator: {}",
     "background": "Apart, the treatment being background therapy: {}",
+    "accessory": "Apart, using the device only with a drug that they test: {}",
     "named": "Apart, naming the treatment but giving it to no arm: {}",
     "other": "Out, testing the treatment in another condition: {}",
     "excluded": "Out, by the topic's exclusion: {}",
@@ -96,7 +97,9 @@ def _members(scope: Scope) -> Iterator[Member]:
 
     for trial in scope.found:
         state = f"{words(trial.study['status'])}{', with results' if trial.study['has_results'] else ''}"
-        yield member("trial", trial.doc_id, trial.relation, phrases.opening("; ".join(trial.reasons), 240), state)
+        yield member(
+            "trial", trial.doc_id, trial.relation, phrases.opening("; ".join(dict.fromkeys(trial.reasons)), 240), state
+        )
     for paper in scope.all_papers:
         document = paper.document
         relation = "retracted" if document["retracted"] else paper.relation
@@ -169,7 +172,8 @@ def _besides(relations: Iterable[str]) -> str:
 
 def summary(coverage: Coverage) -> list[Inline]:
     held: list[Inline] = [strong("The corpus holds "), f"{coverage.holds}. "] if coverage.holds else []
-    lacked: list[Inline] = [strong("It has "), f"{phrases.listed(coverage.lacks)}."] if coverage.lacks else []
+    subject = "It has " if held else "The corpus has "
+    lacked: list[Inline] = [strong(subject), f"{phrases.listed(coverage.lacks)}."] if coverage.lacks else []
     return [*held, *lacked]
 
 

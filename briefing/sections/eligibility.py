@@ -4,10 +4,11 @@ from msgspec import Struct
 
 from briefing import phrases
 from briefing.grouping import grouped
-from briefing.layout import Block, Cell, Cite, Heading, Section, Table, folded, joined, line, note, say
+from briefing.layout import Block, Cell, Cite, Heading, Section, Table, aside, caution, folded, joined, line, note, say
 from briefing.scope import PROFILED, Scope
 from briefing.sections import exclusions
-from briefing.sections.limits import is_binding, is_plain
+from briefing.sections.exclusions import Exclusion
+from briefing.sections.limits import is_binding, is_plain, is_sufficient
 from briefing.sections.tallies import Tally, tally
 from retrieval.rows import Row
 
@@ -15,12 +16,17 @@ _SUBJECTS = 14
 _LIMITS = 4
 _EXAMPLES = 2
 _REGISTERED_AGE = ("Minimum age", "Maximum age")  # the registry's own fields, which the criteria mostly repeat
-_KINDS = {"inclusion": "To enter", "option": "To enter, with qualifiers", "exclusion": "Excluded if"}
+_KINDS = {
+    "inclusion": "To enter",
+    "option": "To enter, with qualifiers",
+    "exclusion": "Excluded if",
+    "partial": "Excluded, with qualifiers",
+}
 
 
 class Limit(Struct):
     subject: str
-    kind: str  # `option`: an inclusion that may be an alternative, or for some
+    kind: str  # `option`: an inclusion that may be an alternative, or for some. `partial`: an exclusion of some
     trials: int
     variants: list[Tally]
 
@@ -28,7 +34,7 @@ class Limit(Struct):
 class Eligibility(Struct):
     trials: int
     limits: list[Limit]
-    exclusions: list[Tally]
+    exclusions: list[Exclusion]
 
 
 def gather(scope: Scope) -> Eligibility:
@@ -64,8 +70,10 @@ def _is_of_a_test(scope: Scope, limit: Row) -> bool:
 
 
 def _kind(limit: Row, criterion: Row) -> str:
+    if limit["kind"] == "exclusion":
+        return "exclusion" if is_sufficient(limit, criterion) else "partial"
     is_age = limit["limit_text"].startswith(_REGISTERED_AGE)
-    return "option" if limit["kind"] == "inclusion" and not (is_age or is_binding(limit, criterion)) else limit["kind"]
+    return "inclusion" if is_age or is_binding(limit, criterion) else "option"
 
 
 def lay_out(found: Eligibility) -> Section:
@@ -82,8 +90,11 @@ def lay_out(found: Eligibility) -> Section:
     ]
     named: list[list[Cell]] = [
         [
-            [each.name],
-            [str(each.sources)],
+            [each.name, *[caution("With qualifiers")] * (not each.outright)],
+            [
+                str(each.sources),
+                aside(f"{each.sources - each.outright} with qualifiers" if 0 < each.outright < each.sources else ""),
+            ],
             [line(f"{row['source_name']}: ", Cite(row["excerpt"], row)) for row in each.examples[:_EXAMPLES]],
         ]
         for each in found.exclusions
@@ -91,7 +102,7 @@ def lay_out(found: Eligibility) -> Section:
     blocks: list[Block] = [
         note(
             f"Counted in {phrases.counted(found.trials, 'registered trial')}, by rules that miss some. "
-            "A criterion may hold only for some patients or for a time, such as a recent stroke: open it to see."
+            "A qualifier may narrow a criterion, as to a recent stroke or to severe disease: open it to see."
         )
     ]
     if limits:

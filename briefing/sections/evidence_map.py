@@ -120,16 +120,21 @@ def _of_trial(scope: Scope, name: str, trial: Trial) -> Iterator[_Entry]:
     if trial.study_id in scope.under_retraction:
         return
     has_results = trial.study["has_results"]
+    own = trial.narrowed([row for row in trial.tested if scope.treatment_name(row).casefold() == name.casefold()])
     if has_results:
-        own = trial.narrowed([row for row in trial.tested if scope.treatment_name(row).casefold() == name.casefold()])
         effects = [row for row in scope.effects(trial) if len(row["arms"]) > 1 and own.contrasts(row["arms"])]
         for row in sorted(effects, key=lambda row: (bool(row["subgroup"]), row["value"] is None)):
             yield _Entry(name, scope.outcome_kind(row["outcome"]), "compared", row)
     # A record with results still lists the outcomes that it gives no value for.
-    valued = scope.snapshot.select("arm_results", ["outcome", "value"], doc_id=trial.doc_id) if has_results else ()
-    measured = {row["outcome"] for row in valued if row["value"] is not None}
+    valued = (
+        scope.snapshot.select("arm_results", ["outcome", "value", "arm"], doc_id=trial.doc_id) if has_results else ()
+    )
+    measured = grouped((row for row in valued if row["value"] is not None), lambda row: row["outcome"])
     for row in scope.snapshot.scan("pico", doc_id=trial.doc_id, element="outcome"):
-        yield _Entry(name, scope.outcome_kind(row["quote"]), "values" if row["quote"] in measured else "planned", row)
+        if not (values := measured.get(row["quote"])):
+            yield _Entry(name, scope.outcome_kind(row["quote"]), "planned", row)
+        elif own.concerns({each["arm"] for each in values}):
+            yield _Entry(name, scope.outcome_kind(row["quote"]), "values", row)
 
 
 def _of_account(scope: Scope, account: Account) -> Iterator[_Entry]:

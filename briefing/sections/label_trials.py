@@ -10,6 +10,7 @@ from retrieval.rows import Row
 
 _NAME = r"(?:[A-Z]{3}[A-Za-z]{0,20}(?:-[A-Za-z0-9]{1,20}){0,3}|(?:Study|Trial) (?![A-Z][a-z]{2})[A-Z0-9][\w-]{0,20})"
 _IN_CAPTION = re.compile(rf"\b{_NAME}")
+_OF_TWO_WORDS = re.compile(r"\b[A-Z]{3,20} [A-Z]{2,20}\b")  # "BEACON CRC"
 # Only a name that is introduced as a study's: CPS, ITT and a brand are in capitals too.
 _INTRODUCED = r"\b(?=[ (\[;,]{1,3}NCT\d|\)?,? (?:study|trial|(?:was |is )?an? (?:\w+,? ){0,2}(?:random|multi|double)))"
 _IN_SENTENCE = re.compile(rf"(?:(?<=Trial \()|(?<=Study \())({_NAME})(?=[);,])|\b({_NAME}){_INTRODUCED}")
@@ -67,7 +68,8 @@ def trial_of_table(cite: Citations, table: Row) -> LabelTrial | None:
     prose = (block for block in before if block["path"] == table["path"] and block["block_type"] == "paragraph")
     sentences = [sentence for block in prose for sentence in cite.sentences(block)]
     numbered = _NUMBERED.findall(title)
-    named = (_introduced(cite, name, sentences) for name in (*numbered, *_IN_CAPTION.findall(title)))
+    names = (*numbered, *_OF_TWO_WORDS.findall(title), *_IN_CAPTION.findall(title))
+    named = (_introduced(cite, name, sentences) for name in names)
     found = [trial for trial in named if trial]
     return next((trial for trial in found if trial.enrolled), found[0] if found else _sole(cite, numbered, sentences))
 

@@ -12,6 +12,9 @@ _BEFORE = re.compile(rf"{_OR}|\b(?:either|if|one of|any of)\b", re.IGNORECASE)
 _AFTER = re.compile(rf"^.{{0,12}}{_OR}|\bor [A-Z(\d]|\bOR\b|and/or|\bbut\b|\bup to\b|\bor$")
 _OF_SOME = re.compile(r"sub-?stud|cohort|\b(?:part|arm|group) [A-Z0-9]\b|\bonly\b", re.IGNORECASE)
 _CHANGE = re.compile(r"\b(?:decrease|increase|drop|fall|rise|change|reduction|decline|difference)s?\b", re.IGNORECASE)
+_CONDITION = re.compile(r"\b(?:if|unless|despite|only)\b", re.IGNORECASE)
+_AND = re.compile(r"\W*(?:and(?! ?/)|with|while|when|in (?:patients|subjects|those))\b", re.IGNORECASE)
+_AND_BEFORE = re.compile(r"\d[^.;]{0,16}\band (?:(?!\bor\b)[^.;])*$", re.IGNORECASE)  # after another limit
 _BESIDE = 24  # characters
 _NEAR = 70  # characters
 
@@ -40,6 +43,15 @@ def is_binding(limit: Row, criterion: Row) -> bool:
         limit["applies_to"] or criterion["depth"] > 1 or _OF_SOME.search(f"{criterion['heading']} {criterion['quote']}")
     )
     return is_plain(limit, criterion) and not (is_alternative or is_of_some)
+
+
+def is_sufficient(limit: Row, criterion: Row) -> bool:
+    """It alone kept a patient out: it holds for all, and nothing else had to be true with it."""
+    after = criterion["quote"][limit["limit_text_end"] - criterion["start_char"] :][:_NEAR]
+    is_conditional = (
+        _CONDITION.search(criterion["quote"]) or _AND.match(after) or _AND_BEFORE.search(_before(limit, criterion))
+    )
+    return not (is_conditional or limit["applies_to"] or _OF_SOME.search(criterion["heading"] or ""))
 
 
 def _before(limit: Row, criterion: Row) -> str:

@@ -1,14 +1,15 @@
 """Who was studied, with what, against what, and for which outcomes."""
 
 from collections.abc import Iterator
+from itertools import islice
 
 from msgspec import Struct
 
 from briefing import phrases
 from briefing.citations import Statement
-from briefing.grouping import firsts
+from briefing.grouping import firsts, grouped
 from briefing.layout import Block, Bullets, Cell, Cite, Fold, Section, Table, joined, note, say, strong
-from briefing.outcome_kinds import OTHER
+from briefing.outcome_kinds import OTHER, listed_kinds
 from briefing.scope import PROFILED, Scope
 from briefing.sections.accounts import Account
 from briefing.sections.safety import opening, verbatim
@@ -19,6 +20,7 @@ from briefing.topic import TREATMENTS
 from extraction.registry.groups import is_control, mentions_placebo
 from ontology.linking.fields import link_name
 from retrieval.rows import Row
+from schemas.concepts import FINDINGS
 
 _ELEMENTS = {
     "population": "Population",
@@ -89,21 +91,22 @@ def _of_trial(scope: Scope, trial: Trial, rows: list[Row]) -> Iterator[tuple[str
 
 
 def _of_paper(scope: Scope, doc_id: str) -> Iterator[tuple[str, str, Row]]:
-    """Spans of prose are rough, so only the first population is taken, and only arms that name a known treatment."""
-    rows = [row for row in scope.rows("pico", doc_id) if not row["flags"]]
-    yield from [
-        ("population", phrases.opening(row["quote"], 110), row) for row in rows if row["element"] == "population"
-    ][:1]
-    for row in rows:
-        if row["element"] == "outcome":
-            yield "outcome", scope.outcome_kind(row["quote"]), row
-        elif row["element"] == "comparator" and mentions_placebo(row["quote"]):
+    """Spans of prose are rough, so each must name what it should: a condition, a kind of outcome, a treatment."""
+    catalog, title = scope.snapshot.catalog, scope.cite.document(doc_id)["title"] or ""
+    rows = grouped((row for row in scope.rows("pico", doc_id) if not row["flags"]), lambda row: row["element"])
+    ill = (row for row in rows.get("population", ()) if link_name(row["quote"], catalog, FINDINGS))
+    yield from (("population", phrases.opening(row["quote"], 110), row) for row in islice(ill, 1))
+    for row in rows.get("outcome", ()):
+        if (kind := scope.outcome_kind(row["quote"])) in listed_kinds():
+            yield "outcome", kind, row
+    in_title = {each.concept_id for each in link_name(title, catalog, TREATMENTS)}
+    for row in (*rows.get("intervention", ()), *rows.get("comparator", ())):
+        if row["element"] == "comparator" and mentions_placebo(row["quote"]):
             yield "comparator", _PLACEBO, row
-        elif row["element"] != "population":
-            labels = (
-                scope.label_of(each.concept_id) for each in link_name(row["quote"], scope.snapshot.catalog, TREATMENTS)
-            )
-            yield from ((row["element"], label, row) for label in labels if label)
+            continue
+        for each in link_name(row["quote"], catalog, TREATMENTS):
+            if each.concept_id in in_title and (label := scope.label_of(each.concept_id)):
+                yield row["element"], label, row
 
 
 def _indications(scope: Scope, doc_id: str) -> Indications:

@@ -146,7 +146,7 @@ def _description(row: Statement, neighbours: list[Statement]) -> Text:
         not is_one_of_several and phrases.short_analysis(row),
         is_extracted and circumstances(row),
         row.get("may_be_subgroup") and phrases.opening(row.get("table") or "", 200),
-        row["measure"] not in RATIOS and phrases.opening(row["time_frame"] or "", 50),
+        not is_extracted and row["measure"] not in RATIOS and phrases.opening(row["time_frame"] or "", 50),
         is_extracted and "extracted by rules",
     )
     people = f", in {phrases.opening(row['enrolled'], 110)}" if row.get("enrolled") else ""

@@ -21,7 +21,7 @@ _NO_GROUP = re.compile(
     r"end ?point|placebo)\b)",
     re.IGNORECASE,
 )
-_ESTIMATE = re.compile(r"^[^|]*(?:p-?value|hazard ratio|difference)[^|]*\|.*\d", re.IGNORECASE)
+_ESTIMATE = re.compile(r"^[^|]*(?:p-?value|hazard ratio|\bHR\b|difference)[^|]*\|.*\d", re.IGNORECASE)
 _DESCRIPTION = ("outcome", "intervention", "comparator", "population", "column", "measure", "time_frame")
 
 

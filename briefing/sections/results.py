@@ -183,7 +183,9 @@ def lay_out(trial: TrialResults) -> Fold:
     if trial.outcomes_not_shown:
         blocks.append(note(f"The record has {phrases.counted(trial.outcomes_not_shown, 'more primary outcome')}."))
     if not trial.primary_outcomes:
-        blocks.append(note("Its record gives no usable value for a primary outcome of this treatment."))
+        blocks.append(
+            note("Its record gives no usable value for a primary outcome in a group that names this treatment.")
+        )
     title = phrases.opening(trial.title or "", 90)
     return Fold(title if title.startswith(trial.name) else f"{trial.name}: {title}", blocks, trial.study_id)
 

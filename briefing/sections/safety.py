@@ -76,7 +76,7 @@ def _warnings(scope: Scope, doc_id: str) -> LabelWarnings:
         (block for block in full_text(part("warnings")) if " > " in block["path"]),
         lambda block: block["path"].split(" > ")[1],
     )
-    contraindications = [block for block in full_text(part("contraindications")) if block["block_type"] != "heading"]
+    contraindications = [block for block in full_text(part("contraindications")) if not _is_heading(scope, block)]
     return LabelWarnings(
         doc_id,
         scope.cite.name(doc_id),
@@ -84,6 +84,12 @@ def _warnings(scope: Scope, doc_id: str) -> LabelWarnings:
         [opening(scope, block, _LONGEST) for block in contraindications[:8]],
         [opening(scope, block, 220) for block in hazards or full_text(part("warnings"))[:3]],
     )
+
+
+def _is_heading(scope: Scope, block: Row) -> bool:
+    """Where a label comes as plain text, its headings are paragraphs."""
+    said = scope.cite.block(block)["quote"]
+    return bool(block["block_type"] == "heading" or said.lstrip("0123456789. ") == "CONTRAINDICATIONS")
 
 
 def opening(scope: Scope, block: Row, characters: int) -> Statement:
@@ -172,8 +178,8 @@ def _totals(table: EventTable) -> list[list[Cell]]:
 
 def _events(table: EventTable, is_open: bool) -> Fold:
     rows: list[list[Cell]] = []
-    is_every_arm = len(table.treated) == len(table.arms) - 1
-    treatment = "treatment" if is_every_arm else phrases.listed([table.arms[at] for at in table.treated], "or")
+    is_every_dose = 1 < len(table.treated) == len(table.arms) - 1
+    treatment = "treatment" if is_every_dose else phrases.listed([table.arms[at] for at in table.treated], "or")
     titles = {
         "total": "Totals",
         "more": f"Commoner with {treatment}",

@@ -29,6 +29,13 @@ _NO_INDICATION = re.compile(
     r"Limitations? of [Uu]se|\bnot (?:be |been )?(?:indicated|recommended|for |used|studied|evaluated|established)|"
     r"^(?!.*\bindicated\b).*\b(?:e\.g\.|for example)"
 )
+# The words after a substance's name that make it what another drug acts on or imitates: "sodium–glucose cotransporter".
+_ACTED_ON = re.compile(
+    r"(?:[-‐–/][a-z]+){0,2}[-‐– ](?:co-?transport|transport|reuptake|channel|receptor|inhibitor|blocker|"
+    r"(?:ant)?agonist|analog|bind(?:ing|er)|sparing|sensing|lowering)",
+    re.IGNORECASE,
+)
+_MENTION_COLUMNS = ("start_char", "end_char", "concept_id", "family", "assertion")
 # The words before a drug's name in a title that make it no subject of the paper.
 _BESIDE = re.compile(
     r"\b(?:(?P<comparator>versus|vs\.?|compared (?:with|to)|than)|add(?:ed|-on|ing)(?: \w+)? to|on top of|"
@@ -62,7 +69,10 @@ class Naming:
         return self._mentions(wanted.concepts)
 
     def names(self, wanted: Requirement, doc_id: str, start: int, end: int) -> bool:
-        if any(start <= row["start_char"] < end for row in self.mentions(wanted).get(doc_id, ())):
+        within = (row for row in self.mentions(wanted).get(doc_id, ()) if start <= row["start_char"] < end)
+        if any(
+            row["family"] != "drug" or not _ACTED_ON.match(self._cite.text(doc_id), row["end_char"]) for row in within
+        ):
             return True
         return not wanted.concepts and wanted.is_worded_in(self._cite.text(doc_id)[start:end])
 
@@ -76,7 +86,7 @@ class Naming:
 
     def _read_mentions(self, concepts: frozenset[str]) -> dict[str, list[Row]]:
         found = defaultdict(list)
-        for row in self._snapshot.select("mentions", ("start_char", "concept_id", "assertion"), concept_id=concepts):
+        for row in self._snapshot.select("mentions", _MENTION_COLUMNS, concept_id=concepts):
             if row["assertion"] != "negated":
                 found[row["doc_id"]].append(row)
         return found

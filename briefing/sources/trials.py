@@ -19,7 +19,12 @@ from retrieval.snapshot import Snapshot
 
 _TRIAL_WORDS = re.compile(r"^the | (?:trial|study)$", re.IGNORECASE)
 _INDIRECT = 0.2  # what a trial's size counts for when it meets a part only by a keyword, its title or one condition
-_VERBS = {"subject": "tests", "comparator": "compares with", "background": "gives every arm"}
+_VERBS = {
+    "subject": "tests",
+    "comparator": "compares with",
+    "background": "gives every arm",
+    "accessory": "gives its drug with",
+}
 
 
 def named_trial(snapshot: Snapshot, text: str) -> Topic | None:
@@ -38,18 +43,27 @@ def find_trials(snapshot: Snapshot, topic: Topic) -> list[Trial]:
     kept = [meeting[each.name] for each in topic.required if not each.is_finding]
     near = set.intersection(*kept) if kept and topic.conditions else set()
     trials = list(_read(snapshot, sorted(within | near)))
+    found = []
     for trial in trials:
-        _judge(trial, [each for each in topic.required if trial.doc_id in meeting[each.name]], snapshot.catalog)
-        lacking = [each.name for each in topic.required if trial.doc_id not in meeting[each.name]]
+        met = [
+            each
+            for each in topic.required
+            if trial.doc_id in meeting[each.name] and _holds(trial, each, snapshot.catalog)
+        ]
+        lacking = [each for each in topic.required if each not in met]
+        _judge(trial, met, snapshot.catalog)
         unwanted = [name for each in topic.excluded for name in _listed(trial, each)]
-        if lacking and trial.relation == "subject":
+        if lacking and not (kept and trial.relation == "subject" and all(each.is_finding for each in lacking)):
+            continue
+        if lacking:
             listed = "; ".join(dict.fromkeys(row["name"] for row in trial.conditions))
-            trial.relation, trial.reasons = "other", [f"does not list {' or '.join(lacking)}, but {listed}"]
+            names = " or ".join(each.name for each in lacking)
+            trial.relation, trial.reasons = "other", [f"does not list {names}, but {listed}"]
         elif unwanted:
             trial.relation, trial.reasons = "excluded", [f"lists “{unwanted[0]}”, which the topic excludes"]
         elif trial.study["status"] == "WITHDRAWN" and trial.relation == "subject":
             trial.relation, trial.reasons = "withdrawn", ["withdrawn before anyone was enrolled"]
-    found = [trial for trial in trials if trial.doc_id in within or trial.relation == "other"]
+        found.append(trial)
     return sorted(found, key=lambda trial: -trial.weight)
 
 
@@ -62,15 +76,25 @@ def trials_meeting(snapshot: Snapshot, wanted: Requirement) -> set[str]:
     return linked.union(*(snapshot.trial_index.with_all(part.words, "names") for part in wanted.parts))
 
 
+def _holds(trial: Trial, wanted: Requirement, catalog: Catalog) -> bool:
+    """The index also finds a concept's words where they are scattered over a record."""
+    if not wanted.concepts or any(row["concept_id"] in wanted.concepts for row in (*trial.conditions, *trial.given)):
+        return True
+    return any(_is_named_in(words, wanted, catalog) for _, words in trial.fields())
+
+
 def _read(snapshot: Snapshot, doc_ids: list[str]) -> Iterator[Trial]:
     by_trial = itemgetter("doc_id")
     given = grouped(snapshot.scan("study_interventions", doc_id=doc_ids), by_trial)
     conditions = grouped(snapshot.scan("study_conditions", doc_id=doc_ids), by_trial)
     stated = snapshot.select("stated_terms", ("kind", "name", "code", "subject"), doc_id=doc_ids)
     terms = grouped((row for row in stated if row["kind"] in TERM_FIELDS), by_trial)
+    arms = grouped(snapshot.select("arms", ("arm_id", "label"), doc_id=doc_ids), by_trial)
     for study in snapshot.scan("studies", doc_id=doc_ids):
         doc_id = study["doc_id"]
-        yield Trial(study, given.get(doc_id, []), conditions.get(doc_id, []), terms.get(doc_id, []))
+        yield Trial(
+            study, given.get(doc_id, []), conditions.get(doc_id, []), terms.get(doc_id, []), arms.get(doc_id, [])
+        )
 
 
 def _judge(trial: Trial, met: list[Requirement], catalog: Catalog) -> None:
@@ -86,7 +110,7 @@ def _judge(trial: Trial, met: list[Requirement], catalog: Catalog) -> None:
             trial.weight *= _INDIRECT if is_one_of_many else 1
         else:
             _note_wording(trial, wanted)
-            if wanted.family in DRUGS or (wanted.family in TREATMENTS and _tests_only_drugs(trial)):
+            if wanted.family in DRUGS or (wanted.family in TREATMENTS and _tests_other_things(trial, wanted, catalog)):
                 relations.append("named")
     # Of "A versus B", either may be the one that is tested.
     if relations and "subject" not in relations:
@@ -130,8 +154,11 @@ def _note_wording(trial: Trial, wanted: Requirement) -> None:
 
 
 def _is_in_title(trial: Trial, wanted: Requirement, catalog: Catalog) -> bool:
-    title = trial.study["title"] or ""
-    return wanted.is_worded_in(title) or any(found.concept_id in wanted.concepts for found in link(title, catalog))
+    return _is_named_in(trial.study["title"] or "", wanted, catalog)
+
+
+def _is_named_in(text: str, wanted: Requirement, catalog: Catalog) -> bool:
+    return wanted.is_worded_in(text) or any(found.concept_id in wanted.concepts for found in link(text, catalog))
 
 
 def _given(trial: Trial, wanted: Requirement) -> list[Row]:
@@ -173,10 +200,13 @@ def _indexed_under(trial: Trial, wanted: Requirement, catalog: Catalog) -> list[
     return [row for row in trial.given if row["concept_id"]] if is_member else []
 
 
-def _tests_only_drugs(trial: Trial) -> bool:
+def _tests_other_things(trial: Trial, wanted: Requirement, catalog: Catalog) -> bool:
     """As a drug's trial does in people who have a stent."""
     tested = {row["intervention_type"] for row in trial.given if row["role"] == "tested"}
-    return bool(tested) and tested <= {"DRUG", "BIOLOGICAL", "DIETARY_SUPPLEMENT"}
+    is_no_device = wanted.family == "device" and not (
+        tested & {"DEVICE", "PROCEDURE"} or _is_in_title(trial, wanted, catalog)
+    )
+    return bool(tested) and (is_no_device or tested <= {"DRUG", "BIOLOGICAL", "DIETARY_SUPPLEMENT"})
 
 
 def _listed(trial: Trial, wanted: Requirement) -> list[str]:
@@ -198,6 +228,6 @@ def _covering(words: set[str], fields: list[tuple[str, str]]) -> Iterator[tuple[
 def _relation(given: list[Row]) -> Relation:
     """A trial that gives the named drug to all its arms, or only to its control arm, does not test it."""
     roles = {row["role"] for row in given}
-    if roles - {"background", "comparator"}:
+    if roles - {"background", "comparator", "accessory"}:
         return "subject"
-    return "comparator" if "comparator" in roles else "background"
+    return "comparator" if "comparator" in roles else "background" if "background" in roles else "accessory"

@@ -26,7 +26,15 @@ LABEL = (
 
 def arms_of(*titles):
     given = [
-        {"name": name, "concept_id": name, "other_names": [], "role": "tested"} for name in ("Zebranib", "Okapimab")
+        {
+            "name": name,
+            "concept_id": name,
+            "other_names": [],
+            "role": "tested",
+            "arm_id": name,
+            "intervention_type": "DRUG",
+        }
+        for name in ("Zebranib", "Okapimab")
     ]
     study = {"doc_id": "", "study_id": "", "allocation": "RANDOMIZED", "enrollment": 100}
     zebranib = Trial(study, given, [], []).narrowed(given[:1])

@@ -121,7 +121,7 @@ def test_a_plot_holds_one_measure_on_a_log_scale(written):
 
 
 def test_harms_stand_beside_the_comparator(written):
-    assert "EventZebranibPlacebo Commoner with treatment Rash (serious)40/20005/2000" in written.words("safety")
+    assert "EventZebranibPlacebo Commoner with Zebranib Rash (serious)40/20005/2000" in written.words("safety")
 
 
 def test_a_paper_that_disagrees_and_a_trial_that_is_silent_are_named(written):
