@@ -149,12 +149,10 @@ class Inquiry:
         from inference.reranker import open_reranker
 
         try:
-            reranker = open_reranker(self._settings.reranker)
-            reranker.scores("", [""])  # it loads on first use
+            return open_reranker(self._settings.reranker).scores
         except ModelUnavailableError as error:
             self._warnings.append(f"answered without the reranker: {error}")
             return None
-        return reranker.scores
 
 
 def _replied(answers: list[Answer], step: Step, question: Question) -> AnswerReply:
