@@ -16,8 +16,9 @@ DEFAULT_TABLE = DATA / "default_catalog.jsonl.xz"
 # What a compiled file depends on besides its concepts: its layout, how terms merge, and how names become keys.
 _COMPILER_FILES = (
     *(DATA.parent / name for name in ("catalog.sql", "compilation.py", "key_filter.py", "words.py")),
-    *(DATA.parent / name for name in ("merge.py", "equivalence.py", "misnomers.py")),
+    *(DATA.parent / name for name in ("merge.py", "equivalence.py", "misnomers.py", "placements.py")),
     *(DATA / name for name in ("spellings.tsv", "equivalents.tsv", "endings.tsv", "misleading_names.txt")),
+    DATA / "placements.tsv",
 )
 
 

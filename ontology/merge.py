@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from ontology.equivalence import Groups, Retirements
 from ontology.hierarchy import fill_ancestors
 from ontology.misnomers import drop_misnomers
+from ontology.placements import correct_parents
 from ontology.vocabularies.curies import prefix_of
 from schemas.concepts import LEADING_VOCABULARIES, Code, Concept, Family, Synonym, Term
 
@@ -60,6 +61,7 @@ def merge(vocabularies: Iterable[Vocabulary], base: Iterable[Concept] = ()) -> l
             parents = _place_supplementary(concept, parents)
         concept.parents = tuple(sorted({parent.concept_id for parent in parents if parent is not concept}))
     merged = list(concepts.values())
+    correct_parents(merged)
     fill_ancestors(merged)
     for concept in merged:
         if not _QUALIFIERS.isdisjoint(concept.ancestors):

@@ -11,7 +11,7 @@ _NAMED = 3
 def narrower_conditions(scope: Scope) -> list[str]:
     """The commonest that are worded otherwise.
 
-    A clinician may not count psoriatic arthritis as rheumatoid, as a vocabulary does.
+    A clinician may not count Felty syndrome as rheumatoid arthritis, as a vocabulary does.
     """
     found: Counter[str] = Counter()
     for wanted in scope.topic.conditions:

@@ -77,7 +77,7 @@ def med(tmp_path_factory):
     records = [
         crossover,
         vaccine,
-        trial(3, "Digoxin after stents", drug="Digoxin", condition="Psoriatic arthritis"),
+        trial(3, "Digoxin after stents", drug="Digoxin", condition="Felty syndrome"),
         trial(4, "A salt", drug="Zebranib sodium"),
         trial(5, "A diet", drug="Low sodium diet"),
         trial(
@@ -169,7 +169,7 @@ def test_a_comparator_that_only_has_the_topics_word_is_still_a_comparator(med, t
 
 
 def test_the_first_screen_says_which_other_conditions_came_in(med, tmp_path):
-    assert "which takes in psoriatic arthritis" in Written(med, tmp_path, "rheumatoid arthritis").words("top")
+    assert "which takes in Felty syndrome" in Written(med, tmp_path, "rheumatoid arthritis").words("top")
 
 
 @pytest.mark.parametrize("heading", ["Events / 1000 patient years", "(n = 24)", "(%)", "n (patients with event)"])
