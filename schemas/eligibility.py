@@ -15,6 +15,7 @@ TimeRelation = Literal["within", "at_least", "more_than", "less_than", "at_most"
 class EligibilityFlag(StrEnum):
     KIND_ASSUMED = "kind_assumed"  # the registry's text has no heading above it
     SIGN_DOUBTFUL = "sign_doubtful"  # "score = 15" is mostly a ≤ or ≥ that an export lost
+    CHANGE_NOT_LEVEL = "change_not_level"  # a rise in creatinine of over 0.3 mg/dL
 
 
 class Criterion(Fact, kw_only=True):

@@ -42,12 +42,14 @@ _RANGE_END = re.compile(rf"(?: \([\d. ]{{1,8}}ml\))?(?:{_DASH}|(?P<and> and ))(?
 # Day 1 - 10 mg is no range, and Day 1 500 mg is not 1,500.
 _ORDINAL = re.compile(
     r"(?<!per )(?<!a )(?<!/)(?<!\d )\b(?:days?|weeks?|cycle|month|group|cohort|arm|level|step|visit|part) "
-    r"(?:\d{1,2}(?:,| and| to) ){0,3}$"
+    r"(?:\d{1,2}(?:,| and| to| through) ){0,3}$"
 )
 _PLAIN = re.compile(r"[\d.,]+")
 _BETWEEN = re.compile(r"between $")
 # Increase from 5 mg to 10 mg: two doses, not a range.
-_CHANGE = re.compile(r"(?:increas|decreas|reduc|titrat|escalat|switch|chang|lower|rais)[^,;]{0,50} from $")
+_FROM = r"from (?:[\d.]{1,7}(?: ?m?c?g)?(?: to [\d.]{1,7} ?m?c?g)?, (?:or )?){0,3}$"  # from 4 to 2 mg, 2 to 1 mg
+_CHANGE = re.compile(rf"(?:increas|decreas|reduc|titrat|escalat|switch|chang|lower|rais)[^,;]{{0,50}} {_FROM}")
+_CUT = re.compile(_FROM)
 _DOSE_UNIT = re.compile(
     r"(?:[mun]?g|[kM]?\[IU\]|m?U|(?:10\*6\.)?\[\w+'U\]|meq|mmol|[mu]Ci|[kMG]Bq|mL(?=/kg))"
     r"(?:/(?:kg|m2|\[lb_av\]|d|h|min|wk|mo)){0,3}"
@@ -89,7 +91,7 @@ def amounts(text: str, low: str) -> Iterator[Amount]:
             continue
         if (unit and not _DOSE_UNIT.fullmatch(unit)) or not any(numbers) or is_no_dose(low, found.start(), position):
             continue
-        is_cut = numbers[0] > numbers[-1] and low.endswith("from ", 0, found.start())
+        is_cut = numbers[0] > numbers[-1] and ending_at(_CUT, low, found.start(), _REACH)
         if is_range and not is_cut and not ending_at(_CHANGE, low, found.start(), _REACH):
             yield Amount(found.start(), position, numbers[0], numbers[1], unit)
         else:

@@ -95,10 +95,12 @@ def subject_of(low: str, limit: Limit, labs: Sequence[Span], after: int, previou
         return _phrase(words, measured)
     if following:
         return following
+    # "> 220 pg/mL, patients with atrial fibrillation > 660 pg/mL" gives the same test for other people.
+    is_of_people = "/" in (unit or "") and any(word.text in _PERSONS for word in words[:2])
     if (
         previous
         and previous != AGE
-        and (last < 0 or words[last].text in _PERSONS or words[0].text in ("in", "for", "if"))
+        and (last < 0 or words[last].text in _PERSONS or words[0].text in ("in", "for", "if") or is_of_people)
     ):
         return previous
     if last >= 0 and words[last].text not in _BOUNDARIES and re.search("[a-z]", words[last].text):

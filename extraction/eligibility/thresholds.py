@@ -11,7 +11,7 @@ from extraction.patterns import Span, ending_at, folded
 from extraction.reading import Reading
 from extraction.registry.numbers import age_in_years
 from schemas.documents import Block
-from schemas.eligibility import Kind, Threshold
+from schemas.eligibility import EligibilityFlag, Kind, Threshold
 from schemas.facts import Flag
 
 _GROUP = r"(?:(?! (?:or|and|but)\b)[^,;:.()<>≤≥=]){0,60}(?![a-z])"
@@ -25,6 +25,15 @@ _ACRONYM = re.compile(r"\b(?P<name>(?!AND|NOT)[A-Z]{3,8}) (?:of )?$")  # SCORTEN
 _ACRONYM_REACH = 16
 # A pressure in the heart or the lungs is not the blood pressure, though its name ends as that one's does.
 _INNER_PRESSURE = re.compile(r"\b(?:pulmonary|ventric\w+|atrial|end|PA|[LR]V)\b[^,;]{0,30}pressure", re.IGNORECASE)
+_CHANGE = r"(?:increase|decrease|rise|drop|fall|reduction|decline|change|narrowing|variation)s?\b"
+_NAMES_CHANGE = re.compile(rf"\b{_CHANGE}", re.IGNORECASE)
+# HR increase >15; a drop in pressure of over 10; has risen by at least 0.3. "A rise in urea above 70" is a level.
+_CHANGE_BEFORE = re.compile(
+    rf"\b(?:{_CHANGE}(?: (?:in|of|from) [^,;:()<>≤≥]{{1,50}} of| of)?"
+    rf"|(?:{_CHANGE}|(?:in|de)creased|risen|fallen|dropped|reduced|changed)[^,;:()<>≤≥]{{0,50}} by) ?$"
+)
+_CHANGE_AFTER = re.compile(rf" (?:(?:systolic |diastolic )?{_CHANGE}|(?:above|below|over|from) (?:the )?baseline)")
+_CHANGE_REACH = 80
 _MEASURED_FAMILIES = ("lab", "drug")
 _LONGEST_QUOTE = 1000  # characters; a threshold in a longer criterion quotes only its surroundings
 
@@ -69,12 +78,16 @@ def _row(
 ) -> Threshold:
     subject = reading.document.text[slice(*span)] if span else implied
     concepts = _concepts(reading, span) if span else []
+    flags = limit.flags
+    if _is_change(low, limit) and not _NAMES_CHANGE.search(subject or ""):
+        # Without its concept, no query for the level finds it.
+        concepts, flags = [], (*flags, EligibilityFlag.CHANGE_NOT_LEVEL)
     unit = limit.unit and limit.unit.code
     group = _APPLIES_TO.match(low, limit.end)
     says = "threshold", criterion_id, subject, limit.low, limit.high, unit
     return Threshold(
         **reading.cite(line.block, line.start + quoted[0], line.start + quoted[1], *says),
-        flags=limit.flags,
+        flags=flags,
         criterion_id=criterion_id,
         kind=kind,
         subject=subject,
@@ -93,6 +106,10 @@ def _row(
         limit_text_start=line.start + limit.start,
         limit_text_end=line.start + limit.end,
     )
+
+
+def _is_change(low: str, limit: Limit) -> bool:
+    return bool(_CHANGE_AFTER.match(low, limit.end) or ending_at(_CHANGE_BEFORE, low, limit.start, _CHANGE_REACH))
 
 
 def _concepts(reading: Reading, span: Span) -> list[str]:

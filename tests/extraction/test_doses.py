@@ -35,6 +35,7 @@ def in_prose(sentence, catalog):
         ("Take 10 mg or 20 mg twice daily.", [(10, None, "mg", 2), (20, None, "mg", 2)]),
         ("Give 5 mg to 10 mg/day.", [(5, 10, "mg/d", None)]),
         ("Increase from 5 mg to 10 mg daily.", [(5, None, "mg", 1), (10, None, "mg", 1)]),
+        ("Increase from 1 mg, 2 mg to 3 mg daily.", [(amount, None, "mg", 1) for amount in (1, 2, 3)]),
         ("Give 60 mg (three 20 mg tablets) every 12 hours.", [(60, None, "mg", 2)]),
         ("Give 4 mg per kg per day in two divided doses.", [(4, None, "mg/kg/d", None)]),
         ("Give 90 mg daily in divided doses.", [(90, None, "mg", None)]),

@@ -105,6 +105,26 @@ def test_a_pressure_in_the_heart_or_lungs_is_no_blood_pressure(subject, concept_
     assert row.concept_id == concept_id
 
 
+@pytest.mark.parametrize(
+    ("criterion", "is_level"),
+    [
+        ("Rise in serum creatinine of more than 0.3 mg/dL", False),
+        ("Serum creatinine increased by at least 0.3 mg/dL", False),
+        ("Serum creatinine more than 40% above baseline", False),
+        ("Rise in serum creatinine above 2 mg/dL", True),
+    ],
+)
+def test_a_change_is_not_found_as_a_level(criterion, is_level, catalog):
+    (row,) = registered(catalog, f"Exclusion Criteria:\n* {criterion}")[1]
+    assert (row.concept_id, list(row.flags)) == (("LAB:creatinine", []) if is_level else (None, ["change_not_level"]))
+
+
+def test_a_limit_for_other_people_is_of_the_same_test(catalog):
+    criterion = "NT-proBNP (patients in sinus rhythm > 220 pg/mL, patients with atrial fibrillation > 660 pg/mL"
+    rows = registered(catalog, f"Inclusion Criteria:\n* {criterion}")[1]
+    assert [interval(row) for row in rows] == ["NT-proBNP (220, pg/mL", "NT-proBNP (660, pg/mL"]
+
+
 def test_subjects_are_linked_and_groups_named(catalog):
     rows = registered(catalog, "Inclusion Criteria:\n* Hemoglobin < 12 g/dL in women or < 13 g/dL in men")[1]
     assert [(row.concept_id, row.high, row.applies_to) for row in rows] == [
