@@ -27,7 +27,7 @@ from deltalake.table import TableOptimizer
 
 from cli.main import main
 from jobs import catalog, pipeline, runner
-from jobs.publish import local
+from jobs.publish import layer, local
 from lakehouse.store import Lakehouse
 from schemas.operation import Maintenance
 
@@ -89,7 +89,7 @@ def prepare():
         Lakehouse, "append", step=lambda _, kind, __: "entering" if kind.__name__ == "LedgerEntry" else "writing rows"
     )
     for name, step in {"copy_views": "rows", "write_chunks": "index", "derive": "derived tables"}.items():
-        watch(local, name, step=step)
+        watch(layer, name, step=step)
     watch(os, "fsync", step="syncing")
     watch(os, "replace", step="swapping")
     watch(TableOptimizer, "compact", step="merging")
