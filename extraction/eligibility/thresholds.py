@@ -32,7 +32,14 @@ _CHANGE_BEFORE = re.compile(
     rf"\b(?:{_CHANGE}(?: (?:in|of|from) [^,;:()<>≤≥]{{1,50}} of| of)?"
     rf"|(?:{_CHANGE}|(?:in|de)creased|risen|fallen|dropped|reduced|changed)[^,;:()<>≤≥]{{0,50}} by) ?$"
 )
-_CHANGE_AFTER = re.compile(rf" (?:(?:systolic |diastolic )?{_CHANGE}|(?:above|below|over|from) (?:the )?baseline)")
+_CHANGE_AFTER = re.compile(rf" (?:systolic |diastolic |relative )?{_CHANGE}")
+# 4 seconds above the control; 5 bpm lower than the pacing rate; 35% from screening
+_DISTANCE_AFTER = re.compile(
+    r" (?:(?:above|below|(?:higher|lower) than|(?:relative|compared) (?:to|with)) (?!and\b|or\b|at\b|in\b|on\b)[a-z]"
+    r"|(?:over|from) (?:the )?(?:baseline|screening|nadir))"
+)
+# "12 months from baseline" is a length of time, and "twice above the upper limit" a level.
+_NO_DISTANCES = ("h", "d", "wk", "mo", "a", "{ULN}", "{LLN}", "{normal}", "{control}")
 _CHANGE_REACH = 80
 _MEASURED_FAMILIES = ("lab", "drug")
 _LONGEST_QUOTE = 1000  # characters; a threshold in a longer criterion quotes only its surroundings
@@ -109,6 +116,8 @@ def _row(
 
 
 def _is_change(low: str, limit: Limit) -> bool:
+    if (limit.unit and limit.unit.code) not in _NO_DISTANCES and _DISTANCE_AFTER.match(low, limit.end):
+        return True
     return bool(_CHANGE_AFTER.match(low, limit.end) or ending_at(_CHANGE_BEFORE, low, limit.start, _CHANGE_REACH))
 
 

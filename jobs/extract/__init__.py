@@ -62,4 +62,4 @@ def stored_reading(stored: StoredRows, version: Version, kind: type[Read]) -> Re
     )
 
 
-EXTRACT = Stage("extract", version=3, after="link", batch_size=4_000_000, process=extract)
+EXTRACT = Stage("extract", version=4, after="link", batch_size=4_000_000, process=extract)

@@ -119,6 +119,11 @@ def test_stacked_headers_grades_organ_systems_and_totals(events):
     ]
 
 
+def test_a_column_of_a_kind_of_events_is_no_arm(events):
+    rows = events("Event | All TEAEs, n (%) | Treatment-related TEAEs, n (%)", "Nausea | 7 (25.9) | 6 (22.2)")
+    assert fields(rows, "arm affected notes") == [(None, 7, "All TEAEs"), (None, 6, "Treatment-related TEAEs")]
+
+
 def test_sizes_stated_anew_replace_those_above(events):
     rows = events(" | Drug N=200 % | Placebo N=100 %", "Rash | 5 | 1", "Women | n=80 | n=40", "Vaginitis | 9 | 2")
     assert fields(rows, "term at_risk") == [("Rash", 200), ("Rash", 100), ("Vaginitis", 80), ("Vaginitis", 40)]

@@ -111,12 +111,20 @@ def test_a_pressure_in_the_heart_or_lungs_is_no_blood_pressure(subject, concept_
         ("Rise in serum creatinine of more than 0.3 mg/dL", False),
         ("Serum creatinine increased by at least 0.3 mg/dL", False),
         ("Serum creatinine more than 40% above baseline", False),
+        ("Serum creatinine at least 0.3 mg/dL higher than the value on admission", False),
+        ("Reduction in serum creatinine >35% from screening to randomization", False),
         ("Rise in serum creatinine above 2 mg/dL", True),
+        ("Serum creatinine more than 2 times above the upper limit of normal", True),
     ],
 )
 def test_a_change_is_not_found_as_a_level(criterion, is_level, catalog):
     (row,) = registered(catalog, f"Exclusion Criteria:\n* {criterion}")[1]
     assert (row.concept_id, list(row.flags)) == (("LAB:creatinine", []) if is_level else (None, ["change_not_level"]))
+
+
+def test_a_time_from_baseline_is_no_change(catalog):
+    (row,) = registered(catalog, "Exclusion Criteria:\n* Life expectancy of <12 months from Baseline")[1]
+    assert (row.high, row.unit, list(row.flags)) == (12, "mo", [])
 
 
 def test_a_limit_for_other_people_is_of_the_same_test(catalog):

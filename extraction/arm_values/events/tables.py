@@ -10,7 +10,14 @@ from msgspec.structs import replace
 from extraction.arm_values.denominators import denominators
 from extraction.arm_values.entries import Entry, entries_of, total_arms
 from extraction.arm_values.events.rows import event_rows
-from extraction.arm_values.events.wording import is_aggregate, numbers_of, qualifier, seriousness, threshold_of
+from extraction.arm_values.events.wording import (
+    is_aggregate,
+    is_kind_of_events,
+    numbers_of,
+    qualifier,
+    seriousness,
+    threshold_of,
+)
 from extraction.arm_values.forms import Form, Share, form_of, without_form
 from extraction.arm_values.headings import GRADE, Heading, sizes_in
 from extraction.arm_values.layout import Layout
@@ -68,13 +75,14 @@ def table_events(reading: Reading, layout: Layout, catalog: Catalog) -> Iterator
             if wording.form(heading).counts_events and not found.percent:
                 numbers["affected"], flags, events = None, [], found.affected
             grade = event.grade or heading.grade or (grades[0] if is_one_grade else None)
+            counted = heading.arm if is_kind_of_events(heading.arm or "") else None
             yield AdverseEvent(
                 **reading.cite(block, cell.start, cell.end, "event", event.term, heading.arm, grade, cell.cell_text),
                 **numbers,
                 flags=flags + [Flag.TOTAL_GROUP] * (heading.arm in totals),
                 term=event.term,
                 organ_system=event.organ_system,
-                arm=heading.arm,
+                arm=None if counted else heading.arm,
                 group_id=f"{block.table_id}/{cell.column}",
                 events=events,
                 grade=grade,
@@ -85,7 +93,7 @@ def table_events(reading: Reading, layout: Layout, catalog: Catalog) -> Iterator
                 cell_text=cell.cell_text,
                 concept_id=concept_id,
                 codes=codes,
-                notes="; ".join(filter(None, [event.section, table_note, *notes])) or None,
+                notes="; ".join(filter(None, [counted, event.section, table_note, *notes])) or None,
             )
 
 

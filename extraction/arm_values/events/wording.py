@@ -23,6 +23,11 @@ _AGGREGATE = re.compile(
     r"|.{0,60}\b(?:discontinu|withdraw|leading to|led to)|all[- ]cause",
     re.IGNORECASE,
 )
+# All TEAEs, Treatment-related, Any cause: over a column, these say which events it counts and not in whom.
+_KIND_OF_EVENTS = re.compile(
+    rf"(?:{_KIND} ){{1,8}}{_EVENTS}|(?:(?:study )?(?:treatment|drug)[- ‐])?(?:un)?related|(?:all|any)[- ]caus(?:e|ality)",
+    re.IGNORECASE,
+)
 _SERIOUS = re.compile(r"\b(?P<negated>non[- ‐]?)?serious\b|(?-i:\b(?:TE)?SAEs?\b)", re.IGNORECASE)
 # "Adverse events and serious adverse events" lists both.
 _MIXED = re.compile(
@@ -73,6 +78,11 @@ def numbers_of(share: Proportion) -> Numbers:
 @lru_cache(maxsize=1 << 13)
 def is_aggregate(term: str) -> bool:
     return _AGGREGATE.match(term) is not None
+
+
+@lru_cache(maxsize=1 << 12)
+def is_kind_of_events(heading: str) -> bool:
+    return _KIND_OF_EVENTS.fullmatch(heading) is not None
 
 
 @lru_cache(maxsize=1 << 10)
