@@ -25,7 +25,8 @@ _AGGREGATE = re.compile(
 )
 # All TEAEs, Treatment-related, Any cause: over a column, these say which events it counts and not in whom.
 _KIND_OF_EVENTS = re.compile(
-    rf"(?:{_KIND} ){{1,8}}{_EVENTS}|(?:(?:study )?(?:treatment|drug)[- ‐])?(?:un)?related|(?:all|any)[- ]caus(?:e|ality)",
+    rf"(?:{_KIND} ){{1,8}}{_EVENTS}|(?:(?:study )?(?:treatment|drug)[- ‐])?(?:un)?related"
+    r"|(?:all|any)[- ]caus(?:e|ality)",
     re.IGNORECASE,
 )
 _SERIOUS = re.compile(r"\b(?P<negated>non[- ‐]?)?serious\b|(?-i:\b(?:TE)?SAEs?\b)", re.IGNORECASE)
