@@ -1,6 +1,6 @@
 """Times a backup, a restore and a purge on a copy of a home, or kills purges and restores at random moments.
 
-python benchmarks/custody.py HOME DOC_ID --word WORD [--kills N]
+python -m benchmarks.custody HOME DOC_ID --word WORD [--kills N]
 """
 
 import argparse

@@ -1,6 +1,6 @@
 """How near to its permitted rate `med ingest` fetches, and in how much memory, from the tests' loopback services.
 
-    python benchmarks/fetching.py STUDIES [RECORDS...]    # a tar of real registry records; 10,000 records by default
+    python -m benchmarks.fetching STUDIES [RECORDS...]    # a tar of real registry records; 10,000 records by default
 
 The rate is that of requests as they arrive, from the first to the last. Memory is the command's peak (Linux).
 """
@@ -14,14 +14,9 @@ import tempfile
 import time
 from itertools import cycle
 from pathlib import Path
-from types import ModuleType
 
-# One of the peers that the benchmarks install has a top-level `tests` package of its own.
-sys.modules["tests"] = ModuleType("tests")
-sys.modules["tests"].__path__ = [str(Path(__file__).parents[1] / "tests")]
-
-from tests.records import citation  # noqa: E402
-from tests.replay import Replay, variables  # noqa: E402
+from tests.records import citation
+from tests.replay import Replay, variables
 
 MED = Path(sys.executable).with_name("med")
 USAGE = """

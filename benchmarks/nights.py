@@ -1,6 +1,6 @@
 """Whether a home grows with its data or with its runs: thirty nights of fetching, a simulated day apart.
 
-    python benchmarks/nights.py STUDIES [COUNT]    # a tar of real registry records; the 40 smallest with results
+    python -m benchmarks.nights STUDIES [COUNT]    # a tar of real registry records; the 40 smallest with results
 
 Each night the tests' loopback registry revises 5% of the records, and every seventh night a lexicon is loaded, which
 makes a catalog release. Night 0 is a new home with as much live data. Times are CPU time, the least of five.
@@ -17,20 +17,15 @@ import time
 from contextlib import redirect_stderr, redirect_stdout
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
-from types import ModuleType
 
-# One of the peers that the benchmarks install has a top-level `tests` package of its own.
-sys.modules["tests"] = ModuleType("tests")
-sys.modules["tests"].__path__ = [str(Path(__file__).parents[1] / "tests")]
-
-from cli.main import main as run_med  # noqa: E402
-from jobs import pipeline  # noqa: E402
-from lakehouse.maintenance import maintain  # noqa: E402
-from lakehouse.sql import Views  # noqa: E402
-from lakehouse.store import Lakehouse  # noqa: E402
-from lakehouse.tables import TABLES  # noqa: E402
-from schemas.operation import Maintenance  # noqa: E402
-from tests.replay import Replay, variables  # noqa: E402
+from cli.main import main as run_med
+from jobs import pipeline
+from lakehouse.maintenance import maintain
+from lakehouse.sql import Views
+from lakehouse.store import Lakehouse
+from lakehouse.tables import TABLES
+from schemas.operation import Maintenance
+from tests.replay import Replay, variables
 
 NIGHTS, REVISED = 30, 0.05
 QUERY = "SELECT count(*) FROM effects JOIN studies USING (study_id) JOIN documents ON documents.doc_id = studies.doc_id"
