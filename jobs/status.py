@@ -9,7 +9,7 @@ from jobs.pdf.gate import waiting
 from jobs.pipeline import DOCUMENT_STAGES
 from jobs.publish import watermark
 from lakehouse.batches import Shard, pending_work
-from lakehouse.sql import WORKING_MEMORY, Views
+from lakehouse.sql import Views
 from lakehouse.store import FORMAT_VERSION, Lakehouse
 from lakehouse.tables import FACT_VIEWS
 from retrieval.manifest import Manifest
@@ -41,7 +41,7 @@ class Status(Struct):
 
 def status(home: Home) -> Status:
     lake = Lakehouse(home.lakehouse_uri)
-    views = Views(lake, WORKING_MEMORY)
+    views = Views(lake, frugal=True)
     views.pin_ledger()
     manifest = live_manifest(home)
     release = current_release(lake)

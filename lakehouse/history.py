@@ -6,7 +6,7 @@ Leaving out the ledger's later entries gives the earlier views, as long as their
 from datetime import UTC, datetime
 
 from lakehouse.retention import history_start
-from lakehouse.sql import WORKING_MEMORY, Views
+from lakehouse.sql import Views
 from lakehouse.store import Lakehouse
 from lakehouse.tables import STAGE_TABLES, TABLES, from_arrow, to_arrow
 from schemas.custody import Run
@@ -79,8 +79,8 @@ def _moment(lake: Lakehouse, when: datetime | int) -> datetime:
 
 def _is_whole(past: Lakehouse, present: Lakehouse) -> bool:
     """By counting, since a purge and earlier releases remove rows without moving the start of history."""
-    views = Views(past, WORKING_MEMORY)
-    live = Views(present, WORKING_MEMORY).batches("SELECT version_id, attempt_id FROM live_attempts", rows=100_000)
+    views = Views(past, frugal=True)
+    live = Views(present, frugal=True).batches("SELECT version_id, attempt_id FROM live_attempts", rows=100_000)
     views.connection.from_arrow(live).create("present")
     views.query(_REPLACED_SINCE)
     lacks_rows = views.value("SELECT 1 FROM replaced LIMIT 1") and miscounted(views, "replaced")

@@ -10,7 +10,7 @@ import msgspec
 from msgspec import Struct
 
 from lakehouse.ledger import Activity, Outcome, Version, attempt_time, commit
-from lakehouse.sql import WORKING_MEMORY, Views
+from lakehouse.sql import Views
 from lakehouse.store import Lakehouse
 from lakehouse.tables import STAGE_TABLES, TABLES
 from schemas.catalog import ConceptAncestor, ConceptRow, LoadedTerm, VocabularyLoad
@@ -104,7 +104,7 @@ class Retention:
         self._lake, self._settings, self._now = lake, settings, now
         self._history = now - settings.history
         self._grace = attempt_time(now - settings.grace)
-        self._views = Views(lake, WORKING_MEMORY)
+        self._views = Views(lake, frugal=True)
         self._views.query(_NEEDED, {"history": self._history})
 
     def dead_rows(self, kind: type[Struct]) -> DeadRows | None:
@@ -147,7 +147,7 @@ class Retention:
 
     def _find_superseded(self, moment: datetime) -> None:
         """The versions that another had replaced by then, and that have not come back since."""
-        earlier = Views(self._lake.until(moment), WORKING_MEMORY).batches(_NOT_CURRENT, rows=100_000).read_all()
+        earlier = Views(self._lake.until(moment), frugal=True).batches(_NOT_CURRENT, rows=100_000).read_all()
         self._views.connection.register("not_current_then", earlier)
         self._views.query(_SUPERSEDED, [moment])
 

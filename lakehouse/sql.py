@@ -17,9 +17,13 @@ from lakehouse.storage import BucketStorage
 from lakehouse.store import Lakehouse
 from lakehouse.tables import STAGE_TABLES, stored_schema
 from schemas.errors import MedkgError, UsageError
+from schemas.ledger import LedgerEntry
 from schemas.review import Decision
 
-WORKING_MEMORY = "600MB"  # for our own passes over whole tables; DuckDB spills what is more to disk
+# Our own passes over whole tables get what DuckDB needs in order to spill the rest to disk. That grows with its
+# threads, and with the corpus, for which the ledger's size stands.
+_MOST_THREADS, _BYTES_A_THREAD, _BYTES_A_LEDGER_BYTE = 4, 300_000_000, 60
+_MACHINE = "SELECT current_setting('threads'), parse_formatted_bytes(current_setting('memory_limit'))"
 
 _LEDGER_VIEWS = ("winning_attempts", "current_versions", "live_attempts", "dead_letters")  # each after its sources
 # What DuckDB puts before the message of an error in reading S3.
@@ -41,11 +45,12 @@ class Views:
     def __init__(
         self,
         lake: Lakehouse,
-        memory_limit: str | None = None,
         licences: Sequence[str] = (),
+        *,
+        frugal: bool = False,
         attempts: Collection[str] | None = None,
     ) -> None:
-        """With `attempts`, the stages' files that hold no rows of theirs are left out."""
+        """`frugal` bounds its memory. With `attempts`, the stages' files that hold no rows of theirs are left out."""
         self._lake, self._attempts = lake if attempts is None else lake.frozen(), attempts
         self._defined: set[str] = set()
         self._is_pinned = False
@@ -57,8 +62,8 @@ class Views:
             }
         )
         self.connection.execute("SET TimeZone = 'UTC'; SET enable_progress_bar = false")
-        if memory_limit:
-            self.connection.execute(f"SET memory_limit = {_literal(memory_limit)}")
+        if frugal:
+            self._bound_memory()
         self.connection.execute("CREATE TABLE held_licences AS SELECT unnest(?::VARCHAR[]) AS kind", [list(licences)])
         self._bucket_files = None
         if isinstance(lake.storage, BucketStorage):
@@ -126,6 +131,12 @@ class Views:
             else:
                 continue
             self.connection.execute(f"CREATE VIEW {name} AS {definition}")
+
+    def _bound_memory(self) -> None:
+        ((cores, most),) = self.connection.execute(_MACHINE).fetchall()
+        threads, ledger = min(cores, _MOST_THREADS), sum(self._lake.file_sizes(LedgerEntry).values())
+        wanted = max(threads, 2) * _BYTES_A_THREAD + ledger * _BYTES_A_LEDGER_BYTE
+        self.connection.execute(f"SET threads = {threads}; SET memory_limit = '{min(wanted, most)}B'")
 
     def _scan(self, kind: type[Struct]) -> str:
         types = {field.name: _SQL_TYPES[field.type] for field in stored_schema(kind)}

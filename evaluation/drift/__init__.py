@@ -11,7 +11,7 @@ from evaluation.drift.measurements import backlog, gold_figures, of_the_rows
 from evaluation.drift.sentinels import sentinel_searches
 from evaluation.tasks import evaluate
 from jobs.catalog import open_catalog
-from lakehouse.sql import WORKING_MEMORY, Views
+from lakehouse.sql import Views
 from lakehouse.store import Lakehouse
 from lakehouse.tables import from_arrow, to_arrow
 from lakehouse.turns import writing
@@ -41,7 +41,7 @@ def report_on(home: Home, gold: Sequence[Path], against: datetime | None = None)
         raise MedkgError(
             f"{home.location} holds nothing to report on; name the home with --home, or run `med run PATH`"
         )
-    now, views, catalog = datetime.now(UTC), Views(lake, WORKING_MEMORY), open_catalog(home)
+    now, views, catalog = datetime.now(UTC), Views(lake, frugal=True), open_catalog(home)
     stored = from_arrow(Measurement, views.batches(_EARLIER, [against or now]).read_all())
     if against and not stored:
         raise UsageError(f"no report was kept by {against:%Y-%m-%d %H:%M} UTC; `med sql` has them in quality_figures")

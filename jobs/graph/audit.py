@@ -18,7 +18,7 @@ from jobs.graph.shared import FAMILY_LABELS, activities, concept_batches, concep
 from jobs.graph.subgraph import OWNED, SHARED, Node, Properties, Subgraph
 from jobs.graph.writing import floats
 from jobs.publish.changes import latest_encoder
-from lakehouse.sql import WORKING_MEMORY, Views
+from lakehouse.sql import Views
 from lakehouse.store import Lakehouse
 from schemas.home import Home
 
@@ -30,7 +30,7 @@ _canonical = msgspec.json.Encoder(order="sorted").encode
 
 def audit(home: Home, views: Views, checked: Counter[str]) -> Iterator[str]:
     lake, settings = Lakehouse(home.lakehouse_uri), home.settings.graph
-    own = Views(lake, WORKING_MEMORY, home.settings.licences.held)  # planning leaves tables in it
+    own = Views(lake, home.settings.licences.held, frugal=True)  # planning leaves tables in it
     with open_graph(settings) as graph:
         if read_projection(graph, home).get("watermark") != graph_watermark(own):
             yield "the graph is behind the lakehouse; run `med stage graph`"

@@ -16,7 +16,7 @@ from jobs.graph.subgraph import Properties
 from jobs.graph.writing import load_task
 from jobs.progress import progress
 from jobs.publish.changes import latest_encoder
-from lakehouse.sql import WORKING_MEMORY, Views
+from lakehouse.sql import Views
 from lakehouse.store import Lakehouse
 from schemas.errors import MedkgError
 from schemas.home import Home
@@ -33,7 +33,7 @@ def load(home: Home, effort: Effort) -> dict[str, int]:
     with open_graph(settings) as graph:
         if not lake.exists:
             return {}
-        views = Views(lake, WORKING_MEMORY, home.settings.licences.held)
+        views = Views(lake, home.settings.licences.held, frugal=True)
         before, watermark, encoder = read_projection(graph, home), graph_watermark(views), latest_encoder(views)
         is_current = effort == "changes" and before.get("watermark") == watermark
         if is_current and not missing_indexes(graph, encoder is not None):

@@ -1,7 +1,7 @@
 """Copies the views into a new layer. Arrow's batches go to SQLite through ADBC, with no Python object for a value."""
 
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
@@ -39,23 +39,24 @@ def copy_views(views: Views, file: Path) -> None:
 
 
 def _steps(views: Views, cursor: dbapi.Cursor) -> Iterator[Step]:
-    def write(
-        table: str, columns: dict[str, str], batches: Iterable[pa.RecordBatch], indexed: Sequence[str]
-    ) -> Iterator[Step]:
-        yield partial(cursor.execute, table_statement(table, columns))
-        yield from (partial(cursor.adbc_ingest, table, batch, "append") for batch in batches)
-        yield from (partial(cursor.execute, statement) for statement in index_statements(table, columns, indexed))
-
     for table, (sql, indexed) in ROW_TABLES.items():
         columns = {name: SQLITE_TYPES[kind] for name, kind, *_ in views.query(f"DESCRIBE {sql}").fetchall()}
         selected = ", ".join(
             f'to_json("{name}")::VARCHAR AS "{name}"' if kind == LIST_TYPE else f'"{name}"'
             for name, kind in columns.items()
         )
-        yield from write(table, columns, views.batches(f"SELECT {selected} FROM ({sql})", rows=_BATCH_ROWS), indexed)
-    documents = views.batches("SELECT doc_id, text FROM live_documents ORDER BY doc_id", rows=_BATCH_TEXTS)
+        yield partial(cursor.execute, table_statement(table, columns))
+        for batch in views.batches(f"SELECT {selected} FROM ({sql})", rows=_BATCH_ROWS):
+            yield partial(cursor.adbc_ingest, table, batch, "append")
+        yield from (partial(cursor.execute, statement) for statement in index_statements(table, columns, indexed))
+    # SQLite sorts these: DuckDB runs out of memory over values as long as whole documents.
     columns = {field.name: SQLITE_TYPES[str(field.type)] for field in _TEXT_SCHEMA}
-    yield from write("texts", columns, map(_text_parts, documents), ())
+    yield partial(cursor.execute, table_statement("temp.unsorted", columns))
+    for documents in views.batches("SELECT doc_id, text FROM live_documents", rows=_BATCH_TEXTS):
+        yield partial(cursor.adbc_ingest, "unsorted", _text_parts(documents), "append", temporary=True)
+    sorting = "INSERT INTO texts SELECT * FROM temp.unsorted ORDER BY doc_id, part"
+    for statement in (table_statement("texts", columns), sorting, *index_statements("texts", columns, ())):
+        yield partial(cursor.execute, statement)
 
 
 def _text_parts(documents: pa.RecordBatch) -> pa.RecordBatch:

@@ -23,7 +23,7 @@ from jobs.publish.coverage import coverage_of, document_counts, kept_fact_counts
 from jobs.publish.history import find_deletions
 from jobs.publish.layer import write_layer
 from jobs.runner import worker_count
-from lakehouse.sql import WORKING_MEMORY, Views
+from lakehouse.sql import Views
 from lakehouse.store import Lakehouse
 from ontology.catalog import Catalog
 from retrieval.local import LocalSnapshot
@@ -72,7 +72,7 @@ def publish_locally(home: Home, lake: Lakehouse, rebuild: bool) -> Manifest | No
 
 
 def _pinned_views(lake: Lakehouse) -> Views:
-    views = Views(lake, WORKING_MEMORY)
+    views = Views(lake, frugal=True)
     views.pin_ledger()
     return views
 

@@ -27,14 +27,16 @@ def _facts(view: str, columns: str = "*") -> RowTable:
     )
 
 
-# Text is kept once; blocks and chunks are offsets into it.
+# Text is kept once; blocks and chunks are offsets into it. Its length is where its last block ends, since
+# reading it here would take as much memory as all the texts.
 ROW_TABLES = {
     "documents": RowTable(
         """
-        SELECT document.* EXCLUDE (text), length(text) AS characters, coalesce(open_end, 0) AS open_end
+        SELECT document.* EXCLUDE (text), coalesce(characters, 0) AS characters, coalesce(open_end, 0) AS open_end
         FROM documents AS document
         LEFT JOIN (
-            SELECT doc_id, max(end_char) FILTER (start_char < body_start OR body_start IS NULL) AS open_end
+            SELECT doc_id, max(end_char) AS characters,
+                max(end_char) FILTER (start_char < body_start OR body_start IS NULL) AS open_end
             FROM (
                 SELECT doc_id, start_char, end_char, min(start_char)
                     FILTER (block_type <> 'title' AND split_part(path, ' > ', 1) <> 'Abstract')

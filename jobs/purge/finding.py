@@ -12,7 +12,7 @@ from jobs.purge.barrier import Watchlist
 from jobs.purge.letters import Passages
 from jobs.purge.tables import count_rows
 from lakehouse.purges import standing_purges
-from lakehouse.sql import WORKING_MEMORY, Views
+from lakehouse.sql import Views
 from lakehouse.store import Lakehouse
 from lakehouse.tables import from_arrow
 from schemas.custody import Purge
@@ -75,7 +75,7 @@ class Finding(Struct, kw_only=True):
 
 def find_documents(lake: Lakehouse, doc_ids: Collection[str], limits: Limits) -> list[Finding]:
     """A purge that stands is carried on, with whatever has been found since."""
-    views, recorded = Views(lake, WORKING_MEMORY), {purge.doc_id: purge for purge in standing_purges(lake.storage)}
+    views, recorded = Views(lake, frugal=True), {purge.doc_id: purge for purge in standing_purges(lake.storage)}
     views.query(_NAMED)
     unparsed, watchlist = defaultdict(set), Watchlist(doc_ids)
     for version_id, raw in _raw_records(views, _UNNAMED):

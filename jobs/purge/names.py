@@ -3,7 +3,7 @@
 from jobs.catalog import RECORDS, current_loads, update_catalog
 from jobs.catalog.releases import all_releases
 from jobs.purge.tables import among, among_pairs, delete_rows
-from lakehouse.sql import WORKING_MEMORY, Views
+from lakehouse.sql import Views
 from lakehouse.store import Lakehouse
 from lakehouse.tables import STAGE_TABLES, from_arrow, record_schema
 from schemas.catalog import ConceptAncestor, ConceptRow, LoadedTerm, VocabularyLoad
@@ -59,7 +59,7 @@ def forget_names(home: Home, lake: Lakehouse) -> None:
 
 def _forget_links(lake: Lakehouse, dropped: str) -> None:
     """The rows by which these attempts are found go last, so that it can be resumed."""
-    views = Views(lake, WORKING_MEMORY)
+    views = Views(lake, frugal=True)
     views.query(_VANISHED.format(dropped=dropped))
     measured = views.query(_MEASURED).fetchall()
     delete_rows(lake, Measurement, among_pairs("section", "CAST(CAST(reported_at AS BIGINT) AS VARCHAR)", measured))

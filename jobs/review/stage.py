@@ -9,7 +9,7 @@ from jobs.review.documents import live_versions, read_sources
 from jobs.stage import Batch
 from lakehouse.batches import Work
 from lakehouse.ledger import Activity, Outcome, Version, commit
-from lakehouse.sql import WORKING_MEMORY, Views
+from lakehouse.sql import Views
 from lakehouse.store import Lakehouse
 from lakehouse.tables import from_arrow
 from schemas.home import Home
@@ -26,7 +26,7 @@ def apply_decisions(home: Home) -> dict[str, int]:
     # The latest attempt wins, so one that read fewer decisions must not finish later.
     with lake.storage.lock("review.lock") as confirm:
         lake = Lakehouse(home.lakehouse_uri, confirm)
-        views = Views(lake, WORKING_MEMORY)
+        views = Views(lake, frugal=True)
         for work in _pending(views):
             outcomes = _review(home, lake, views, work)
             commit(lake, Activity(REVIEW_STAGE, f"{work.recipe} > {_STEP}"), outcomes, home.settings.maintenance.grace)

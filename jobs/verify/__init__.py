@@ -9,7 +9,7 @@ from jobs.verify import snapshot
 from jobs.verify.shapes import check_shapes
 from lakehouse.history import miscounted
 from lakehouse.purges import standing_purges
-from lakehouse.sql import WORKING_MEMORY, Views
+from lakehouse.sql import Views
 from lakehouse.store import Lakehouse
 from lakehouse.tables import STAGE_TABLES, record_schema
 from retrieval.opening import live_manifest
@@ -24,9 +24,17 @@ _SPAN_VIEWS = {
     if "start_char" in record_schema(kind).names
 }
 _STORED_AGAIN = "SELECT DISTINCT doc_id FROM stored_ledger WHERE doc_id IN (SELECT unnest(?::VARCHAR[]))"
+# Both are materialised, or the join and the window would hold whole records and run out of memory.
+_RAW_RECORDS = """
+    WITH hashed AS MATERIALIZED (
+        SELECT version_id, attempt_id, origin, sha256(content) = content_hash AS intact FROM stored_raw
+    )
+    SELECT hashed.origin, intact FROM hashed JOIN winning_attempts USING (version_id, attempt_id)
+"""
 _DOCUMENT_GROUPS = f"""
+    WITH sizes AS MATERIALIZED (SELECT doc_id, length(text) AS characters FROM live_documents)
     SELECT min(doc_id), max(doc_id)
-    FROM (SELECT doc_id, sum(length(text)) OVER (ORDER BY doc_id) // {_CHARACTERS_AT_ONCE} AS part FROM live_documents)
+    FROM (SELECT doc_id, sum(characters) OVER (ORDER BY doc_id) // {_CHARACTERS_AT_ONCE} AS part FROM sizes)
     GROUP BY part
 """
 
@@ -56,7 +64,7 @@ def verify(home: Home, only: Collection[str] = ()) -> Verification:
 
 
 def _problems(home: Home, lake: Lakehouse, only: Collection[str], checked: Counter[str]) -> Iterator[str]:
-    views = Views(lake, WORKING_MEMORY)
+    views = Views(lake, frugal=True)
     if not only or "lakehouse" in only:
         yield from _check_ledger(views, checked)
         yield from _check_purges(lake, views, checked)
@@ -73,7 +81,7 @@ def _problems(home: Home, lake: Lakehouse, only: Collection[str], checked: Count
 def _check_ledger(views: Views, checked: Counter[str]) -> Iterator[str]:
     for origin, stage, expected, found in miscounted(views, "winning_attempts"):
         yield f"{origin}: the ledger records {expected} rows from {stage}, and the tables hold {found}"
-    for origin, intact in views.query("SELECT origin, sha256(content) = content_hash FROM raw_records").fetchall():
+    for origin, intact in views.query(_RAW_RECORDS).fetchall():
         checked["raw_records"] += 1
         if not intact:
             yield f"{origin}: the stored bytes do not match their hash"

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from hashlib import sha256
 from itertools import groupby, zip_longest
 from operator import itemgetter
 
@@ -15,7 +16,7 @@ from retrieval.snapshot import Snapshot
 from schemas.home import Home
 
 _REBUILD = "run `med stage publish --rebuild`"
-_TEXTS = "SELECT doc_id, text FROM live_documents WHERE text <> '' ORDER BY doc_id"
+_TEXTS = "SELECT doc_id, sha256(text) AS digest FROM live_documents WHERE text <> '' ORDER BY doc_id"
 
 
 def check(home: Home, views: Views, checked: Counter[str]) -> Iterator[str]:
@@ -37,7 +38,7 @@ def check(home: Home, views: Views, checked: Counter[str]) -> Iterator[str]:
                 yield f"the snapshot's {table} differ from the lakehouse's; {_REBUILD}"
                 break
     texts = (
-        {"doc_id": doc_id, "text": "".join(part["text"] for part in parts)}
+        {"doc_id": doc_id, "digest": sha256("".join(part["text"] for part in parts).encode()).hexdigest()}
         for doc_id, parts in groupby(snapshot.scan("texts"), itemgetter("doc_id"))
     )
     if any(expected != found for expected, found in zip_longest(views.stream(_TEXTS), texts)):

@@ -13,7 +13,7 @@ from jobs.publish.opensearch.counts import Counts, count_revision, is_whole
 from jobs.publish.opensearch.generations import begin_generation, drop_all_but_live, make_live, refresh, tidy
 from jobs.publish.opensearch.loading import Load, load_batches
 from lakehouse.purges import read_purges
-from lakehouse.sql import WORKING_MEMORY, Views
+from lakehouse.sql import Views
 from lakehouse.storage import open_storage
 from lakehouse.store import Lakehouse
 from ontology.catalog import Catalog
@@ -83,7 +83,7 @@ def _check_owner(server: Server, live: State | None, lakehouse: str) -> None:
 def _load(
     home: Home, server: Server, lake: Lakehouse, catalog: Catalog, live: State | None, confirm: Callable[[], None]
 ) -> State:
-    views, published_at = Views(lake, WORKING_MEMORY), datetime.now(UTC).isoformat(timespec="milliseconds")
+    views, published_at = Views(lake, frugal=True), datetime.now(UTC).isoformat(timespec="milliseconds")
     take_fingerprints(views)
     mark, recipe, encoder = watermark(views), recipe_of(catalog), latest_encoder(views)
     dimensions, shards = views.value(_DIMENSIONS, [encoder]), server.settings.shards

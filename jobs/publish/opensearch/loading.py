@@ -21,7 +21,7 @@ from jobs.publish.copying import copy_views
 from jobs.publish.derived import derived_tables
 from jobs.publish.indexes import IndexedChunk, indexed_chunks, trial_entries, write_chunk_rows
 from jobs.publish.rows import ROW_TABLES, derive, open_rows, stamp_documents
-from lakehouse.sql import WORKING_MEMORY, Views
+from lakehouse.sql import Views
 from lakehouse.store import Lakehouse
 from ontology.catalog import Catalog
 from retrieval.arrays import TRAITS
@@ -82,7 +82,7 @@ def load_batch(load: Load, number: int) -> None:
     attempts = {
         each for name in ("chosen_attempts", "earlier_attempts") for each in tables[name]["attempt_id"].to_pylist()
     }
-    views = Views(Lakehouse(load.home.lakehouse_uri), WORKING_MEMORY, attempts=attempts)
+    views = Views(Lakehouse(load.home.lakehouse_uri), frugal=True, attempts=attempts)
     for name, table in tables.items():
         views.connection.from_arrow(table).create(name)
     catalog = fetch_catalog(load.home, server, revision, load.catalog)
